@@ -1,0 +1,1 @@
+"""What users write. The package root exports the public names."""

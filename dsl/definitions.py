@@ -1,0 +1,102 @@
+"""A named resource as the DSL holds it, and references to it."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar, cast
+
+from ..model.kinds import Kind
+from ..model.nodes import JsonObject, Node, PythonOrigin
+from ..model.resource import Resource
+from . import types
+from .call_sites import call_site
+from .markers import fixed_text
+
+R = TypeVar("R")
+R_co = TypeVar("R_co", covariant=True)
+
+
+class Linked(Node):
+    """A node that keeps hold of the definitions that it names, so that a factory reaches them."""
+
+    __slots__ = ("uses",)
+    uses: tuple[Any, ...]
+
+    @classmethod
+    def of(cls, members: JsonObject, uses: tuple[Any, ...]) -> Self:
+        node = cls.__new__(cls)
+        node.update(members)
+        node.origin = None
+        node.uses = uses
+        return node
+
+
+class Referable(Protocol[R_co]):
+    def reference(self) -> R_co: ...
+
+
+Ref: TypeAlias = R | Referable[R]
+"""A reference, or a resource that needs no arguments."""
+
+
+class Definition(Generic[R_co]):
+    """A resource. The type argument is the class of references to it."""
+
+    kind: ClassVar[Kind]
+
+    def __init__(self, name: str, properties: JsonObject) -> None:
+        self.name = fixed_text(name, f"the name of a {self.kind.label}")
+        self.properties = properties
+        self.call_site = call_site()
+        self.environments: frozenset[str] | None = None
+        """Where adfgen deploys it. None means everywhere."""
+        self.external_in: frozenset[str] | None = frozenset()
+        """Where it exists, but something else deploys it. None means everywhere."""
+        self.ignored: frozenset[str] = frozenset()
+
+    def only_in(self, *environments: str) -> Self:
+        """Deploy this resource to these environments, and to no other."""
+        self.environments = frozenset(environments)
+        return self
+
+    def external(self, *environments: str) -> Self:
+        """Refer to this resource without deploying it: in these environments, or else in all."""
+        self.external_in = frozenset(environments) or None
+        return self
+
+    def ignoring(self, *codes: str) -> Self:
+        """Silence these diagnostics for this resource."""
+        self.ignored |= set(codes)
+        return self
+
+    def reference(self) -> R_co:
+        return self._reference({})
+
+    def _reference(self, arguments: Mapping[str, object]) -> R_co:
+        """A reference with arguments that are already in wire format."""
+        reference_type = self.kind.reference_type
+        members: JsonObject = {"referenceName": self.name, "type": reference_type}
+        if arguments:
+            members["parameters"] = arguments
+        node = getattr(types, reference_type).of(members, (self,))
+        node.origin = call_site()
+        return cast(R_co, node)
+
+    def companions(self) -> Iterable[object]:
+        """What must be in the factory with it, besides what its properties refer to."""
+        return ()
+
+    def to_resource(self, environments: tuple[str, ...]) -> Resource:
+        """The resource as a factory with these environments holds it."""
+        origin = PythonOrigin(self.call_site)
+        return Resource(self.kind, self.name, self.properties, origin, ignore=self.ignored)
+
+    def __repr__(self) -> str:
+        return f'<{self.kind.label} "{self.name}">'
+
+
+def as_reference(value: Ref[R]) -> R:
+    return cast(R, value.reference() if isinstance(value, Definition) else value)
+
+
+def definition_of(reference: object) -> "Definition[Any] | None":
+    """The resource behind a reference, unless the reference was made from a bare name."""
+    return next(iter(getattr(reference, "uses", ())), None)

@@ -1,0 +1,350 @@
+"""Values that are known only when a pipeline runs, and the operators that combine them."""
+
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from datetime import date, timedelta
+from typing import Any, Generic, Literal, NoReturn, TypeAlias, TypeVar
+
+from ..model import expressions as language
+from ..model.diagnostics import AdfgenError
+from ..model.expressions import print_literal, print_member
+from ..model.expressions.functions import FUNCTIONS
+from ..model.settings import change_case
+from ..model.timespans import format_timespan
+from .call_sites import misuse
+from .markers import fixed_text, has_marker, marker_for, split_markers
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+Number = TypeVar("Number", bound=float)
+
+ValueType = Literal["string", "integer", "float", "boolean", "array", "object", "any"]
+_PYTHON_TYPES: dict[type, ValueType] = {
+    bool: "boolean",
+    str: "string",
+    int: "integer",
+    float: "float",
+    Mapping: "object",
+    Sequence: "array",
+}
+_RESULT_TYPES: dict[str, Any] = {
+    f.name: next(iter(f.result)) if len(f.result) == 1 else "any" for f in FUNCTIONS.values()
+}
+
+
+class Expr(Generic[T_co]):
+    """An expression of Data Factory. Use it in an f-string, with an operator or with `fn`."""
+
+    __slots__ = ("source", "type", "uses")
+
+    def __init__(self, source: str, type: ValueType = "any", uses: tuple[Any, ...] = ()) -> None:
+        self.source = source
+        """What stands after the "@". It holds a marker for each setting."""
+        self.type = type
+        self.uses = uses
+        """The global parameters that it reads, so that the factory can reach them."""
+
+    def _identity(self) -> Hashable:
+        return self.source, self.uses
+
+    def __str__(self) -> str:
+        return marker_for(self, self._identity())
+
+    def __format__(self, spec: str) -> str:
+        if spec:
+            raise misuse(
+                "format-spec",
+                f'the format "{spec}" cannot apply to a value that is not known at build time',
+                "for a time, use fn.format_date_time()",
+            )
+        return self.__str__()
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.source!r})"
+
+    def __getitem__(self, key: "Value[str] | Value[int]") -> "Expr[Any]":
+        return self._member(key, optional=False)
+
+    def get(self, key: "Value[str] | Value[int]", default: object = None) -> "Expr[Any]":
+        """A property or an item, or `default` where it is missing or null."""
+        member = self._member(key, optional=True)
+        return member if default is None else call("coalesce", member, default)
+
+    def _member(self, key: object, optional: bool) -> "Expr[Any]":
+        if isinstance(key, str) and not has_marker(key):
+            return Expr(self.source + print_member(key, optional), "any", self.uses)
+        if isinstance(key, slice) or (isinstance(key, int) and key < 0):
+            raise misuse(
+                "unsupported-index",
+                "an expression takes no slice and no negative index",
+                "use fn.substring(), fn.take(), fn.skip() or fn.last()",
+            )
+        index = as_expr(key)
+        source = f"{self.source}{'?' if optional else ''}[{index.source}]"
+        return Expr(source, "any", self.uses + index.uses)
+
+    def lower(self: "Expr[str]") -> "Expr[str]":
+        return call("toLower", self)
+
+    def upper(self: "Expr[str]") -> "Expr[str]":
+        return call("toUpper", self)
+
+    def replace(self: "Expr[str]", old: "Value[str]", new: "Value[str]") -> "Expr[str]":
+        return call("replace", self, old, new)
+
+    def __add__(self: "Expr[T]", other: "Value[T]") -> "Expr[T]":
+        return _plus(self, other)
+
+    def __radd__(self: "Expr[T]", other: T) -> "Expr[T]":
+        return _plus(other, self)
+
+    def __sub__(self: "Expr[Number]", other: "Value[Number]") -> "Expr[Number]":
+        return _arithmetic("sub", self, other)
+
+    def __rsub__(self: "Expr[Number]", other: Number) -> "Expr[Number]":
+        return _arithmetic("sub", other, self)
+
+    def __mul__(self: "Expr[Number]", other: "Value[Number]") -> "Expr[Number]":
+        return _arithmetic("mul", self, other)
+
+    def __rmul__(self: "Expr[Number]", other: Number) -> "Expr[Number]":
+        return _arithmetic("mul", other, self)
+
+    def __truediv__(self: "Expr[float]", other: "Value[float]") -> "Expr[float]":
+        return _arithmetic("div", call("float", self), other)
+
+    def __rtruediv__(self: "Expr[float]", other: float) -> "Expr[float]":
+        return _arithmetic("div", float(other), self)
+
+    def __floordiv__(self: "Expr[int]", other: "Value[int]") -> "Expr[int]":
+        """Integer division as the service does it: cut toward zero, not rounded down."""
+        return _arithmetic("div", self, other)
+
+    def __rfloordiv__(self: "Expr[int]", other: int) -> "Expr[int]":
+        return _arithmetic("div", other, self)
+
+    def __mod__(self: "Expr[Number]", other: "Value[Number]") -> "Expr[Number]":
+        """The remainder as the service gives it: with the sign of the left operand."""
+        return _arithmetic("mod", self, other)
+
+    def __rmod__(self: "Expr[Number]", other: Number) -> "Expr[Number]":
+        return _arithmetic("mod", other, self)
+
+    def __neg__(self: "Expr[Number]") -> "Expr[Number]":
+        return _arithmetic("sub", 0, self)
+
+    def __eq__(self, other: object) -> "Expr[bool]":  # type: ignore[override]
+        return call("equals", self, other)
+
+    def __ne__(self, other: object) -> "Expr[bool]":  # type: ignore[override]
+        return call("not", call("equals", self, other))
+
+    def __lt__(self, other: "Value[str] | Value[float]") -> "Expr[bool]":
+        return call("less", self, other)
+
+    def __le__(self, other: "Value[str] | Value[float]") -> "Expr[bool]":
+        return call("lessOrEquals", self, other)
+
+    def __gt__(self, other: "Value[str] | Value[float]") -> "Expr[bool]":
+        return call("greater", self, other)
+
+    def __ge__(self, other: "Value[str] | Value[float]") -> "Expr[bool]":
+        return call("greaterOrEquals", self, other)
+
+    def __and__(self: "Expr[bool]", other: "Value[bool]") -> "Expr[bool]":
+        return call("and", self, other)
+
+    def __rand__(self: "Expr[bool]", other: bool) -> "Expr[bool]":
+        return call("and", other, self)
+
+    def __or__(self: "Expr[bool]", other: "Value[bool]") -> "Expr[bool]":
+        return call("or", self, other)
+
+    def __ror__(self: "Expr[bool]", other: bool) -> "Expr[bool]":
+        return call("or", other, self)
+
+    def __invert__(self: "Expr[bool]") -> "Expr[bool]":
+        return call("not", self)
+
+    def __bool__(self) -> NoReturn:
+        raise self._unknown_yet("test", "use p.if_() or fn.if_(), and &, | and ~ for and, or, not")
+
+    def __len__(self) -> NoReturn:
+        raise self._unknown_yet("measure", "use fn.length()")
+
+    def __iter__(self) -> NoReturn:
+        raise self._unknown_yet("loop over", "use p.for_each()")
+
+    def __contains__(self, item: object) -> NoReturn:
+        raise self._unknown_yet("search", "use fn.contains()")
+
+    def __hash__(self) -> NoReturn:
+        raise self._unknown_yet("use as a key", "keys of dicts and sets must be plain values")
+
+    def _unknown_yet(self, verb: str, fix: str) -> AdfgenError:
+        message = f"Python cannot {verb} a value that is known only when the pipeline runs"
+        return misuse("not-known-at-build", message, fix)
+
+
+Value: TypeAlias = T | Expr[T]
+"""A plain value, or an expression or a setting that gives one."""
+
+
+class Written(Expr[Any]):
+    """An expression as the user wrote it. It reaches the output unchanged, for checks to judge."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.type = "any" if text[:1] == "@" and text[1:2] not in ("", "{", "@") else "string"
+        self.uses = ()
+
+    @property
+    def source(self) -> str:  # type: ignore[override]
+        try:
+            return language.print_source(language.parse(self.text))
+        except language.ExpressionSyntaxError as error:
+            raise misuse("expression-syntax", str(error)) from None
+
+
+class PlainText(Expr[str]):
+    """Text that stays text, whatever it holds."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        super().__init__(print_literal(text), "string")
+        self.text = text
+
+    def _identity(self) -> Hashable:
+        return self.text
+
+    def lower(self) -> "PlainText":
+        return PlainText(change_case(self.text, "lower"))
+
+    def upper(self) -> "PlainText":
+        return PlainText(change_case(self.text, "upper"))
+
+
+def expr(text: str) -> Expr[Any]:
+    """An expression in Data Factory's own syntax: `adf.expr("@item().name")`."""
+    if not isinstance(text, str) or has_marker(text):
+        raise misuse(
+            "mixed-expression",
+            "adf.expr() takes plain text, with no setting or expression inside",
+            "combine expressions with fn, operators or an f-string",
+        )
+    return Written(text)
+
+
+def literal(text: "Value[str]") -> Expr[str]:
+    """Text that Data Factory must not evaluate: `adf.literal("@home")`."""
+    value = as_text(text)
+    # As a quoted literal in an expression, a setting stays text whatever its value.
+    return value if isinstance(value, PlainText) else Expr(value.source, "string", value.uses)
+
+
+def call(function: str, *arguments: object) -> Expr[Any]:
+    operands = [as_expr(argument) for argument in arguments]
+    source = f"{function}({', '.join([operand.source for operand in operands])})"
+    return Expr(source, _RESULT_TYPES[function], uses_of(operands))
+
+
+def uses_of(operands: Iterable[Expr[object]]) -> tuple[Any, ...]:
+    return tuple([used for operand in operands for used in operand.uses])
+
+
+def as_expr(value: object) -> Expr[Any]:
+    """The expression that gives a Python value, which may hold expressions."""
+    if isinstance(value, Expr):
+        return value
+    if isinstance(value, str):
+        return concatenate(*split_markers(value)) if has_marker(value) else PlainText(value)
+    if value is None or isinstance(value, int | float):
+        return Expr(print_literal(plain_scalar(value)), value_type(type(value)))
+    if isinstance(value, list | tuple) and value:
+        return call("createArray", *value)
+    if isinstance(value, list | tuple):
+        return Expr("json('[]')", "array")
+    if isinstance(value, Mapping):
+        return _object(value)
+    return PlainText(plain_scalar(value))
+
+
+def concatenate(texts: Sequence[str], values: Sequence[Expr[object]]) -> Expr[str]:
+    """The texts with a value between each two."""
+    pieces: list[object] = [texts[0]] if texts[0] else []
+    for value, text in zip(values, texts[1:], strict=True):
+        pieces += (value, text) if text else (value,)
+    return as_text(pieces[0]) if len(pieces) == 1 else call("concat", *pieces)
+
+
+def as_text(value: object) -> Expr[str]:
+    """The value as text. Arrays and objects become JSON."""
+    operand = as_expr(value)
+    return operand if operand.type == "string" else call("string", operand)
+
+
+def plain_scalar(value: object) -> Any:
+    """The JSON form of a Python value that is no text and no container."""
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return int(value)
+    if isinstance(value, float) and math.isfinite(value):
+        return float(value)
+    if isinstance(value, timedelta):
+        return format_timespan(value)
+    if isinstance(value, date):
+        return value.isoformat().replace("+00:00", "Z")
+    what = repr(value) if isinstance(value, float) else f"a {type(value).__name__}"
+    raise misuse("unsupported-value", f"{what} cannot be used as a value here")
+
+
+def value_type(python_type: object) -> ValueType:
+    if isinstance(python_type, type):
+        return next((v for k, v in _PYTHON_TYPES.items() if issubclass(python_type, k)), "any")
+    return "any"
+
+
+def _object(members: Mapping[str, object]) -> Expr[Any]:
+    """The language has no object literal, so this writes JSON text and has the service read it."""
+    import json
+
+    pieces: list[object] = []
+    for key, value in members.items():
+        pieces.append(f"{',' if pieces else '{'}{json.dumps(fixed_text(key, 'a key'))}:")
+        member = as_expr(value)
+        if isinstance(member, PlainText):
+            pieces.append(json.dumps(member.text, ensure_ascii=False))
+        elif value is None or isinstance(value, int | float):
+            pieces.append(member.source)
+        else:
+            # Printing a one-item array quotes any value as JSON; then the brackets go.
+            array = call("string", call("createArray", member))
+            pieces.append(call("substring", array, 1, call("length", array) - 2))
+    text = call("json", "".join(map(str, pieces or ["{"])) + "}")
+    return Expr(text.source, "object", text.uses)
+
+
+def _plus(left: object, right: object) -> Expr[Any]:
+    operands = as_expr(left), as_expr(right)
+    types = {operand.type for operand in operands} - {"any"}
+    if types == {"string"}:
+        return call("concat", *operands)
+    if types and types <= {"integer", "float"}:
+        return _arithmetic("add", *operands)
+    raise misuse(
+        "ambiguous-operator",
+        "+ needs to know that it has two texts or two numbers",
+        "use an f-string, fn.add() or fn.union()",
+    )
+
+
+def _arithmetic(function: str, left: object, right: object) -> Expr[Any]:
+    operands = as_expr(left), as_expr(right)
+    result = call(function, *operands)
+    types = {operand.type for operand in operands}
+    result.type = "float" if "float" in types else "integer" if types == {"integer"} else "any"
+    return result

@@ -1,0 +1,39 @@
+"""Constants of the whole factory, which any pipeline can read."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ..model.expressions import print_member
+from ..model.nodes import Node
+from .call_sites import call_site, misuse
+from .expressions import Expr, Value, value_type
+from .markers import fixed_text
+from .signatures import PARAMETER_TYPES
+from .wire import to_wire
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class GlobalDeclaration:
+    name: str
+    specification: Node
+
+
+class GlobalParameter(Expr[T]):
+    """A global parameter. Its value may be a setting, or text that holds one."""
+
+    __slots__ = ("declaration",)
+
+    def __init__(self, name: str, value: Value[T]) -> None:
+        wire = to_wire(value, evaluated=False)
+        kind = value.type if isinstance(value, Expr) else value_type(type(value))
+        if isinstance(wire, str):
+            kind = "string"
+        if kind == "any" or isinstance(wire, Node):
+            message = f'the global parameter "{name}" needs a constant or a setting as its value'
+            raise misuse("unsupported-value", message)
+        specification = Node(type=PARAMETER_TYPES[kind], value=wire)
+        specification.origin = call_site()
+        self.declaration = GlobalDeclaration(fixed_text(name, "a parameter's name"), specification)
+        super().__init__(f"pipeline().globalParameters{print_member(name)}", kind, (self.declaration,))

@@ -1,0 +1,109 @@
+"""What every generated class shares: keywords in, wire format out."""
+
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import Any, NamedTuple, Self, TypeAlias
+
+from ..model.catalogue import Field, shape
+from ..model.nodes import JsonObject, Node
+from .call_sites import direct_call_site
+from .definitions import Linked
+from .environments import Secret
+from .markers import fixed_text
+from .wire import to_expression, to_secure, to_wire
+
+Raw: TypeAlias = Mapping[str, object] | None
+"""JSON that is merged into a node as it stands, for what the catalogue lacks."""
+
+_Converter: TypeAlias = Callable[[Any], Any]
+_NAME_FIELDS = ("name", "referenceName", "variableName", "activity")
+
+
+class TypedNode(Linked):
+    """A JSON object of Data Factory. It is a `dict` in wire format."""
+
+    __slots__ = ()
+
+    def _fill(self, shape_name: str, arguments: dict[str, Any]) -> None:
+        self.origin = direct_call_site(2)
+        self.uses = ()
+        plan = _plan(shape_name)
+        del arguments["self"]
+        raw = arguments.pop("raw")
+        self.update(plan.opening)
+        if plan.has_dependencies:
+            self["dependsOn"] = []
+        for keyword, value in arguments.items():
+            if value is not None:
+                name, nested, convert = plan.fields[keyword]
+                owner = self.setdefault("typeProperties", {}) if nested else self
+                owner[name] = convert(value)
+        if plan.needs_type_properties and "typeProperties" not in self:
+            self["typeProperties"] = {}
+        if raw:
+            self.update(merged(self, to_wire(raw, evaluated=False)))
+
+    def copy(self) -> Self:
+        """A shallow copy of the same class, which keeps its origin."""
+        node = self.of(self, self.uses)
+        node.origin = self.origin
+        return node
+
+
+def merged(base: JsonObject, changes: JsonObject) -> JsonObject:
+    """`base` with `changes` laid over it, object within object. Neither is changed."""
+    result = base.copy() if isinstance(base, TypedNode) else dict(base)
+    for key, change in changes.items():
+        old = result.get(key)
+        is_patch = isinstance(old, dict) and isinstance(change, dict) and not isinstance(change, Node)
+        result[key] = merged(old, change) if is_patch and old else change
+    return result
+
+
+class _Plan(NamedTuple):
+    opening: JsonObject
+    """The keys that come first, as in Studio's files."""
+    fields: dict[str, tuple[str, bool, _Converter]]
+    has_dependencies: bool
+    needs_type_properties: bool
+
+
+@cache
+def _plan(shape_name: str) -> _Plan:
+    found = shape(shape_name)
+    fields = {k: (field.name, field.nested, _converter(field)) for k, field in found.fields.items()}
+    names = (f for f in found.fields.values() if f.name in _NAME_FIELDS and not f.nested)
+    opening: JsonObject = {field.name: None for field in names if field.required}
+    if shape_name == "Expression":
+        opening["value"] = None
+    if found.tag_key:
+        opening[found.tag_key] = found.tag
+        if found.is_abstract:
+            fields["type"] = (found.tag_key, False, partial(fixed_text, what="a type"))
+    return _Plan(opening, fields, found.family.name == "Activity", found.needs_type_properties)
+
+
+def _converter(field: Field) -> _Converter:
+    if field.type == "Expression":
+        return to_expression
+    if field.type in ("SecretBase", "SecureString"):
+        return to_secure
+    if field.secure:
+        return _text_or_secure
+    if field.type.endswith("Folder"):
+        return _folder
+    if field.name in _NAME_FIELDS and field.type == "string" and not field.expression:
+        return partial(fixed_text, what=f'the property "{field.name}"')
+    return to_wire if field.expression else _unevaluated
+
+
+def _unevaluated(value: object) -> Any:
+    return to_wire(value, evaluated=False)
+
+
+def _text_or_secure(value: object) -> Any:
+    return to_secure(value) if isinstance(value, Secret) else to_wire(value)
+
+
+def _folder(value: object) -> Any:
+    return _unevaluated({"name": value} if isinstance(value, str) else value)

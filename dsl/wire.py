@@ -1,0 +1,131 @@
+"""Python values to Data Factory's wire format."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from ..model.diagnostics import AdfgenError
+from ..model.expressions import escape, interpolate, is_expression
+from ..model.nodes import Node
+from ..model.settings import Deferred, Text, resolve
+from .call_sites import misuse
+from .definitions import Definition, Linked
+from .environments import Deployed, Secret, deployed_text
+from .expressions import Expr, PlainText, Written, as_expr, concatenate, plain_scalar, uses_of
+from .markers import fixed_text, has_marker, split_markers
+
+
+def to_wire(value: object, evaluated: bool = True) -> Any:
+    """JSON for a value. `evaluated` says whether the service reads expressions in its place."""
+    if isinstance(value, str):
+        if "@" in value or has_marker(value):
+            return _text(value, evaluated)
+        return value
+    if isinstance(value, Node):
+        return value
+    if isinstance(value, Expr):
+        return _from_expr(value, evaluated)
+    if isinstance(value, dict | Mapping):
+        return {fixed_text(k, "a key"): to_wire(v, evaluated) for k, v in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_wire(item, evaluated) for item in value]
+    if isinstance(value, Definition):
+        return value.reference()
+    if isinstance(value, Secret):
+        raise value.misplaced()
+    return plain_scalar(value)
+
+
+def to_expression(value: object) -> Any:
+    """JSON for a field that takes only an expression, such as the items of a ForEach."""
+    if isinstance(value, Node):
+        return value
+    if isinstance(value, Written):
+        return _wrap(value.text, ())
+    if isinstance(value, str) and is_expression(value) and not has_marker(value):
+        raise _would_be_evaluated()
+    expression = as_expr(value)
+    return _wrap(_with_settings(f"@{expression.source}"), expression.uses)
+
+
+def to_secure(value: object) -> Any:
+    """JSON for a secure field. Literal text gets through, for the checks to report."""
+    if isinstance(value, Mapping):
+        return to_wire(value)
+    if isinstance(value, Secret):
+        return {"type": "SecureString", "value": value.setting}
+    # A password may well start with "@", and is never meant as an expression.
+    wire = to_wire(as_expr(value) if isinstance(value, str) and not has_marker(value) else value)
+    if isinstance(wire, Linked):
+        return Linked.of({"type": "SecureString", "value": wire["value"]}, wire.uses)
+    return {"type": "SecureString", "value": wire}
+
+
+def _from_expr(value: Expr[object], evaluated: bool) -> Any:
+    if isinstance(value, Deployed):
+        return _as_plain(value.deferred) if evaluated else value.deferred
+    if isinstance(value, PlainText):
+        return escape(value.text) if evaluated else value.text
+    return to_expression(value)
+
+
+def _text(text: str, evaluated: bool) -> Any:
+    wire, uses = _read_text(text, evaluated)
+    return wire if uses is None else _wrap(wire, uses)
+
+
+@lru_cache(maxsize=4096)
+def _read_text(text: str, evaluated: bool) -> tuple[str | Deferred, tuple[Any, ...] | None]:
+    """Wire text, and what it uses if it is an expression."""
+    texts, values = split_markers(text)
+    if evaluated and (is_expression(texts[0]) or any("@{" in piece for piece in texts)):
+        raise _would_be_evaluated()
+    plain = deployed_text(texts, values)
+    if isinstance(plain, str):
+        return escape(plain) if evaluated else plain, None
+    if isinstance(plain, Text) and not (evaluated and _evaluated_somewhere(plain)):
+        (only, *others) = plain.parts
+        is_text_setting = not others and any(v.type == "string" for v in values)
+        return only if is_text_setting else plain, None
+    wire = None
+    if not any(isinstance(value, Deployed | PlainText) for value in values):
+        wire = interpolate(texts, [value.source for value in values])
+    return _with_settings(wire or f"@{concatenate(texts, values).source}"), uses_of(values)
+
+
+def _with_settings(text: str) -> str | Deferred:
+    """Expression text, with the markers of its settings turned into deferred parts."""
+    return (deployed_text(*split_markers(text)) or text) if has_marker(text) else text
+
+
+def _wrap(text: str | Deferred, uses: tuple[Any, ...]) -> Linked:
+    return Linked.of({"value": text, "type": "Expression"}, uses)
+
+
+def _as_plain(deferred: Deferred) -> Deferred:
+    if _evaluated_somewhere(deferred):
+        raise misuse(
+            "ambiguous-text",
+            "a value of this setting would be evaluated as an expression by Data Factory",
+            "to keep it as text, wrap the setting in adf.literal()",
+        )
+    return deferred
+
+
+def _evaluated_somewhere(deferred: Deferred) -> bool:
+    environments = set.intersection(*(set(setting.values) for setting in deferred.settings()))
+    return any(_holds_expression(resolve(deferred, name)) for name in environments)
+
+
+def _holds_expression(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_holds_expression, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and is_expression(value)
+
+
+def _would_be_evaluated() -> AdfgenError:
+    return misuse(
+        "ambiguous-text",
+        'Data Factory would evaluate this text, because it starts with "@" or holds "@{"',
+        'for an expression, write adf.expr("@..."); for plain text, adf.literal("@...")',
+    )

@@ -1,0 +1,1 @@
+"""A factory as data. Readers make it; checks, generators, diff and the simulator read it."""

@@ -1,0 +1,110 @@
+"""A factory as data."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from .diagnostics import Diagnostic, fault, suggest
+from .graph import Graph
+from .kinds import Kind
+from .nodes import JsonObject, as_object
+from .resource import Key, Resource, key_of
+from .scan import Place
+from .settings import Deferred, Setting, resolve
+
+# The one environment of a source that declares none.
+DEFAULT_ENVIRONMENT = "default"
+
+
+@dataclass(eq=False)
+class Blueprint:
+    name: str | Deferred | None
+    """The factory's name. A Studio folder need not say it."""
+    factory: Resource
+    """The factory's own properties, the global parameters among them."""
+    resources: list[Resource]
+    environments: tuple[str, ...] = (DEFAULT_ENVIRONMENT,)
+    externals: list[Resource] = field(default_factory=list)
+    """Resources that may be referred to, but that something else deploys."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Side files such as SQL, by their path in the output folder."""
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    """What the reader noticed."""
+
+    @property
+    def global_parameters(self) -> JsonObject:
+        return as_object(self.factory.properties.get("globalParameters"))
+
+    @cached_property
+    def index(self) -> dict[Key, Resource]:
+        """Resources by key. Of duplicates, the first counts."""
+        return {resource.key: resource for resource in reversed(self.resources)}
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.resources, self.index)
+
+    def find(self, kind: Kind, name: str) -> Resource | None:
+        return self.index.get(key_of(kind, name))
+
+    def of_kind(self, kind: Kind) -> Iterator[Resource]:
+        return (resource for resource in self.resources if resource.kind is kind)
+
+    def name_in(self, environment: str) -> str | None:
+        return self.name.resolve(environment) if isinstance(self.name, Deferred) else self.name
+
+    def setting_uses(self) -> Iterator[tuple[Setting, Resource, Place | None]]:
+        """Each use of a setting, with its place."""
+        if isinstance(self.name, Deferred):
+            yield from ((setting, self.factory, None) for setting in self.name.settings())
+        for resource in (self.factory, *self.resources):
+            for place in resource.scan.deferred:
+                yield from ((setting, resource, place) for setting in place.value.settings())
+
+    def select(self, environment: str | None) -> tuple[str, ...]:
+        """The environment with this name, or all of them for None."""
+        if environment is None:
+            return self.environments
+        if environment not in self.environments:
+            raise fault(
+                "unknown-environment",
+                f'the factory has no environment "{environment}"',
+                None,
+                *suggest(environment, self.environments),
+                f"it has: {', '.join(self.environments)}",
+            )
+        return (environment,)
+
+    def resolve(self, environment: str) -> "Blueprint":
+        """The factory as one environment gets it: its resources only, and no deferred value."""
+        if environment not in self._resolved:
+            name = self.name_in(*self.select(environment))
+            self._resolved[environment] = replace(
+                self,
+                name=name,
+                factory=replace(
+                    self.factory.resolve(environment),
+                    name=name or self.factory.name,
+                    envelope=resolve(self.factory.envelope, environment),
+                ),
+                resources=[r.resolve(environment) for r in self.resources if r.is_in(environment)],
+                externals=[r.resolve(environment) for r in self.externals if r.is_in(environment)],
+                environments=(environment,),
+            )
+        return self._resolved[environment]
+
+    @cached_property
+    def _resolved(self) -> "dict[str, Blueprint]":
+        return {}
+
+    def duplicates(self) -> Iterator[Diagnostic]:
+        """An error for each resource whose name an earlier one has. No target can hold both."""
+        for resource in self.resources:
+            first = self.index[resource.key]
+            if first is not resource:
+                yield resource.diagnostic(
+                    "duplicate-name",
+                    f"{resource} is defined twice",
+                    None,
+                    f'"{first.name}" is also at {first.locate()}; names ignore case',
+                )

@@ -1,0 +1,100 @@
+"""Every shape of JSON object that Data Factory knows, read from the generated `catalogue.json`."""
+
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+
+class Field(NamedTuple):
+    keyword: str
+    """Its keyword in the generated class."""
+    name: str
+    """Its name in JSON."""
+    type: str
+    """A shape, or string, integer, number, boolean, datetime, timespan, array, object, any."""
+    wrappers: tuple[str, ...] = ()
+    """The "list" and "map" levels around `type`, outermost first."""
+    nested: bool = False
+    """Whether it stands inside `typeProperties`."""
+    required: bool = False
+    expression: bool = False
+    """Whether Data Factory evaluates an expression in it."""
+    secure: bool = False
+    """Whether it takes a SecureString or a Key Vault reference, besides `type`."""
+    choices: tuple[str, ...] = ()
+    minimum: int | None = None
+    maximum: int | None = None
+
+
+class Shape:
+    """A kind of JSON object. Its name is that of its class in the Azure SDK and in `adf.types`."""
+
+    def __init__(self, name: str, entry: dict[str, Any]) -> None:
+        self.name = name
+        self._entry = entry
+        self.base = shape(entry["base"]) if "base" in entry else None
+        self.tag: str | None = entry.get("tag")
+        """What its `tag_key` holds. An abstract shape, or one without relatives, has none."""
+        self.tag_key: str | None = entry.get("tagKey") or (self.base.tag_key if self.base else None)
+        self.needs_type_properties: bool = entry.get("needsTypeProperties", False)
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        """Its own and inherited fields, by keyword."""
+        inherited = self.base.fields if self.base else {}
+        own = (_field(keyword, entry) for keyword, entry in self._entry["fields"].items())
+        return inherited | {field.keyword: field for field in own}
+
+    @cached_property
+    def variants(self) -> "dict[str, Shape]":
+        """This shape and its descendants, by tag. Abstract ones are left out."""
+        found = {self.tag: self} if self.tag else {}
+        for child in _children().get(self.name, ()):
+            found |= shape(child).variants
+        return found
+
+    @property
+    def is_abstract(self) -> bool:
+        return self.tag_key is not None and self.tag is None
+
+    @property
+    def family(self) -> "Shape":
+        """Its oldest ancestor, such as Activity."""
+        return self.base.family if self.base else self
+
+    def __repr__(self) -> str:
+        return f"shape({self.name!r})"
+
+
+@cache
+def shape(name: str) -> Shape:
+    return Shape(name, _entries()[name])
+
+
+def is_shape(name: str) -> bool:
+    return name in _entries()
+
+
+def all_shapes() -> list[Shape]:
+    return [shape(name) for name in _entries()]
+
+
+def _field(keyword: str, entry: dict[str, Any]) -> Field:
+    return Field(keyword, **{k: tuple(v) if isinstance(v, list) else v for k, v in entry.items()})
+
+
+@cache
+def _entries() -> dict[str, dict[str, Any]]:
+    entries: dict[str, Any] = orjson.loads(Path(__file__).with_suffix(".json").read_bytes())
+    return entries
+
+
+@cache
+def _children() -> dict[str, list[str]]:
+    children: dict[str, list[str]] = {}
+    for name, entry in _entries().items():
+        if "base" in entry:
+            children.setdefault(entry["base"], []).append(name)
+    return children

@@ -1,0 +1,73 @@
+"""The tree of an expression. Trees are cached and shared, so nothing may change one.
+
+A `position` is the offset of the node in the text that was parsed.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+
+@dataclass(slots=True)
+class Literal:
+    value: str | int | float | bool | None
+    position: int = field(default=0, compare=False)
+
+
+@dataclass(slots=True)
+class Call:
+    name: str
+    arguments: "tuple[Expression, ...]"
+    position: int = field(default=0, compare=False)
+
+
+@dataclass(slots=True)
+class Access:
+    """`target.key` or `target[key]`. `optional` is the `?` that gives null for a missing key."""
+
+    target: "Expression"
+    key: "Expression"
+    optional: bool = False
+    position: int = field(default=0, compare=False)
+
+    @property
+    def name(self) -> str | None:
+        """The property that it reads, where that is fixed."""
+        key = self.key
+        return key.value if isinstance(key, Literal) and isinstance(key.value, str) else None
+
+
+@dataclass(slots=True)
+class Interpolation:
+    """`text @{expression} text`, whose result is always a string."""
+
+    parts: "tuple[str | Expression, ...]"
+    position: int = field(default=0, compare=False)
+
+
+@dataclass(slots=True)
+class Doubtful:
+    """Syntax that Microsoft's documentation shows and its engine refuses, with what it means."""
+
+    meaning: "Expression"
+    reason: str
+    position: int = field(default=0, compare=False)
+
+
+Expression: TypeAlias = Literal | Call | Access | Interpolation | Doubtful
+
+
+def walk(expression: Expression) -> Iterator[Expression]:
+    """Every node of a tree, parents first."""
+    stack = [expression]
+    while stack:
+        node = stack.pop()
+        yield node
+        if isinstance(node, Call):
+            stack += reversed(node.arguments)
+        elif isinstance(node, Access):
+            stack += (node.key, node.target)
+        elif isinstance(node, Interpolation):
+            stack += (part for part in reversed(node.parts) if not isinstance(part, str))
+        elif isinstance(node, Doubtful):
+            stack.append(node.meaning)

@@ -1,0 +1,52 @@
+"""The kinds of resource in a factory, and what each format calls them."""
+
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    """Values are Studio's folder names, in the order of its ARM export."""
+
+    PIPELINE = "pipeline"
+    DATASET = "dataset"
+    LINKED_SERVICE = "linkedService"
+    TRIGGER = "trigger"
+    INTEGRATION_RUNTIME = "integrationRuntime"
+    DATA_FLOW = "dataflow"
+    CREDENTIAL = "credential"
+    CHANGE_DATA_CAPTURE = "adfcdc"
+    MANAGED_VIRTUAL_NETWORK = "managedVirtualNetwork"
+    MANAGED_PRIVATE_ENDPOINT = "managedPrivateEndpoint"
+    FACTORY = "factory"
+
+    @property
+    def label(self) -> str:
+        """The kind in a sentence: "linked service"."""
+        return self.name.lower().replace("_", " ")
+
+    @property
+    def collection(self) -> str:
+        """The kind in a resource id: "linkedServices"."""
+        return "factories" if self is Kind.FACTORY else f"{self.value}s"
+
+    @property
+    def shape_name(self) -> str:
+        """The catalogue's name for the properties of this kind: "LinkedService"."""
+        return self.name.title().replace("_", "")
+
+    @property
+    def reference_type(self) -> str:
+        """The `type` of a reference to this kind: "LinkedServiceReference"."""
+        return f"{self.shape_name}Reference"
+
+
+REFERENCE_KINDS = {
+    kind.reference_type: kind
+    for kind in Kind
+    if kind not in (Kind.CHANGE_DATA_CAPTURE, Kind.MANAGED_PRIVATE_ENDPOINT, Kind.FACTORY)
+}
+
+# Every factory has this runtime without declaring it.
+BUILT_IN_RUNTIME = "AutoResolveIntegrationRuntime"
+
+# A factory has at most one managed network, and one resource for its global parameters.
+SINGLETON_NAME = "default"

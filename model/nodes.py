@@ -1,0 +1,74 @@
+"""JSON objects in Data Factory's wire format that remember where they came from."""
+
+from collections.abc import Iterable
+from types import CodeType
+from typing import Any, Protocol, TypeAlias
+
+from .diagnostics import Location
+
+JsonObject: TypeAlias = dict[str, Any]
+JsonPath: TypeAlias = tuple[str | int, ...]
+
+# A code object and an instruction offset. A line number costs far more, and is rarely needed.
+CallSite: TypeAlias = tuple[CodeType, int]
+
+
+class Node(dict[str, Any]):
+    """A JSON object made by Python code. `origin` is None where adfgen's own code made it."""
+
+    __slots__ = ("origin",)
+    origin: CallSite | None
+
+
+class Origin(Protocol):
+    """Where a resource came from."""
+
+    def locate(self, path: JsonPath) -> Location | None:
+        """The place of the value at `path` within the resource's properties."""
+
+
+class PythonOrigin:
+    __slots__ = ("call_site",)
+
+    def __init__(self, call_site: CallSite | None) -> None:
+        self.call_site = call_site
+
+    def locate(self, path: JsonPath = ()) -> Location | None:
+        if self.call_site is None:
+            return None
+        code, offset = self.call_site
+        lines = (line for start, end, line in code.co_lines() if start <= offset < end)
+        return Location.of(code.co_filename, next(lines, code.co_firstlineno))
+
+
+def path_to(target: object, root: object) -> JsonPath | None:
+    """The path from `root` to the very object `target`."""
+    if root is target:
+        return ()
+    children: Iterable[tuple[str | int, object]]
+    if isinstance(root, dict):
+        children = root.items()
+    elif isinstance(root, list):
+        children = enumerate(root)
+    else:
+        return None
+    for key, child in children:
+        if isinstance(child, dict | list) and (rest := path_to(target, child)) is not None:
+            return (key, *rest)
+    return None
+
+
+def format_path(path: JsonPath) -> str:
+    """A path as people write it: `outputs[0].parameters.folder`."""
+    steps = (f"[{key}]" if isinstance(key, int) else f".{key}" for key in path)
+    return "".join(steps).removeprefix(".")
+
+
+def as_object(value: object) -> JsonObject:
+    """`value` if it is a JSON object, else an empty one. The shape check reports wrong types."""
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    """`value` if it is a JSON array, else an empty one. The shape check reports wrong types."""
+    return value if isinstance(value, list) else []

@@ -1,0 +1,103 @@
+"""One resource of a factory."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from .diagnostics import Diagnostic, Location, Severity
+from .kinds import Kind
+from .nodes import JsonObject, JsonPath, Origin, PythonOrigin, as_object, format_path, path_to
+from .scan import Place, Scan
+from .settings import resolve
+
+# Names ignore case, and each kind has its own.
+Key: TypeAlias = tuple[Kind, str]
+
+
+def key_of(kind: Kind, name: str) -> Key:
+    return kind, name.lower()
+
+
+@dataclass(eq=False)
+class Resource:
+    """A kind, a name and properties in wire format. Nothing changes it once it is scanned."""
+
+    kind: Kind
+    name: str
+    properties: JsonObject
+    origin: Origin
+    envelope: JsonObject = field(default_factory=dict)
+    """What stands beside `name` and `properties` in its file, such as a factory's `location`."""
+    environments: frozenset[str] | None = None
+    """The environments that it is deployed to. None means all."""
+    ignore: frozenset[str] = frozenset()
+    """Diagnostic codes that are silenced for this resource."""
+
+    @property
+    def key(self) -> Key:
+        return key_of(self.kind, self.name)
+
+    @property
+    def type(self) -> str:
+        """Its connector, trigger or runtime type. A pipeline has none."""
+        resource_type = self.properties.get("type")
+        return resource_type if isinstance(resource_type, str) else ""
+
+    @property
+    def type_properties(self) -> JsonObject:
+        return as_object(self.properties.get("typeProperties"))
+
+    @cached_property
+    def scan(self) -> Scan:
+        return Scan(self.kind, self.properties)
+
+    def is_in(self, environment: str) -> bool:
+        return self.environments is None or environment in self.environments
+
+    def resolve(self, environment: str) -> "Resource":
+        """The resource as one environment gets it. One that uses no setting is its own answer."""
+        if not self.scan.deferred:
+            return self
+        return replace(self, properties=resolve(self.properties, environment))
+
+    def path_of(self, place: Place) -> JsonPath:
+        # One node can stand in several activities, so look within the right one.
+        root = place.activity.node if place.activity else self.properties
+        path = (path_to(root, self.properties) or ()) + (path_to(place.container, root) or ())
+        return path if place.key is None else (*path, place.key)
+
+    def locate(self, place: Place | None = None) -> Location | None:
+        """The user's file and line for a place: that of the nearest node that knows its own."""
+        path = self.path_of(place) if place else ()
+        node: Any = self.properties
+        call_site = getattr(node, "origin", None) if place else None
+        for key in path:
+            if isinstance(node, dict) and key not in node:
+                break
+            node = node[key]
+            call_site = getattr(node, "origin", None) or call_site
+        return (PythonOrigin(call_site) if call_site else self.origin).locate(path)
+
+    def diagnostic(
+        self,
+        code: str,
+        message: str,
+        place: Place | None = None,
+        *notes: str,
+        severity: Severity = Severity.ERROR,
+    ) -> Diagnostic:
+        """A diagnostic about this resource, whose first note says which property it is about."""
+        notes = (self._describe(place), *notes)
+        return Diagnostic(code, message, severity, self.locate(place), self.kind, self.name, notes)
+
+    def _describe(self, place: Place | None) -> str:
+        owner, path = f"in {self}", self.path_of(place) if place else ()
+        if place and place.activity:
+            owner += f', activity "{place.activity.name}"'
+            path = path[len(path_to(place.activity.node, self.properties) or ()) :]
+        if place and place.key == "value" and place.container.get("type") == "Expression":
+            path = path[:-1]
+        return f"{owner}, {format_path(path)}" if path else owner
+
+    def __str__(self) -> str:
+        return f'{self.kind.label} "{self.name}"'

@@ -1,0 +1,119 @@
+"""Values that are known at deployment: settings, and text made from them.
+
+They stand as leaves in a resource's properties. Each generator prints them in its own language.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from .nodes import Node
+
+# What Studio and the service show in place of a secret.
+MASK = "**********"
+
+SettingType = Literal["string", "integer", "number", "boolean", "array", "object"]
+
+
+class Deferred(ABC):
+    __slots__ = ()
+
+    @abstractmethod
+    def resolve(self, environment: str) -> Any:
+        """The value in one environment."""
+
+    @abstractmethod
+    def settings(self) -> "Iterator[Setting]":
+        """The settings that the value is made from."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Setting(Deferred):
+    """An ARM parameter or a Terraform variable. A secret has no values: a release supplies it."""
+
+    name: str
+    type: SettingType
+    values: Mapping[str, Any]
+    secret: bool = False
+    description: str | None = None
+
+    def resolve(self, environment: str) -> Any:
+        return MASK if self.secret else self.values[environment]
+
+    def settings(self) -> "Iterator[Setting]":
+        yield self
+
+
+@dataclass(frozen=True, slots=True)
+class Text(Deferred):
+    """Its parts joined. Integers print in decimal, and booleans as `true` or `false`."""
+
+    parts: tuple[str | Deferred, ...]
+
+    def resolve(self, environment: str) -> str:
+        values = (p if isinstance(p, str) else p.resolve(environment) for p in self.parts)
+        return "".join(str(v).lower() if isinstance(v, bool) else str(v) for v in values)
+
+    def settings(self) -> Iterator[Setting]:
+        for part in self.parts:
+            if isinstance(part, Deferred):
+                yield from part.settings()
+
+
+@dataclass(frozen=True, slots=True)
+class CaseChange(Deferred):
+    text: Deferred
+    to: Literal["lower", "upper"]
+
+    def resolve(self, environment: str) -> str:
+        return change_case(self.text.resolve(environment), self.to)
+
+    def settings(self) -> Iterator[Setting]:
+        return self.text.settings()
+
+
+@dataclass(frozen=True, slots=True)
+class Replacement(Deferred):
+    text: Deferred
+    old: str
+    new: str
+
+    def resolve(self, environment: str) -> str:
+        return str(self.text.resolve(environment)).replace(self.old, self.new)
+
+    def settings(self) -> Iterator[Setting]:
+        return self.text.settings()
+
+
+def change_case(text: str, to: Literal["lower", "upper"]) -> str:
+    """Change case one character at a time, as .NET and Go do: "ß" does not become "SS"."""
+    change = str.lower if to == "lower" else str.upper
+    return "".join(new if len(new := change(old)) == 1 else old for old in text)
+
+
+def setting_type(value: object) -> SettingType:
+    """The type of a setting that holds this JSON value."""
+    if isinstance(value, bool):
+        return "boolean"
+    if isinstance(value, int):
+        return "integer"
+    if isinstance(value, float):
+        return "number"
+    if isinstance(value, list):
+        return "array"
+    return "object" if isinstance(value, dict) else "string"
+
+
+def resolve(value: Any, environment: str) -> Any:
+    """A copy of a JSON tree with each deferred leaf replaced by its value in one environment."""
+    if isinstance(value, dict):
+        resolved = {key: resolve(child, environment) for key, child in value.items()}
+        if not isinstance(value, Node):
+            return resolved
+        node = Node(resolved)
+        node.origin = value.origin
+        return node
+    if isinstance(value, list):
+        return [resolve(child, environment) for child in value]
+    return value.resolve(environment) if isinstance(value, Deferred) else value

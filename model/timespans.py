@@ -1,0 +1,25 @@
+"""Data Factory's durations: `d.hh:mm:ss` or `hh:mm:ss`, not ISO 8601."""
+
+import re
+from datetime import timedelta
+
+_TIMESPAN = re.compile(r"(-)?(?:(\d{1,7})\.)?(\d\d?):([0-5]?\d|60):([0-5]?\d|60)(\.\d{1,7})?")
+
+
+def format_timespan(duration: timedelta) -> str:
+    sign = "-" if duration < timedelta() else ""
+    duration = abs(duration)
+    minutes, seconds = divmod(duration.seconds, 60)
+    days = f"{duration.days}." if duration.days else ""
+    fraction = f".{duration.microseconds:06}" if duration.microseconds else ""
+    return f"{sign}{days}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}{fraction}"
+
+
+def parse_timespan(text: str) -> timedelta | None:
+    """The duration, or None where the text is not a timespan."""
+    match = _TIMESPAN.fullmatch(text)
+    if not match:
+        return None
+    days, hours, minutes, seconds, fraction = (float(part or 0) for part in match.groups()[1:])
+    duration = timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds + fraction)
+    return -duration if match[1] else duration
