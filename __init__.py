@@ -1,0 +1,43 @@
+"""Azure Data Factory in typed Python, built to ARM, Terraform or JSON."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from .dsl import fn as fn
+from .dsl import types as types
+from .dsl.environments import Environments as Environments
+from .dsl.environments import Secret as Secret
+from .dsl.expressions import Expr as Expr
+from .dsl.expressions import Value as Value
+from .dsl.expressions import expr as expr
+from .dsl.expressions import literal as literal
+from .dsl.factory import Factory as Factory
+from .dsl.factory import include as include
+from .dsl.global_parameters import GlobalParameter as GlobalParameter
+from .dsl.pipelines import *
+from .dsl.resources import *
+from .dsl.signatures import Named as Named
+from .dsl.signatures import SecureString as SecureString
+from .model.blueprint import Blueprint as Blueprint
+from .model.diagnostics import AdfgenError as AdfgenError
+from .model.diagnostics import Diagnostic as Diagnostic
+
+if TYPE_CHECKING:
+    from .api.build import build as build
+    from .api.check import check as check
+    from .api.load import load as load
+else:
+    # Each command pays only for the modules that it uses.
+    _LAZY = {
+        "build": ".api.build",
+        "check": ".api.check",
+        "load": ".api.load",
+    }
+
+    def __getattr__(name):
+        if name not in _LAZY:
+            raise AttributeError(f"adfgen has no {name!r}", name=name)
+        return getattr(import_module(_LAZY[name], __name__), name)
+
+    def __dir__():
+        return sorted({*globals(), *_LAZY})

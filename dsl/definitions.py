@@ -1,6 +1,8 @@
 """A named resource as the DSL holds it, and references to it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar, cast
 
 from ..model.kinds import Kind
@@ -12,6 +14,8 @@ from .markers import fixed_text
 
 R = TypeVar("R")
 R_co = TypeVar("R_co", covariant=True)
+
+_record: "ContextVar[list[Definition[object]] | None]" = ContextVar("record", default=None)
 
 
 class Linked(Node):
@@ -51,6 +55,8 @@ class Definition(Generic[R_co]):
         self.external_in: frozenset[str] | None = frozenset()
         """Where it exists, but something else deploys it. None means everywhere."""
         self.ignored: frozenset[str] = frozenset()
+        if (record := _record.get()) is not None:
+            record.append(self)
 
     def only_in(self, *environments: str) -> Self:
         """Deploy this resource to these environments, and to no other."""
@@ -91,6 +97,17 @@ class Definition(Generic[R_co]):
 
     def __repr__(self) -> str:
         return f'<{self.kind.label} "{self.name}">'
+
+
+@contextmanager
+def recording() -> Iterator[list[Definition[object]]]:
+    """Every definition made within, so that the reader can warn of those that no root reaches."""
+    record: list[Definition[object]] = []
+    token = _record.set(record)
+    try:
+        yield record
+    finally:
+        _record.reset(token)
 
 
 def as_reference(value: Ref[R]) -> R:

@@ -146,7 +146,9 @@ def _global_parameters(declarations: list[GlobalDeclaration]) -> JsonObject:
         name, specification = declaration.name, declaration.specification
         if found.setdefault(name.lower(), specification) is not specification:
             location = PythonOrigin(specification.origin).locate()
-            raise fault("duplicate-name", f'the global parameter "{name}" is defined twice', location)
+            raise fault(
+                "duplicate-name", f'the global parameter "{name}" is defined twice', location
+            )
     return {declaration.name: declaration.specification for declaration in declarations}
 
 

@@ -36,4 +36,6 @@ class GlobalParameter(Expr[T]):
         specification = Node(type=PARAMETER_TYPES[kind], value=wire)
         specification.origin = call_site()
         self.declaration = GlobalDeclaration(fixed_text(name, "a parameter's name"), specification)
-        super().__init__(f"pipeline().globalParameters{print_member(name)}", kind, (self.declaration,))
+        super().__init__(
+            f"pipeline().globalParameters{print_member(name)}", kind, (self.declaration,)
+        )

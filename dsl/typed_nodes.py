@@ -55,7 +55,9 @@ def merged(base: JsonObject, changes: JsonObject) -> JsonObject:
     result = base.copy() if isinstance(base, TypedNode) else dict(base)
     for key, change in changes.items():
         old = result.get(key)
-        is_patch = isinstance(old, dict) and isinstance(change, dict) and not isinstance(change, Node)
+        is_patch = (
+            isinstance(old, dict) and isinstance(change, dict) and not isinstance(change, Node)
+        )
         result[key] = merged(old, change) if is_patch and old else change
     return result
 

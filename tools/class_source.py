@@ -94,7 +94,9 @@ def _class(name: str, shapes: dict[str, Entry]) -> str:
     if "tag" in entry:
         docstring = f'    """`"{tag_key}": "{entry["tag"]}"`."""\n\n'
     elif tag_key:
-        docstring = f'    """A base class. Use it directly for a `{tag_key}` that has no class."""\n\n'
+        docstring = (
+            f'    """A base class. Use it directly for a `{tag_key}` that has no class."""\n\n'
+        )
         parameters.insert(0, "type: str")
     return (
         f"\n\nclass {name}({entry.get('base', 'TypedNode')}):\n{docstring}    __slots__ = ()\n\n"
@@ -122,7 +124,9 @@ def _annotation(field: Entry) -> str:
     if field.get("secure"):
         annotation += " | SecretBase | Secret"
     for wrapper in reversed(wrappers):
-        annotation = f"Sequence[{annotation}]" if wrapper == "list" else f"Mapping[str, {annotation}]"
+        annotation = (
+            f"Sequence[{annotation}]" if wrapper == "list" else f"Mapping[str, {annotation}]"
+        )
     if wrappers:
         return f"Value[{annotation}]"
     if field.get("expression") and name not in ANNOTATIONS:

@@ -53,7 +53,9 @@ class Pipeline(Ordering):
         return Step(self._place(activity, after))
 
     @contextmanager
-    def for_each(self, name: str, items: object, *, after: After | None = None) -> Iterator[Expr[Any]]:
+    def for_each(
+        self, name: str, items: object, *, after: After | None = None
+    ) -> Iterator[Expr[Any]]:
         activity = types.ForEachActivity(name=name, items=items, activities=[])  # type: ignore[arg-type]
         self._place(activity, after)
         with self._within(Block(activity["typeProperties"]["activities"], [], parallel=False)):
@@ -78,7 +80,11 @@ class Pipeline(Ordering):
     ) -> Step:
         reads, writes = as_reference(dataset), as_reference(to)
         activity = types.CopyActivity(
-            name=name, inputs=[reads], outputs=[writes], source=source_for(reads), sink=sink_for(writes)
+            name=name,
+            inputs=[reads],
+            outputs=[writes],
+            source=source_for(reads),
+            sink=sink_for(writes),
         )
         return Step(self._place(activity, after))
 

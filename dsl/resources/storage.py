@@ -20,7 +20,9 @@ class DataLake(LinkedService):
         runtime: Ref[types.IntegrationRuntimeReference] | None = None,
         raw: Raw = None,
     ) -> None:
-        super().__init__(name, types.AzureBlobFSLinkedService(url=url, connect_via=runtime, raw=raw))
+        super().__init__(
+            name, types.AzureBlobFSLinkedService(url=url, connect_via=runtime, raw=raw)
+        )
 
     def parquet(
         self,

@@ -1,0 +1,106 @@
+"""Checking a factory, generating its targets and writing them."""
+
+import os
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..generators.output import Options
+from ..generators.targets import DEFAULT_TARGETS, Target
+from ..model.blueprint import Blueprint
+from ..model.diagnostics import AdfgenError, Diagnostic, fault, suggest
+from .load import Source, load
+from .writing import Changes, Owner, Scope, write_output
+
+# The manifest's name for files such as SQL, which every build writes whatever its targets.
+_SIDE_FILES = "side-files"
+
+
+@dataclass(frozen=True)
+class BuildResult:
+    out: Path
+    files: dict[str, bytes]
+    """Everything that this build generated, by its path within `out`."""
+    changes: Changes
+    warnings: list[Diagnostic]
+
+
+def build(
+    source: Source = ".",
+    *,
+    out: str | os.PathLike[str] = "build",
+    targets: Iterable[str] | None = None,
+    env: str | None = None,
+    check: bool = True,
+    strict: bool = False,
+    ignore: Collection[str] = (),
+    factory: str | None = None,
+) -> BuildResult:
+    """Write a factory's targets under `out`: by default arm, terraform and json.
+
+    On an error, or under `strict` on a warning, it raises `AdfgenError` and writes nothing.
+    """
+    chosen = parse_targets(targets)
+    blueprint = load(source, factory=factory)
+    options = Options(blueprint.select(env))
+    diagnostics = _diagnose(blueprint, check, ignore)
+    _stop_on(diagnostics, strict=False)
+    files, noticed = generate(blueprint, chosen, options)
+    diagnostics += _not_silenced(noticed, blueprint, ignore)
+    _stop_on(diagnostics, strict)
+    changes = write_output(Path(out), files, Scope({*chosen, _SIDE_FILES}, env))
+    contents = {path: content for path, (_, content) in files.items()}
+    return BuildResult(Path(out), contents, changes, diagnostics)
+
+
+def generate(
+    blueprint: Blueprint, targets: Iterable[Target], options: Options
+) -> tuple[dict[str, tuple[Owner, bytes]], list[Diagnostic]]:
+    """The files of these targets by their path in the output folder, and what was noticed."""
+    files = {path: (Owner(_SIDE_FILES), text.encode()) for path, text in blueprint.files.items()}
+    diagnostics: list[Diagnostic] = []
+    for target in targets:
+        output = target.generate(blueprint, options)
+        diagnostics += output.diagnostics
+        for path, (content, environment) in output.files.items():
+            files[f"{target}/{path}"] = (Owner(target.value, environment), content)
+    return files, list(dict.fromkeys(diagnostics))
+
+
+def parse_targets(names: Iterable[str] | None) -> list[Target]:
+    wanted = [names] if isinstance(names, str) else list(names or DEFAULT_TARGETS)
+    for name in wanted:
+        if name not in list(Target):
+            notes = (*suggest(name, Target), f"the targets are: {', '.join(Target)}")
+            raise fault("unknown-target", f'there is no target "{name}"', None, *notes)
+    return [target for target in Target if target in wanted]
+
+
+def _diagnose(blueprint: Blueprint, check: bool, ignore: Collection[str]) -> list[Diagnostic]:
+    # No target can hold two resources of one name, so that error cannot be switched off.
+    duplicates = list(blueprint.duplicates())
+    if not check:
+        return duplicates
+
+    from ..checks import run_checks
+
+    diagnostics = run_checks(blueprint, ignore=ignore)
+    return diagnostics if any(d.is_error for d in diagnostics) else diagnostics + duplicates
+
+
+def _not_silenced(
+    diagnostics: list[Diagnostic], blueprint: Blueprint, ignore: Collection[str]
+) -> list[Diagnostic]:
+    """A generator's error means wrong output, so only its warnings can be silenced."""
+
+    def is_silenced(diagnostic: Diagnostic) -> bool:
+        kind, name = diagnostic.kind, diagnostic.name
+        resource = blueprint.find(kind, name) if kind and name else None
+        return diagnostic.code in (*ignore, *(resource.ignore if resource else ()))
+
+    return [d for d in diagnostics if d.is_error or not is_silenced(d)]
+
+
+def _stop_on(diagnostics: list[Diagnostic], strict: bool) -> None:
+    if any(strict or diagnostic.is_error for diagnostic in diagnostics):
+        raise AdfgenError(*diagnostics)

@@ -1,0 +1,24 @@
+"""Any source as a blueprint."""
+
+import os
+from pathlib import Path
+from typing import TypeAlias
+
+from ..dsl.factory import Factory
+from ..model.blueprint import Blueprint
+from ..readers.python_source import read_factory
+from ..readers.sources import read_source
+
+Source: TypeAlias = str | os.PathLike[str] | Factory | Blueprint
+
+
+def load(source: Source = ".", *, factory: str | None = None) -> Blueprint:
+    """Read a factory. `factory` picks one where the source holds several.
+
+    Reading Python runs it. Raises `AdfgenError` if the source is at fault.
+    """
+    if isinstance(source, Blueprint):
+        return source
+    if isinstance(source, Factory):
+        return read_factory(source)
+    return read_source(Path(source), factory)

@@ -1,0 +1,62 @@
+"""The list of files that adfgen wrote into a folder. It changes and removes no others."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from ...model.diagnostics import AdfgenError, Location, fault
+from ...model.json_text import dump_json
+
+NAME = ".adfgen-manifest.json"
+VERSION = 1
+
+# Relative, with no way up, no drive and no hidden folder at the top.
+_SAFE_PATH = re.compile(r"(?!\.)(?:(?!\.\.?(?:/|\Z))[^/\\:\x00]+(?:/(?!\Z)|\Z))+")
+
+
+class Owner(NamedTuple):
+    """What a file belongs to. One that serves all environments has none."""
+
+    target: str
+    environment: str | None = None
+
+
+def is_safe_path(path: str) -> bool:
+    return _SAFE_PATH.fullmatch(path) is not None
+
+
+def read_manifest(out: Path) -> dict[str, Owner]:
+    file = out / NAME
+    if not file.exists():
+        return {}
+
+    from ...readers.json_files import read_json_object
+
+    try:
+        document, _ = read_json_object(file)
+        if document["version"] > VERSION:
+            message = "a newer adfgen wrote this folder; upgrade, or build into another folder"
+            raise fault("newer-output", message, Location.of(file))
+        owners = {
+            path: Owner(str(group["target"]), group["environment"] and str(group["environment"]))
+            for group in document["groups"]
+            for path in group["files"]
+        }
+        if not all(map(is_safe_path, owners)):
+            raise _damaged(file)
+    except (KeyError, TypeError):
+        raise _damaged(file) from None
+    return owners
+
+
+def dump_manifest(owners: dict[str, Owner]) -> bytes:
+    groups: dict[Owner, list[str]] = {}
+    for path in sorted(owners):
+        groups.setdefault(owners[path], []).append(path)
+    listed = [{**owner._asdict(), "files": paths} for owner, paths in groups.items()]
+    return dump_json({"version": VERSION, "groups": listed})
+
+
+def _damaged(file: Path) -> AdfgenError:
+    note = "delete it and the generated files beside it, or build into another folder"
+    return fault("damaged-manifest", "adfgen did not write this manifest", Location.of(file), note)

@@ -1,0 +1,115 @@
+"""Changing many files in a folder so that a failure or an interrupt leaves it as it was.
+
+Everything slow or likely to fail happens in a staging folder. Only renames touch the real files,
+and they are undone if one fails.
+"""
+
+import os
+import shutil
+import signal
+import threading
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from posixpath import dirname
+
+_STAGING = ".adfgen-staging"
+
+
+def apply(
+    out: str,
+    writes: Mapping[str, bytes],
+    removals: Collection[str],
+    index: tuple[str, bytes, bytes],
+) -> None:
+    """Write and remove files within `out`.
+
+    `index` is the name of a file that lists the others, its content while they change, and its
+    final content. If the process is killed outright, the next build still knows every file.
+    """
+    index_name, during, after = index
+    staging = f"{out}/{_STAGING}"
+    shutil.rmtree(staging, ignore_errors=True)
+    try:
+        _write_all(f"{staging}/new", writes)
+        _write_all(staging, {"during": during, "after": after})
+        os.mkdir(f"{staging}/old")
+        with _signals_deferred(), _Renames(f"{staging}/old") as renames:
+            renames.put(f"{staging}/during", f"{out}/{index_name}")
+            for path in removals:
+                renames.remove(f"{out}/{path}")
+            for path in _units(out, writes):
+                renames.put(f"{staging}/new/{path}", f"{out}/{path}")
+            renames.put(f"{staging}/after", f"{out}/{index_name}")
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+    for folder in sorted(folders_of(removals), reverse=True):
+        with suppress(OSError):  # it holds other files
+            os.rmdir(f"{out}/{folder}")
+
+
+def folders_of(paths: Collection[str]) -> set[str]:
+    """Every folder on the way to these paths."""
+    folders = {path.rpartition("/")[0] for path in paths} - {""}
+    return folders | folders_of(folders) if folders else folders
+
+
+def _write_all(root: str, files: Mapping[str, bytes]) -> None:
+    for folder in ("", *folders_of(files)):
+        os.makedirs(f"{root}/{folder}", exist_ok=True)
+    for path, content in files.items():
+        with open(f"{root}/{path}", "wb") as file:
+            file.write(content)
+
+
+def _units(out: str, paths: Collection[str]) -> list[str]:
+    """What to rename: a folder that is new moves whole, with its files."""
+    new_folders = {folder for folder in folders_of(paths) if not os.path.isdir(f"{out}/{folder}")}
+    return [path for path in (*sorted(new_folders), *paths) if dirname(path) not in new_folders]
+
+
+class _Renames(ExitStack):
+    """Renames that are undone, last first, if the block fails."""
+
+    def __init__(self, attic: str) -> None:
+        super().__init__()
+        self._attic = attic
+        self._count = 0
+
+    def put(self, source: str, destination: str) -> None:
+        if os.path.lexists(destination):
+            # A copy, not a move, so that the file is never absent.
+            kept = self._next_in_attic()
+            shutil.copy2(destination, kept, follow_symlinks=False)
+            self._rename(source, destination, undo=(kept, destination))
+        else:
+            self._rename(source, destination, undo=(destination, source))
+
+    def remove(self, path: str) -> None:
+        kept = self._next_in_attic()
+        self._rename(path, kept, undo=(kept, path))
+
+    def _rename(self, source: str, destination: str, undo: tuple[str, str]) -> None:
+        os.replace(source, destination)
+        self.push(lambda failure, *_: os.replace(*undo) if failure else None)
+
+    def _next_in_attic(self) -> str:
+        self._count += 1
+        return f"{self._attic}/{self._count}"
+
+
+@contextmanager
+def _signals_deferred() -> Iterator[None]:
+    """Hold back Ctrl-C and a CI runner's cancellation until the block ends."""
+    is_main = threading.current_thread() is threading.main_thread()
+    received: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda number, _: received.append(number))
+        for number in ((signal.SIGINT, signal.SIGTERM) if is_main else ())
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for pending in received:
+            signal.raise_signal(pending)

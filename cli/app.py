@@ -1,0 +1,71 @@
+"""The `adfgen` program."""
+
+import gc
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from keyword import iskeyword
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from ..model.diagnostics import AdfgenError
+from . import commands
+from .diagnostics import print_diagnostics
+from .exit_status import ExitStatus
+
+
+class _Commands(TyperGroup):
+    """The modules in `commands`. One whose name is a keyword ends in an underscore."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        from pkgutil import iter_modules
+
+        return [module.name.rstrip("_") for module in iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        module_name = f"{commands.__name__}.{cmd_name}{'_' * iskeyword(cmd_name)}"
+        if not cmd_name.isalpha() or not find_spec(module_name):
+            return None
+        single = typer.Typer(add_completion=False)
+        single.command(cmd_name)(import_module(module_name).command)
+        return typer.main.get_command(single)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except AdfgenError as error:
+            print_diagnostics(error.diagnostics)
+            raise typer.Exit(ExitStatus.FAULT) from None
+
+
+app = typer.Typer(
+    cls=_Commands, name="adfgen", no_args_is_help=True, pretty_exceptions_enable=False
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"adfgen {version('adfgen')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Azure Data Factory in typed Python, built to ARM, Terraform or JSON."""
+
+
+def main() -> None:
+    # A command keeps nearly all that it allocates, so collecting only costs time.
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    app()

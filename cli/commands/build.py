@@ -1,0 +1,47 @@
+"""`adfgen build`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...api.build import build
+from ...generators.targets import Target
+from .. import options
+from ..diagnostics import print_diagnostics
+from ..terminal import counted, printable
+
+
+def command(
+    source: options.Source = Path(),
+    target: Annotated[
+        list[Target] | None,
+        typer.Option(help="What to write. May be repeated. Default: arm, terraform and json."),
+    ] = None,
+    env: options.EnvironmentName = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The output folder.")] = Path("build"),
+    no_check: Annotated[bool, typer.Option("--no-check", help="Skip the checks.")] = False,
+    strict: options.Strict = False,
+    ignore: options.Ignore = None,
+    factory: options.FactoryName = None,
+) -> None:
+    """Check a factory, and write its ARM template, Terraform module and JSON.
+
+    Example: adfgen build factory.py --target arm --out build
+    """
+    result = build(
+        source,
+        out=out,
+        targets=target,
+        env=env,
+        check=not no_check,
+        strict=strict,
+        ignore=ignore or (),
+        factory=factory,
+    )
+    print_diagnostics(result.warnings)
+    written, removed = result.changes
+    typer.echo(
+        f"Built {counted(len(result.files), 'file')} in {printable(str(out))}: "
+        f"{len(written):,} written, {len(removed):,} removed"
+    )

@@ -1,0 +1,26 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Source = Annotated[
+    Path,
+    typer.Argument(
+        help="A .py file, a folder with factory.py, a Studio git folder or an ARM template.",
+        readable=False,
+    ),
+]
+FactoryName = Annotated[
+    str | None,
+    typer.Option("--factory", metavar="NAME", help="Which factory, where the source has several."),
+]
+EnvironmentName = Annotated[
+    str | None, typer.Option("--env", metavar="NAME", help="Only this environment.")
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
+Ignore = Annotated[
+    list[str] | None,
+    typer.Option("--ignore", metavar="CODE", help="Silence a diagnostic. May be repeated."),
+]

@@ -1,0 +1,1 @@
+"""A blueprint in, files out. Nothing here reads or writes the disk."""

@@ -1,0 +1,38 @@
+"""Labels and variable names.
+
+A label is part of an address in users' state, so it depends on kind and name alone, and its form
+must never change: a new address for a live resource makes Terraform delete it.
+"""
+
+import re
+from hashlib import sha256
+
+from ...model.resource import Resource
+from ...model.settings import Setting
+
+_NOT_IN_IDENTIFIER = re.compile(r"[^A-Za-z0-9_-]")
+_RESERVED_VARIABLES = frozenset(
+    ("count", "depends_on", "for_each", "lifecycle", "locals", "providers", "source", "version")
+)
+
+
+def label(resource: Resource) -> str:
+    """Names ignore case in Data Factory, so labels are in lower case."""
+    return _identifier(f"{resource.kind.name}_{resource.name}".lower())
+
+
+def variable_name(setting: Setting) -> str:
+    name = _identifier(setting.name)
+    return f"{name}_{_digest(name)}" if name in _RESERVED_VARIABLES else name
+
+
+def _identifier(text: str) -> str:
+    """The text where HCL allows it. Otherwise a digest keeps "a b" and "a.b" apart."""
+    identifier = _NOT_IN_IDENTIFIER.sub("_", text)
+    if identifier[0] in "0123456789-":
+        identifier = f"_{identifier}"
+    return text if identifier == text else f"{identifier}_{_digest(text)}"
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:8]

@@ -1,0 +1,32 @@
+"""A module's variables, and each environment's values for them."""
+
+from ...model.settings import Setting
+from ...templates import render
+from ..deployment import Deployment
+from .hcl import Code, print_attributes, print_value
+from .names import variable_name
+
+# Terraform's own list and map types would convert mixed members to one type.
+_TYPES = {"string": "string", "integer": "number", "number": "number", "boolean": "bool"}
+
+
+def variables_file(deployment: Deployment) -> str:
+    variables = {variable_name(s): _declare(s, deployment) for s in deployment.settings}
+    return render("terraform/variables.tf", variables=variables)
+
+
+def values_file(deployment: Deployment, environment: str) -> str:
+    values = [(variable_name(s), print_value(v)) for s, v in deployment.values_in(environment)]
+    return render("terraform/values.tfvars", values=print_attributes(values))
+
+
+def _declare(setting: Setting, deployment: Deployment) -> str:
+    arguments = {
+        "description": setting.description,
+        "type": Code(_TYPES.get(setting.type, "any")),
+        "default": deployment.default_of(setting),
+        "sensitive": setting.secret or None,
+        "nullable": False,
+    }
+    printed = [(k, print_value(v, "  ")) for k, v in arguments.items() if v is not None]
+    return print_attributes(printed, "  ")

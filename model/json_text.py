@@ -1,0 +1,26 @@
+"""JSON as adfgen writes it: UTF-8, two spaces, a final line break."""
+
+from typing import Any
+
+import orjson
+
+# A deferred value is a dataclass. One that reached this far must fail, not print its fields.
+_COMPACT = orjson.OPT_PASSTHROUGH_DATACLASS
+_INDENTED = _COMPACT | orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+
+
+def dump_json(value: object, *, compact: bool = False) -> bytes:
+    option = _COMPACT if compact else _INDENTED
+    try:
+        return orjson.dumps(value, option=option)
+    except orjson.JSONEncodeError:
+        return orjson.dumps(_with_long_integers(value), option=option)
+
+
+def _with_long_integers(value: object) -> Any:
+    """orjson refuses integers past 64 bits, unless they come already printed."""
+    if isinstance(value, dict):
+        return {key: _with_long_integers(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return [_with_long_integers(child) for child in value]
+    return orjson.Fragment(str(value)) if type(value) is int else value

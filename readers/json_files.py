@@ -1,0 +1,143 @@
+"""Reading one JSON file strictly, with errors that name the line."""
+
+import json
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..model.diagnostics import AdfgenError, Location, fault
+from ..model.nodes import JsonObject, JsonPath
+from .json_positions import line_at, line_of, repeated_key
+
+# The largest real files seen are near 10 MB (an ARM export) and 30 levels deep.
+MAX_FILE_BYTES = 64 * 2**20
+MAX_NESTING = 100
+
+_CONFLICT_MARKER = re.compile(r"^(<{7}|={7}|>{7})", re.MULTILINE)
+_STRING_OR_NUMBER = re.compile(r'"(?:[^"\\]|\\.)*+"|-?Infinity|NaN|-?[0-9][0-9.eE+-]*')
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class JsonOrigin:
+    """A place in a JSON file. Paths start at `root`."""
+
+    file: Path
+    text: str
+    root: JsonPath = ()
+
+    def locate(self, path: JsonPath = ()) -> Location:
+        return Location.of(self.file, line_of(self.text, self.root + path))
+
+    def within(self, *path: str | int) -> "JsonOrigin":
+        return JsonOrigin(self.file, self.text, self.root + path)
+
+
+def read_json_object(file: Path) -> tuple[JsonObject, JsonOrigin]:
+    """The object that a file holds, and the means to locate its parts."""
+    text = _read_text(file)
+    value = _parse(text, file)
+    origin = JsonOrigin(file, text)
+    if not isinstance(value, dict):
+        raise fault("invalid-json", "this file must hold a JSON object", origin.locate())
+    return value, origin
+
+
+def _read_text(file: Path) -> str:
+    try:
+        with file.open("rb") as stream:
+            if file.stat().st_size > MAX_FILE_BYTES:
+                message = f"this file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB"
+                raise fault("input-too-large", message, Location.of(file))
+            data = stream.read()
+        return data.decode(json.detect_encoding(data))
+    except OSError as error:
+        message = f"cannot read this file: {error.strerror}"
+        raise fault("unreadable-file", message, Location.of(file)) from None
+    except UnicodeDecodeError as error:
+        location = Location.of(file, error.object.count(b"\n", 0, error.start) + 1)
+        raise fault("invalid-json", "this file is not UTF-8; save it as UTF-8", location) from None
+
+
+def _parse(text: str, file: Path) -> Any:
+    repeats: list[object] = []
+
+    def make_object(pairs: list[tuple[str, Any]]) -> JsonObject:
+        members = dict(pairs)
+        if len(members) < len(pairs):
+            repeats.append(members)
+        return members
+
+    try:
+        value = json.loads(
+            text, object_pairs_hook=make_object, parse_float=_finite, parse_constant=_finite
+        )
+    except json.JSONDecodeError as error:
+        raise _syntax_error(error, file) from None
+    except RecursionError:
+        raise _too_deep(file) from None
+    except ValueError:
+        _refuse_unwritable_values(text, file)
+        raise
+    if _is_too_deep(value):
+        raise _too_deep(file)
+    if _SURROGATE_ESCAPE.search(text):
+        _refuse_unwritable_values(text, file)
+    if repeats and (repeat := repeated_key(text)):
+        message = f'the key "{repeat[0]}" stands twice in one object'
+        raise fault("duplicate-key", message, Location.of(file, repeat[1]))
+    return value
+
+
+def _finite(digits: str) -> float:
+    if not math.isfinite(number := float(digits)):
+        raise ValueError(digits)
+    return number
+
+
+def _syntax_error(error: json.JSONDecodeError, file: Path) -> AdfgenError:
+    if marker := _CONFLICT_MARKER.search(error.doc):
+        location = Location.of(file, line_at(error.doc, marker.start()))
+        return fault("merge-conflict", "this file holds an unresolved merge conflict", location)
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].lstrip(", \t\r\n")
+    reason = f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
+    if not error.doc.strip():
+        reason = "it is empty"
+    elif after.startswith(("//", "/*")):
+        reason = "Data Factory takes no comments"
+    elif after.startswith(("}", "]")) and (before.endswith(",") or "trailing" in error.msg):
+        reason = "a comma stands before the closing bracket"
+    message = f"this file is not valid JSON: {reason}"
+    return fault("invalid-json", message, Location.of(file, error.lineno))
+
+
+def _refuse_unwritable_values(text: str, file: Path) -> None:
+    """Python reads some things that are not JSON, and that no target could hold."""
+    for token in _STRING_OR_NUMBER.finditer(text):
+        try:
+            value = json.loads(token[0], parse_float=_finite, parse_constant=_finite)
+        except ValueError:
+            reason = "this number is not finite, or far too long"
+        else:
+            if not isinstance(value, str) or not _SURROGATE.search(value):
+                continue
+            reason = "this text holds half of a UTF-16 surrogate pair"
+        raise fault("invalid-json", reason, Location.of(file, line_at(text, token.start())))
+
+
+def _is_too_deep(value: object) -> bool:
+    level: list[Any] = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_NESTING):
+        members = (node.values() if type(node) is dict else node for node in level)
+        level = [m for group in members for m in group if type(m) is dict or type(m) is list]
+        if not level:
+            return False
+    return True
+
+
+def _too_deep(file: Path) -> AdfgenError:
+    message = f"this file is nested deeper than the limit of {MAX_NESTING} levels"
+    return fault("input-too-large", message, Location.of(file))

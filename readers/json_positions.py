@@ -1,0 +1,61 @@
+"""Finding the line of a value in JSON text that is known to be valid. Only diagnostics need it."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..model.nodes import JsonPath
+
+_PUNCTUATION = re.compile(r"[\s:,]*")
+_decode = json.JSONDecoder(parse_int=str).raw_decode
+
+
+class _Member(NamedTuple):
+    key: str | int
+    start: int
+    value_start: int
+
+
+def line_of(text: str, path: JsonPath) -> int:
+    """The line of the value at `path`, or of the nearest value around it that exists."""
+    start = value_start = _skip(text, 0)
+    for key in path:
+        member = next((m for m in _members(text, value_start) if m.key == key), None)
+        if member is None:
+            break
+        _, start, value_start = member
+    return line_at(text, start)
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def repeated_key(text: str, offset: int = 0) -> tuple[str, int] | None:
+    """The first key that an object holds twice, with the line of the repeat."""
+    seen = set()
+    for key, start, value_start in _members(text, _skip(text, offset)):
+        if key in seen:
+            return str(key), line_at(text, start)
+        seen.add(key)
+        if found := repeated_key(text, value_start):
+            return found
+    return None
+
+
+def _members(text: str, offset: int) -> Iterator[_Member]:
+    opening, index = text[offset], 0
+    if opening not in "{[":
+        return
+    offset += 1
+    while text[start := _skip(text, offset)] not in "}]":
+        key, key_end = _decode(text, start) if opening == "{" else (index, start)
+        value_start = _skip(text, key_end)
+        yield _Member(key, start, value_start)
+        offset, index = _decode(text, value_start)[1], index + 1
+
+
+def _skip(text: str, offset: int) -> int:
+    match = _PUNCTUATION.match(text, offset)
+    return match.end() if match else offset

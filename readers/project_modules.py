@@ -1,0 +1,144 @@
+"""Importing a project's Python apart from everything else, and leaving no trace of it.
+
+The project is imported as one package, so relative imports work. An absolute import of one of its
+modules is an alias of the same module, so each runs once however it is named. Nothing stays in
+`sys.modules`, so two revisions of a project never mix.
+"""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module, invalidate_caches
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import CodeType, ModuleType
+
+ENTRY_FILE = "factory.py"
+PACKAGE = "_adfgen_project"
+_OWN_PACKAGE = __name__.partition(".")[0]
+
+
+class Project:
+    """The modules around an entry file. `root` is the first folder upward that is no package."""
+
+    def __init__(self, entry: Path) -> None:
+        self.entry = entry
+        self.root = next((f for f in entry.parents if not _is_package(f)), entry.parent)
+        self.loaded_files: set[str] = set()
+        self._package = ".".join((PACKAGE, *entry.parent.relative_to(self.root).parts))
+        self._aliases = _top_names(self.root, PACKAGE) | _top_names(entry.parent, self._package)
+
+    def run(self) -> ModuleType:
+        """Run the entry file. What it imports is forgotten afterwards."""
+        with self._installed():
+            import_module(self._package)
+            name = f"{self._package}.{self.entry.stem.replace('.', '_')}"
+            if name in sys.modules:
+                return sys.modules[name]
+            loader = _SourceOnlyLoader(name, str(self.entry))
+            spec = spec_from_file_location(name, self.entry, loader=loader)
+            assert spec  # a loader is given
+            module = sys.modules[name] = module_from_spec(spec)
+            self.loaded_files.add(str(self.entry))
+            loader.exec_module(module)
+            return module
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        """The import system's hook."""
+        top, dot, rest = name.partition(".")
+        if name == PACKAGE:
+            package = ModuleSpec(name, None, is_package=True)
+            package.submodule_search_locations = [str(self.root)]
+            return package
+        if top == PACKAGE:
+            spec = PathFinder.find_spec(name, path)
+            if spec and isinstance(spec.loader, SourceFileLoader):
+                spec.loader = _SourceOnlyLoader(name, spec.loader.path)
+                self.loaded_files.add(spec.loader.path)
+            return spec
+        if top in self._aliases:
+            real_name = self._aliases[top] + dot + rest
+            if real_name in sys.modules or self.find_spec(real_name, path or self._home(top)):
+                return ModuleSpec(name, _AliasLoader(real_name))  # type: ignore[arg-type]
+        return None
+
+    def _home(self, top: str) -> list[str]:
+        is_at_root = self._aliases[top] == f"{PACKAGE}.{top}"
+        import_module(PACKAGE if is_at_root else self._package)
+        return [str(self.root if is_at_root else self.entry.parent)]
+
+    @contextmanager
+    def _installed(self) -> Iterator[None]:
+        search_path, known = list(sys.path), set(sys.modules)
+        hidden = self._take_modules()
+        sys.meta_path.insert(0, self)
+        invalidate_caches()
+        try:
+            yield
+        finally:
+            sys.meta_path.remove(self)
+            self._take_modules()
+            _forget_modules_within(set(sys.path) - set(search_path), known)
+            sys.modules.update(hidden)
+            sys.path[:] = search_path
+
+    def _take_modules(self) -> dict[str, ModuleType]:
+        tops = {PACKAGE, *self._aliases}
+        names = [name for name in sys.modules if name.partition(".")[0] in tops]
+        return {name: sys.modules.pop(name) for name in names}
+
+
+class _SourceOnlyLoader(SourceFileLoader):
+    """Bytecode would litter the project, and go stale on an edit within the same second."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+
+class _AliasLoader:
+    def __init__(self, real_name: str) -> None:
+        self._real_name = real_name
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, placeholder: ModuleType) -> None:
+        # Were the placeholder to stay while the module runs, a circular import would get it.
+        del sys.modules[placeholder.__name__]
+        sys.modules[placeholder.__name__] = import_module(self._real_name)
+
+
+def _is_package(folder: Path) -> bool:
+    return os.path.isfile(folder / "__init__.py")  # noqa: PTH113 - False where it is unreadable
+
+
+def _top_names(folder: Path, package: str) -> dict[str, str]:
+    """What an absolute import finds in a folder. It never hides the standard library or adfgen."""
+    names = [
+        entry.stem
+        for entry in folder.iterdir()
+        if entry.stem.isidentifier() and (entry.suffix == ".py" or _is_importable_folder(entry))
+    ]
+    taken = {*sys.stdlib_module_names, _OWN_PACKAGE, "__main__"}
+    return {name: f"{package}.{name}" for name in names if name not in taken}
+
+
+def _is_importable_folder(entry: Path) -> bool:
+    if entry.suffix or not entry.is_dir():
+        return False
+    # As in Python, a plain folder gives way to an installed package of the same name.
+    return _is_package(entry) or not getattr(PathFinder.find_spec(entry.name), "loader", None)
+
+
+def _forget_modules_within(folders: set[str], known: set[str]) -> None:
+    """Forget what came from folders that the project itself put on `sys.path`."""
+    prefixes = tuple(f"{Path(folder).resolve()}{os.sep}" for folder in folders)
+    for name in sys.modules.keys() - known if prefixes else ():
+        file = getattr(sys.modules[name], "__file__", None)
+        is_own = name.partition(".")[0] == _OWN_PACKAGE
+        if file and not is_own and str(Path(file).resolve()).startswith(prefixes):
+            del sys.modules[name]

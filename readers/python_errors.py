@@ -1,0 +1,69 @@
+"""An exception in the user's code as a short diagnostic at their line."""
+
+import inspect
+import re
+import sys
+import traceback
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..model.diagnostics import AdfgenError, Diagnostic, Location, fault, suggest
+from .project_modules import PACKAGE, Project
+
+_UNEXPECTED_KEYWORD = re.compile(r"([\w.]+)\(\) got an unexpected keyword argument '(\w+)'")
+_MISSING_ARGUMENT = re.compile(r"([\w.]+)\(\) missing \d+ required [\w-]+ arguments?: (.+)")
+_OWN_PACKAGE = __name__.partition(".")[0]
+_CALLERS_SHOWN = 3
+
+
+def explain(error: BaseException, project: Project) -> AdfgenError:
+    frames = [
+        Location.of(frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename in project.loaded_files
+    ]
+    location = frames[-1] if frames else Location.of(project.entry)
+    if isinstance(error, AdfgenError):
+        located = (replace(d, location=d.location or location) for d in error.diagnostics)
+        return AdfgenError(*located)
+    if isinstance(error, SyntaxError) and error.filename in project.loaded_files:
+        location = Location.of(error.filename or project.entry, error.lineno)
+        return fault("python-error", f"{type(error).__name__}: {error.msg}", location)
+    callers = [frame for frame in dict.fromkeys(reversed(frames)) if frame != location]
+    code, message, notes = _describe(error, project)
+    notes += tuple(f"called from {caller}" for caller in callers[:_CALLERS_SHOWN])
+    return AdfgenError(Diagnostic(code, message, location=location, notes=notes))
+
+
+def _describe(error: BaseException, project: Project) -> tuple[str, str, tuple[str, ...]]:
+    text = str(error).replace(f"{PACKAGE}.", "")
+    if isinstance(error, TypeError):
+        if (match := _UNEXPECTED_KEYWORD.match(text)) and (keywords := _keywords_of(match[1])):
+            message = f'{match[1].removesuffix(".__init__")} has no property "{match[2]}"'
+            return "unknown-property", message, suggest(match[2], keywords)
+        if (match := _MISSING_ARGUMENT.match(text)) and _keywords_of(match[1]):
+            message = f"{match[1].removesuffix('.__init__')} needs {match[2]}"
+            return "missing-property", message.replace("'", '"'), ()
+    return "python-error", f"{type(error).__name__}: {text}", _hints(error, project)
+
+
+def _hints(error: BaseException, project: Project) -> tuple[str, ...]:
+    name = getattr(error, "name", None)
+    if isinstance(error, AttributeError) and name:
+        return suggest(name, (member for member in dir(error.obj) if not member.startswith("_")))
+    is_hidden = name in sys.stdlib_module_names and (project.entry.parent / f"{name}.py").exists()
+    if isinstance(error, ImportError) and is_hidden:
+        return (f'"{name}" is a module of Python itself; for your own, write "from .{name}"',)
+    return ()
+
+
+def _keywords_of(qualified_name: str) -> Iterable[str]:
+    """The parameters of the DSL's function with this name. None for the user's own functions."""
+    modules = [m for name, m in sys.modules.items() if name.startswith(f"{_OWN_PACKAGE}.dsl.")]
+    for module in modules:
+        found: object = module
+        for name in qualified_name.split("."):
+            found = getattr(found, "__dict__", {}).get(name)
+        if callable(found):
+            return list(inspect.signature(found).parameters)
+    return ()

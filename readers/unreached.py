@@ -1,0 +1,84 @@
+"""Pipelines and triggers that a project defines and its factory lacks. A release deletes them."""
+
+import ast
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ..dsl import resources
+from ..dsl.definitions import Definition
+from ..model.blueprint import Blueprint
+from ..model.diagnostics import Diagnostic, Location, Severity
+from ..model.kinds import Kind
+from ..model.nodes import PythonOrigin
+from ..model.resource import key_of
+from .project_modules import ENTRY_FILE, Project
+
+_CODE = "unreached-resource"
+_FIX = "pass it, or its module, to adf.Factory(); a release that cleans up would delete it"
+_NOT_SOURCE = frozenset(("tests", "test", "build", "dist", "node_modules", "site-packages"))
+
+
+def unreached(
+    definitions: Iterable[Definition[object]], blueprint: Blueprint, project: Project
+) -> Iterator[Diagnostic]:
+    reached = {*blueprint.index, *(resource.key for resource in blueprint.externals)}
+    for definition in definitions:
+        kind, name, site = definition.kind, definition.name, definition.call_site
+        if kind not in (Kind.PIPELINE, Kind.TRIGGER) or key_of(kind, name) in reached:
+            continue
+        is_meant = definition.external_in is None or _CODE in definition.ignored
+        if site and site[0].co_filename in project.loaded_files and not is_meant:
+            message = f'no root of the factory reaches {kind.label} "{name}"'
+            location = PythonOrigin(site).locate()
+            yield Diagnostic(_CODE, message, Severity.WARNING, location, kind, name, (_FIX,))
+    if project.entry.name == ENTRY_FILE:
+        for file in _source_files(project.entry.parent):
+            if str(file) not in project.loaded_files:
+                yield from _in_unimported(file)
+
+
+def _source_files(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder):
+        is_apart = parent != str(folder) and (ENTRY_FILE in files or "pyvenv.cfg" in files)
+        folders[:] = sorted(
+            name for name in folders if name.isidentifier() and name not in _NOT_SOURCE
+        )
+        if is_apart:
+            folders.clear()
+            continue
+        for name in sorted(files):
+            if name.endswith(".py") and not name.startswith(("test_", "conftest", ".")):
+                yield Path(parent, name)
+
+
+def _in_unimported(file: Path) -> Iterator[Diagnostic]:
+    """Read, never run: a module that nothing imports may be a script that does anything."""
+    try:
+        source = file.read_bytes()
+        statements = ast.parse(source).body if b"adfgen" in source else []
+    except (OSError, SyntaxError, ValueError):
+        return
+    called = [(statement, _called_names(statement)) for statement in statements]
+    if any("Factory" in names for _, names in called):
+        return
+    for statement, names in called:
+        if kind := next(filter(None, map(_kind_made_by, names)), None):
+            message = f"nothing imports this module, so the factory lacks this {kind.label}"
+            location = Location.of(file, statement.lineno)
+            yield Diagnostic(_CODE, message, Severity.WARNING, location, kind, notes=(_FIX,))
+
+
+def _called_names(statement: ast.stmt) -> list[str]:
+    """The decorators of a function, or the function that a statement calls."""
+    value = getattr(statement, "value", None)
+    nodes = [value] if isinstance(value, ast.Call) else getattr(statement, "decorator_list", [])
+    callees = [node.func if isinstance(node, ast.Call) else node for node in nodes]
+    return [getattr(callee, "attr", None) or getattr(callee, "id", "") for callee in callees]
+
+
+def _kind_made_by(name: str) -> Kind | None:
+    if name == "pipeline":
+        return Kind.PIPELINE
+    is_trigger = getattr(getattr(resources, name, None), "kind", None) is Kind.TRIGGER
+    return Kind.TRIGGER if is_trigger else None
