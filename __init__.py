@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from .dsl import fn as fn
 from .dsl import types as types
+from .dsl.compute import *
 from .dsl.environments import Environments as Environments
 from .dsl.environments import Secret as Secret
 from .dsl.expressions import Expr as Expr
@@ -25,13 +26,19 @@ from .model.diagnostics import Diagnostic as Diagnostic
 if TYPE_CHECKING:
     from .api.build import build as build
     from .api.check import check as check
+    from .api.compare import compare as compare
     from .api.load import load as load
+    from .api.simulate import evaluate as evaluate
+    from .api.simulate import simulate as simulate
 else:
     # Each command pays only for the modules that it uses.
     _LAZY = {
         "build": ".api.build",
         "check": ".api.check",
+        "compare": ".api.compare",
+        "evaluate": ".api.simulate",
         "load": ".api.load",
+        "simulate": ".api.simulate",
     }
 
     def __getattr__(name):

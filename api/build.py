@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..generators.output import Options
@@ -35,6 +35,7 @@ def build(
     strict: bool = False,
     ignore: Collection[str] = (),
     factory: str | None = None,
+    with_factory: bool = False,
 ) -> BuildResult:
     """Write a factory's targets under `out`: by default arm, terraform and json.
 
@@ -42,6 +43,8 @@ def build(
     """
     chosen = parse_targets(targets)
     blueprint = load(source, factory=factory)
+    if with_factory:
+        blueprint = replace(blueprint, owns_factory=True)
     options = Options(blueprint.select(env))
     diagnostics = _diagnose(blueprint, check, ignore)
     _stop_on(diagnostics, strict=False)

@@ -120,6 +120,11 @@ def _add(definition: Definition[object], blueprint: Blueprint) -> Iterator[objec
     """Put a resource in the blueprint, and yield what it reaches."""
     environments = blueprint.environments
     resource = definition.to_resource(environments)
+    if resource.kind is Kind.FACTORY:
+        blueprint.factory.properties.update(resource.properties)
+        blueprint.factory.envelope = resource.envelope
+        blueprint.owns_factory = True
+        return
     deployed, external = definition.environments, definition.external_in
     for name in sorted({*(deployed or ()), *(external or ())} - {*environments}):
         message = f'the factory has no environment "{name}"'

@@ -108,7 +108,7 @@ def _read_annotation(annotation: Any) -> tuple[ValueType, str, str | None]:
         kind, declared, name = _read_annotation(arguments[0])
         name = next((extra.name for extra in arguments if isinstance(extra, Named)), name)
         return kind, "SecureString" if "SecureString" in arguments else declared, name
-    if origin is Expr or Expr in map(get_origin, arguments[1:2]):
+    if origin is Expr or any(get_origin(other) is Expr for other in arguments[1:2]):
         return _read_annotation(arguments[0])
     kind = value_type(origin or annotation)
     return kind, PARAMETER_TYPES.get(kind, ""), None

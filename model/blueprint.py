@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from .diagnostics import Diagnostic, fault, suggest
 from .graph import Graph
@@ -30,6 +31,10 @@ class Blueprint:
     """Side files such as SQL, by their path in the output folder."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
     """What the reader noticed."""
+    owns_factory: bool = False
+    """Whether a release deploys the factory resource itself, and not only what is in it."""
+    folder: Path | None = None
+    """Where the source lies. A project's configuration is looked for from here."""
 
     @property
     def global_parameters(self) -> JsonObject:

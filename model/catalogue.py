@@ -82,7 +82,8 @@ def all_shapes() -> list[Shape]:
 
 
 def _field(keyword: str, entry: dict[str, Any]) -> Field:
-    return Field(keyword, **{k: tuple(v) if isinstance(v, list) else v for k, v in entry.items()})
+    frozen: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in entry.items()}
+    return Field(keyword, **frozen)
 
 
 @cache

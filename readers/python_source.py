@@ -34,6 +34,8 @@ def read_python(entry: Path, variable: str | None = None) -> Blueprint:
 
 def read_factory(factory: Factory) -> Blueprint:
     blueprint = factory.to_blueprint()
+    if factory.call_site:
+        blueprint.folder = Path(factory.call_site[0].co_filename).resolve().parent
     for include in factory.includes:
         _add_included(include, blueprint)
     return blueprint

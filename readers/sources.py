@@ -14,10 +14,12 @@ def read_source(source: Path, factory: str | None = None) -> Blueprint:
     """`factory` picks one where the source holds several."""
     path = source.resolve()
     try:
-        return _read(path, factory)
+        blueprint = _read(path, factory)
     except OSError as error:
         location = Location.of(error.filename or path)
         raise fault("unreadable-file", f"cannot read this: {error.strerror}", location) from None
+    blueprint.folder = path if path.is_dir() else path.parent
+    return blueprint
 
 
 def _read(path: Path, factory: str | None) -> Blueprint:

@@ -24,6 +24,9 @@ def command(
     strict: options.Strict = False,
     ignore: options.Ignore = None,
     factory: options.FactoryName = None,
+    with_factory: Annotated[
+        bool, typer.Option("--with-factory", help="Deploy the factory resource itself too.")
+    ] = False,
 ) -> None:
     """Check a factory, and write its ARM template, Terraform module and JSON.
 
@@ -38,6 +41,7 @@ def command(
         strict=strict,
         ignore=ignore or (),
         factory=factory,
+        with_factory=with_factory,
     )
     print_diagnostics(result.warnings)
     written, removed = result.changes

@@ -57,6 +57,8 @@ After: TypeAlias = Upstream | list[Upstream] | tuple[Upstream, ...]
 def dependencies_of(after: After) -> list[Dependency]:
     upstream = [after] if isinstance(after, Upstream) else after
     return [
-        item if isinstance(item, Dependency) else Dependency(getattr(item, "name", item))
+        item
+        if isinstance(item, Dependency)
+        else Dependency(item if isinstance(item, str) else item.name)
         for item in upstream
     ]

@@ -1,6 +1,5 @@
 """Linked services, datasets, runtimes and triggers."""
 
-from .databricks import Databricks, JobCluster
 from .datasets import Dataset, DatasetDefinition, dataset
 from .key_vault import KeyVault
 from .linked_services import LinkedService
@@ -14,11 +13,9 @@ __all__ = [
     "AzureSql",
     "Daily",
     "DataLake",
-    "Databricks",
     "Dataset",
     "DatasetDefinition",
     "IntegrationRuntime",
-    "JobCluster",
     "KeyVault",
     "LinkedService",
     "Trigger",

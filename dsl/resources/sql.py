@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from .. import types
 from ..definitions import Ref
-from ..environments import Secret
 from ..expressions import Value
 from ..typed_nodes import Raw
 from .linked_services import LinkedService
@@ -20,7 +19,7 @@ class AzureSql(LinkedService):
         database: Value[str],
         *,
         user: Value[str] | None = None,
-        password: types.SecretBase | Secret | None = None,
+        password: types.AzureKeyVaultSecretReference | None = None,
         runtime: Ref[types.IntegrationRuntimeReference] | None = None,
         raw: Raw = None,
     ) -> None:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from .. import types
 from ..expressions import Value
+from ..resources.linked_services import LinkedService
 from ..typed_nodes import Raw
-from .linked_services import LinkedService
 
 
 @dataclass(frozen=True, eq=False)

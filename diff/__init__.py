@@ -1,0 +1,1 @@
+"""Two blueprints in, what changed out."""
