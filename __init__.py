@@ -43,7 +43,7 @@ else:
 
     def __getattr__(name):
         if name not in _LAZY:
-            raise AttributeError(f"adfgen has no {name!r}", name=name)
+            raise AttributeError(f"adfgen has no {name!r}")
         return getattr(import_module(_LAZY[name], __name__), name)
 
     def __dir__():

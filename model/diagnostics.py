@@ -71,5 +71,7 @@ def suggest(name: str, candidates: Iterable[str]) -> tuple[str, ...]:
     from difflib import get_close_matches
 
     spellings = {candidate.lower(): candidate for candidate in candidates}
+    longer = [spelling for spelling in spellings if len(name) > 3 and name.lower() in spelling]
     matches = get_close_matches(name.lower(), spellings, n=1, cutoff=0.7)
+    matches = matches or sorted(longer, key=lambda spelling: (len(spelling), spelling))[:1]
     return tuple(f'did you mean "{spellings[match]}"?' for match in matches)

@@ -16,6 +16,7 @@ MAX_FILE_BYTES = 64 * 2**20
 MAX_NESTING = 100
 
 _CONFLICT_MARKER = re.compile(r"^(<{7}|={7}|>{7})", re.MULTILINE)
+_TRAILING_COMMA = re.compile(r",\s*[]}]")
 _STRING_OR_NUMBER = re.compile(r'"(?:[^"\\]|\\.)*+"|-?Infinity|NaN|-?[0-9][0-9.eE+-]*')
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -102,16 +103,18 @@ def _syntax_error(error: json.JSONDecodeError, file: Path) -> AdfgenError:
     if marker := _CONFLICT_MARKER.search(error.doc):
         location = Location.of(file, line_at(error.doc, marker.start()))
         return fault("merge-conflict", "this file holds an unresolved merge conflict", location)
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].lstrip(", \t\r\n")
+    text, offset = error.doc, error.pos
     reason = f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
-    if not error.doc.strip():
+    # Python 3.13 points at a trailing comma, and earlier versions at the bracket after it.
+    comma = offset if text.startswith(",", offset) else len(text[:offset].rstrip()) - 1
+    if not text.strip():
         reason = "it is empty"
-    elif after.startswith(("//", "/*")):
+    elif text.startswith(("//", "/*"), offset):
         reason = "Data Factory takes no comments"
-    elif after.startswith(("}", "]")) and (before.endswith(",") or "trailing" in error.msg):
-        reason = "a comma stands before the closing bracket"
-    message = f"this file is not valid JSON: {reason}"
-    return fault("invalid-json", message, Location.of(file, error.lineno))
+    elif _TRAILING_COMMA.match(text, comma):
+        reason, offset = "a comma stands before the closing bracket", comma
+    location = Location.of(file, line_at(text, offset))
+    return fault("invalid-json", f"this file is not valid JSON: {reason}", location)
 
 
 def _refuse_unwritable_values(text: str, file: Path) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..model.nodes import JsonPath
 
 _PUNCTUATION = re.compile(r"[\s:,]*")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
 _decode = json.JSONDecoder(parse_int=str).raw_decode
 
 
@@ -29,7 +30,7 @@ def line_of(text: str, path: JsonPath) -> int:
 
 
 def line_at(text: str, offset: int) -> int:
-    return text.count("\n", 0, offset) + 1
+    return len(_LINE_BREAK.findall(text, 0, offset)) + 1
 
 
 def repeated_key(text: str, offset: int = 0) -> tuple[str, int] | None:

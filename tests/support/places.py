@@ -19,8 +19,9 @@ needs_shared = skip_unless(SHARED.is_dir(), "../shared")
 
 
 def example_sources():
-    """Each example by name: a file, or a folder with factory.py."""
-    files = {file.stem: file for file in (ROOT / "examples").glob("*.py")}
+    """Each example by name: a file, or a folder with factory.py. One lies in ../shared."""
+    single = (*(ROOT / "examples").glob("*.py"), *SHARED.glob("examples/reference.py"))
+    files = {file.stem: file for file in single}
     folders = {file.parent.name: file.parent for file in (ROOT / "examples").glob("*/factory.py")}
     return dict(sorted((files | folders).items()))
 

@@ -1,0 +1,155 @@
+import sys
+
+import pytest
+
+import adfgen as adf
+from support.projects import read_files, run_cli, write_files
+
+HEAD = "import adfgen as adf\n"
+
+
+def pipeline(name):
+    wait = 'adf.types.WaitActivity(name="Wait", wait_time_in_seconds=1)'
+    return f"{HEAD}@adf.pipeline\ndef {name}(p: adf.Pipeline) -> None:\n    p.add({wait})\n"
+
+
+def names(source, **options):
+    return sorted(resource.name for resource in adf.load(source, **options).resources)
+
+
+def only_diagnostic(source):
+    (diagnostic,) = adf.check(source)
+    return diagnostic
+
+
+@pytest.mark.parametrize("marker", [{}, {"__init__.py": "", "flows/__init__.py": ""}])
+def test_a_module_runs_once_however_it_is_imported(tmp_path, marker):
+    files = {
+        "shared_steps.py": pipeline("common"),
+        "flows/daily.py": "from ..shared_steps import common\n" + pipeline("daily"),
+        "flows/weekly.py": "from shared_steps import common\n" + pipeline("weekly"),
+        "factory.py": f"""{HEAD}import importlib, flows.weekly, shared_steps
+from .flows import daily
+again = importlib.import_module("flows.daily")
+factory = adf.Factory("sales", daily, again, flows.weekly, shared_steps)
+""",
+    }
+    assert names(write_files(tmp_path / "my project", files | marker)) == [
+        "common",
+        "daily",
+        "weekly",
+    ]
+
+
+def test_a_package_imports_itself_and_its_neighbours_by_name(tmp_path):
+    files = {
+        "common/__init__.py": pipeline("common"),
+        "sales/__init__.py": "",
+        "sales/flows.py": pipeline("daily"),
+        "sales/factory.py": f"""{HEAD}import common, sales.flows
+from . import flows
+factory = adf.Factory("sales", common, flows, sales.flows)
+""",
+    }
+    assert names(write_files(tmp_path, files) / "sales") == ["common", "daily"]
+
+
+def test_modules_may_import_each_other_in_a_circle(tmp_path):
+    files = {
+        "first.py": pipeline("one") + "import second\n",
+        "second.py": "import first\nalias = first.one\n",
+        "factory.py": f'{HEAD}import first, second\nfactory = adf.Factory("sales", second)',
+    }
+    assert names(write_files(tmp_path, files)) == ["one"]
+
+
+def test_two_projects_never_mix_and_leave_no_trace(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "flows", sys)
+    entry = f"""{HEAD}import sys, pathlib
+sys.path.insert(0, str(pathlib.Path(__file__).parent.parent / "lib"))
+import flows, library
+factory = adf.Factory("sales", flows, library)
+"""
+    search_path = list(sys.path)
+    for name in ("old", "new"):
+        files = {
+            "src/flows.py": pipeline(name),
+            "lib/library.py": pipeline(f"{name}_lib"),
+            "src/factory.py": entry,
+        }
+        assert names(write_files(tmp_path / name, files) / "src") == [name, f"{name}_lib"]
+        assert sorted(read_files(tmp_path / name / "src")) == ["factory.py", "flows.py"]
+    assert (sys.modules["flows"], sys.path) == (sys, search_path)
+
+
+@pytest.mark.parametrize("name", ["my-factory.py", "v1.2.py", "json.py", "Factory.PY"])
+def test_a_file_may_have_any_name(tmp_path, name):
+    source = pipeline("one") + 'anything = adf.Factory("sales", one)'
+    assert names(write_files(tmp_path, {name: source}) / name) == ["one"]
+
+
+def test_a_byte_order_mark_and_crlf_make_no_difference(tmp_path):
+    source = pipeline("one") + 'factory = adf.Factory("sales", one)'
+    write_files(tmp_path, {"factory.py": source.replace("\n", "\r\n").encode("utf-8-sig")})
+    assert names(tmp_path) == ["one"]
+
+
+def test_several_factories_need_a_choice(tmp_path):
+    source = pipeline("one") + 'east = adf.Factory("east", one)\nwest = adf.Factory("west")'
+    write_files(tmp_path, {"factory.py": source})
+    assert only_diagnostic(tmp_path).notes == ("it has: east, west",)
+    assert names(tmp_path, factory="east") == ["one"]
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "words"),
+    [
+        ("x = (", "python-error", "SyntaxError"),
+        ("1 / 0", "python-error", "ZeroDivisionError"),
+        ("import absent_module", "python-error", "No module named 'absent_module'"),
+        ("from .absent import x", "python-error", "No module named 'absent'"),
+        ("raise SystemExit(0)", "python-error", "SystemExit"),
+        ("adf.KeyValt", "python-error", 'did you mean "KeyVault"?'),
+        ("adf.types.CopyActivty", "python-error", 'did you mean "CopyActivity"?'),
+        (
+            'adf.types.WaitActivity(name="w", wait_time=1)',
+            "unknown-property",
+            "wait_time_in_seconds",
+        ),
+        ('adf.KeyVault("kv")', "missing-property", '"url"'),
+        ('adf.Environments("a b")', "invalid-name", "environment"),
+    ],
+)
+def test_a_fault_in_users_code_names_their_line(tmp_path, line, code, words):
+    write_files(tmp_path, {"factory.py": "import part", "part.py": f"{HEAD}\n{line}\n"})
+    diagnostic = only_diagnostic(tmp_path)
+    assert (diagnostic.code, diagnostic.location.line) == (code, 3)
+    assert diagnostic.location.file.endswith("part.py")
+    assert words in str(diagnostic)
+
+
+def test_a_module_named_as_one_of_pythons_gets_a_hint(tmp_path):
+    write_files(tmp_path, {"factory.py": "from secrets import vault", "secrets.py": "vault = 1"})
+    assert 'write "from .secrets"' in str(only_diagnostic(tmp_path))
+
+
+def test_the_command_shows_the_line_and_no_traceback(tmp_path, monkeypatch):
+    monkeypatch.chdir(write_files(tmp_path, {"factory.py": 'print("noise")\nundefined\n'}))
+    result = run_cli("build")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "--> factory.py:2\n2 | undefined\n" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_what_no_root_reaches_is_a_warning(tmp_path):
+    files = {
+        "factory.py": pipeline("used") + pipeline("forgotten") + 'f = adf.Factory("sales", used)',
+        "flows/never_imported.py": pipeline("lost") + "raise SystemExit('must not run')",
+        "tests/test_flows.py": pipeline("fixture"),
+        "other/factory.py": pipeline("theirs"),
+        "script.py": "print('no pipeline here')",
+    }
+    found = adf.check(write_files(tmp_path, files))
+    places = [(d.location.file.rpartition("/")[2], d.location.line) for d in found]
+    assert places == [("factory.py", 6), ("never_imported.py", 3)]
+    assert {(d.code, d.is_error) for d in found} == {("unreached-resource", False)}
