@@ -26,19 +26,13 @@ from .model.diagnostics import Diagnostic as Diagnostic
 if TYPE_CHECKING:
     from .api.build import build as build
     from .api.check import check as check
-    from .api.compare import compare as compare
     from .api.load import load as load
-    from .api.simulate import evaluate as evaluate
-    from .api.simulate import simulate as simulate
 else:
     # Each command pays only for the modules that it uses.
     _LAZY = {
         "build": ".api.build",
         "check": ".api.check",
-        "compare": ".api.compare",
-        "evaluate": ".api.simulate",
         "load": ".api.load",
-        "simulate": ".api.simulate",
     }
 
     def __getattr__(name):

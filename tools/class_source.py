@@ -50,7 +50,7 @@ if not TYPE_CHECKING:
 
     def __getattr__(name):
         if name not in _MODULES:
-            raise AttributeError(f"adf.types has no class {{name!r}}", name=name)
+            raise AttributeError(f"adf.types has no class {{name!r}}")
         globals()[name] = getattr(import_module(_MODULES[name], __name__), name)
         return globals()[name]
 

@@ -106,7 +106,9 @@ def test_a_studio_folder_to_json_changes_no_property(name, tmp_path):
         for file in folder.glob("*/**/*.json"):
             document = json.loads(file.read_bytes())
             body = document if "typeProperties" in document else document.get("properties", {})
-            found[file.parent.name, document.get("name", file.stem)] = json.dumps(body, sort_keys=True)
+            found[file.parent.name, document.get("name", file.stem)] = json.dumps(
+                body, sort_keys=True
+            )
         return found
 
     source = corpus_source(name)
