@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from .dsl import fn as fn
 from .dsl import types as types
+from .dsl.by_name import existing as existing
+from .dsl.by_name import include as include
 from .dsl.compute import *
 from .dsl.environments import Environments as Environments
 from .dsl.environments import Secret as Secret
@@ -13,12 +15,15 @@ from .dsl.expressions import Value as Value
 from .dsl.expressions import expr as expr
 from .dsl.expressions import literal as literal
 from .dsl.factory import Factory as Factory
-from .dsl.factory import include as include
+from .dsl.factory import SideFile as SideFile
 from .dsl.global_parameters import GlobalParameter as GlobalParameter
 from .dsl.pipelines import *
+from .dsl.records import Record as Record
 from .dsl.resources import *
 from .dsl.signatures import Named as Named
 from .dsl.signatures import SecureString as SecureString
+from .dsl.system_variables import system as system
+from .dsl.system_variables import trigger as trigger
 from .model.blueprint import Blueprint as Blueprint
 from .model.diagnostics import AdfgenError as AdfgenError
 from .model.diagnostics import Diagnostic as Diagnostic

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from collections.abc import Iterable
+from pathlib import Path
 from types import FrameType
 
-from ..model.diagnostics import AdfgenError, fault
+from ..model.diagnostics import AdfgenError, fault, suggest
 from ..model.nodes import CallSite, PythonOrigin
 
 _DSL_FOLDER = __file__.rpartition(os.sep)[0] + os.sep
@@ -28,3 +30,20 @@ def direct_call_site(depth: int) -> CallSite | None:
 def misuse(code: str, message: str, *notes: str) -> AdfgenError:
     """An error at the user's line, to raise."""
     return fault(code, message, PythonOrigin(call_site()).locate(), *notes)
+
+
+def unknown_keyword(keyword: str, known: Iterable[str]) -> AdfgenError:
+    """An error for a name that `**options` let through, to raise."""
+    helper = sys._getframe(1)
+    while helper.f_back and helper.f_back.f_code.co_filename.startswith(_DSL_FOLDER):
+        helper = helper.f_back
+    code = helper.f_code
+    names = (*known, *code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
+    message = f'{code.co_qualname.removesuffix(".__init__")}() takes no "{keyword}"'
+    return misuse("unknown-property", message, *suggest(keyword, names))
+
+
+def beside_caller(path: str | os.PathLike[str]) -> Path:
+    """A relative path starts at the folder of the user's file, wherever the build is run from."""
+    site = call_site()
+    return (Path(site[0].co_filename).parent if site else Path()) / path

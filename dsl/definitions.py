@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar, cast
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar, cast
 
+from ..model.diagnostics import AdfgenError, suggest
 from ..model.kinds import Kind
 from ..model.nodes import JsonObject, Node, PythonOrigin
-from ..model.resource import Resource
+from ..model.resource import Key, Resource
 from . import types
 from .call_sites import call_site
 from .markers import fixed_text
@@ -41,10 +42,24 @@ Ref: TypeAlias = R | Referable[R]
 """A reference, or a resource that needs no arguments."""
 
 
+class Surroundings(NamedTuple):
+    """What a resource may need to know of the factory that holds it."""
+
+    environments: tuple[str, ...]
+    default_policy: JsonObject
+    included: Mapping[Key, Resource]
+
+    def require(self, environments: Iterable[str], resource: Resource) -> None:
+        for name in sorted({*environments} - {*self.environments}):
+            message = f'the factory has no environment "{name}"'
+            notes = suggest(name, self.environments)
+            raise AdfgenError(resource.diagnostic("unknown-environment", message, None, *notes))
+
+
 class Definition(Generic[R_co]):
     """A resource. The type argument is the class of references to it."""
 
-    kind: ClassVar[Kind]
+    kind: Kind
 
     def __init__(self, name: str, properties: JsonObject) -> None:
         self.name = fixed_text(name, f"the name of a {self.kind.label}")
@@ -86,12 +101,17 @@ class Definition(Generic[R_co]):
         node.origin = call_site()
         return cast(R_co, node)
 
+    @property
+    def original(self) -> "Definition[object]":
+        """The resource to deploy, where this object only stands for it with arguments."""
+        return self
+
     def companions(self) -> Iterable[object]:
         """What must be in the factory with it, besides what its properties refer to."""
         return ()
 
-    def to_resource(self, environments: tuple[str, ...]) -> Resource:
-        """The resource as a factory with these environments holds it."""
+    def to_resource(self, factory: "Surroundings") -> Resource:
+        """The resource as one factory holds it."""
         origin = PythonOrigin(self.call_site)
         return Resource(self.kind, self.name, self.properties, origin, ignore=self.ignored)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from datetime import timedelta
 from typing import Any, NoReturn, TypeVar
 
 from ..model.blueprint import DEFAULT_ENVIRONMENT
@@ -203,3 +204,17 @@ def _json_in(environment: str, value: object) -> Any:
     if isinstance(value, list | tuple):
         return [_json_in(environment, item) for item in value]
     return plain_scalar(value)
+
+
+def whole(unit: str, duration: Value[timedelta] | Value[int] | None) -> Any:
+    """A duration as a count of "minutes" or "seconds". A number is taken to be that count."""
+
+    def count(value: timedelta | int) -> int:
+        if not isinstance(value, timedelta):
+            return value
+        units, rest = divmod(value, timedelta(**{unit: 1}))
+        if rest:
+            raise misuse("unsupported-value", f"{value} is not a whole number of {unit}")
+        return units
+
+    return converted(duration, count)

@@ -1,31 +1,24 @@
 """The root of a project: a factory holds whatever its roots reach."""
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias
 
 from ..model.blueprint import Blueprint
-from ..model.diagnostics import AdfgenError, fault, suggest
+from ..model.diagnostics import AdfgenError, fault
 from ..model.kinds import Kind
-from ..model.nodes import CallSite, JsonObject, Node, PythonOrigin
+from ..model.nodes import JsonObject, Node, PythonOrigin
 from ..model.resource import Resource
 from ..model.settings import Deferred
+from .by_name import Include
 from .call_sites import call_site, misuse
-from .definitions import Definition, Linked
+from .definitions import Definition, Linked, Surroundings
 from .environments import Environments
 from .expressions import Value
 from .global_parameters import GlobalDeclaration, GlobalParameter
+from .pipelines.options import Policy
 from .wire import to_wire
-
-
-@dataclass(frozen=True)
-class Include:
-    folder: Path
-    factory: str | None
-    call_site: CallSite | None
 
 
 @dataclass(frozen=True)
@@ -41,19 +34,18 @@ Root: TypeAlias = (
 )
 
 
-def include(folder: str | os.PathLike[str], *, factory: str | None = None) -> Include:
-    """A Studio git folder as a root. A relative path starts at the calling file's folder."""
-    site = call_site()
-    base = Path(site[0].co_filename).parent if site else Path()
-    return Include(base / folder, factory, site)
-
-
 class Factory:
     """A factory with its roots: resources, global parameters, modules of them, or lists."""
 
     def __init__(
-        self, name: Value[str], *roots: Root, environments: Environments | None = None
+        self,
+        name: Value[str],
+        *roots: Root,
+        environments: Environments | None = None,
+        defaults: Policy | None = None,
     ) -> None:
+        """`defaults` serves each activity that can time out and retry, and does not say how."""
+        self.default_policy = defaults.wire if defaults else {}
         self.name = to_wire(name, evaluated=False)
         if not isinstance(self.name, str | Deferred):
             raise misuse("dynamic-name", "a factory's name is text, which may hold settings")
@@ -63,11 +55,12 @@ class Factory:
 
     @property
     def includes(self) -> list[Include]:
-        return [root for root in self.roots if isinstance(root, Include)]
+        return [root for root in dict.fromkeys(self.roots) if isinstance(root, Include)]
 
-    def to_blueprint(self) -> Blueprint:
-        """Everything that the roots reach. The reader adds the included folders."""
+    def to_blueprint(self, included: Iterable[Resource] = ()) -> Blueprint:
+        """Everything that the roots reach. The reader supplies what the included folders hold."""
         environments = self.environments.names
+        surroundings = Surroundings(environments, self.default_policy, {r.key: r for r in included})
         origin = PythonOrigin(self.call_site)
         factory = Resource(Kind.FACTORY, "factory", {}, origin)
         blueprint = Blueprint(self.name, factory, [], environments)
@@ -82,8 +75,8 @@ class Factory:
                 if files.setdefault(item.path, item.text) != item.text:
                     message = f'two different files are named "{item.path}"'
                     raise fault("duplicate-name", message, origin.locate())
-            elif isinstance(item, Definition):
-                for reached in _add(item, blueprint):
+            elif isinstance(item, Definition) and not getattr(item, "home", None):
+                for reached in _add(item, blueprint, surroundings):
                     if reached not in seen:
                         seen.add(reached)
                         queue.append(reached)
@@ -99,7 +92,9 @@ def _flatten(roots: Iterable[object]) -> Iterator[object]:
     for root in roots:
         if isinstance(root, GlobalParameter):
             yield root.declaration
-        elif isinstance(root, Definition | Include | SideFile):
+        elif isinstance(root, Definition):
+            yield root.original
+        elif isinstance(root, Include | SideFile):
             yield root
         elif isinstance(root, ModuleType):
             members = vars(root).values()
@@ -116,20 +111,21 @@ def _flatten(roots: Iterable[object]) -> Iterator[object]:
             )
 
 
-def _add(definition: Definition[object], blueprint: Blueprint) -> Iterator[object]:
+def _add(
+    definition: Definition[object], blueprint: Blueprint, surroundings: Surroundings
+) -> Iterator[object]:
     """Put a resource in the blueprint, and yield what it reaches."""
     environments = blueprint.environments
-    resource = definition.to_resource(environments)
+    resource = definition.to_resource(surroundings)
     if resource.kind is Kind.FACTORY:
         blueprint.factory.properties.update(resource.properties)
         blueprint.factory.envelope = resource.envelope
         blueprint.owns_factory = True
+        yield from definition.companions()
         return
     deployed, external = definition.environments, definition.external_in
-    for name in sorted({*(deployed or ()), *(external or ())} - {*environments}):
-        message = f'the factory has no environment "{name}"'
-        notes = suggest(name, environments)
-        raise AdfgenError(resource.diagnostic("unknown-environment", message, None, *notes))
+    if deployed or external:
+        surroundings.require((*(deployed or ()), *(external or ())), resource)
     if external is None or external:
         blueprint.externals.append(replace(resource, environments=external))
         deployed = frozenset(deployed or environments) - (external or {*environments})

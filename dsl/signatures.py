@@ -55,7 +55,7 @@ class Signature:
         keyword, annotation = parameter.name, parameter.annotation
         if isinstance(annotation, str):
             annotation = eval(annotation, inspect.unwrap(self._function).__globals__)
-        kind, declared, name = _read_annotation(annotation)
+        kind, declared, name = read_annotation(annotation)
         is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
         if kind == "any" or is_variadic:
             raise misuse(
@@ -70,6 +70,12 @@ class Signature:
         self.specifications[name] = {"type": declared}
         if parameter.default is not parameter.empty:
             self.specifications[name]["defaultValue"] = to_wire(parameter.default, evaluated=False)
+
+    def declarations(self) -> JsonObject:
+        """What the function says of its resource: the parameters, and its docstring."""
+        docstring = self._function.__doc__
+        found: JsonObject = {"description": inspect.cleandoc(docstring)} if docstring else {}
+        return found | {"parameters": self.specifications} if self.specifications else found
 
     def run(self, *leading: object) -> Any:
         """Call the function, with an expression for each parameter."""
@@ -101,14 +107,14 @@ class Parameterized(Definition[R_co], Generic[P, R_co]):
 
 
 @lru_cache(maxsize=256)
-def _read_annotation(annotation: Any) -> tuple[ValueType, str, str | None]:
+def read_annotation(annotation: Any) -> tuple[ValueType, str, str | None]:
     """The type of the value, the type to declare, and the name that `Named` gives."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
-        kind, declared, name = _read_annotation(arguments[0])
+        kind, declared, name = read_annotation(arguments[0])
         name = next((extra.name for extra in arguments if isinstance(extra, Named)), name)
         return kind, "SecureString" if "SecureString" in arguments else declared, name
     if origin is Expr or any(get_origin(other) is Expr for other in arguments[1:2]):
-        return _read_annotation(arguments[0])
+        return read_annotation(arguments[0])
     kind = value_type(origin or annotation)
     return kind, PARAMETER_TYPES.get(kind, ""), None

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 
 from ..model.catalogue import Field, shape
 from ..model.nodes import JsonObject, Node
-from .call_sites import direct_call_site
+from .call_sites import direct_call_site, unknown_keyword
 from .definitions import Linked
 from .environments import Secret
 from .markers import fixed_text
@@ -25,16 +25,31 @@ class TypedNode(Linked):
     __slots__ = ()
 
     def _fill(self, shape_name: str, arguments: dict[str, Any]) -> None:
+        """Take the locals of a generated `__init__`."""
+        del arguments["self"]
         self.origin = direct_call_site(2)
+        self._write(shape_name, arguments)
+
+    @classmethod
+    def make(cls, options: Mapping[str, object], /, **derived: object) -> Self:
+        """A helper's node: what the helper derived, with the user's `options` laid over it."""
+        node = cls.__new__(cls)
+        node.origin = None
+        derived.update(options)
+        node._write(cls.__name__, derived)
+        return node
+
+    def _write(self, shape_name: str, arguments: dict[str, Any]) -> None:
         self.uses = ()
         plan = _plan(shape_name)
-        del arguments["self"]
-        raw = arguments.pop("raw")
+        raw = arguments.pop("raw", None)
         self.update(plan.opening)
         if plan.has_dependencies:
             self["dependsOn"] = []
         for keyword, value in arguments.items():
             if value is not None:
+                if keyword not in plan.fields:
+                    raise unknown_keyword(keyword, plan.fields)
                 name, nested, convert = plan.fields[keyword]
                 owner = self.setdefault("typeProperties", {}) if nested else self
                 owner[name] = convert(value)

@@ -61,6 +61,19 @@ def to_secure(value: object) -> Any:
     return {"type": "SecureString", "value": wire}
 
 
+def as_one_expression(value: object) -> object:
+    """A list or an object that holds expressions as one expression, which is sure to be read."""
+    is_container = isinstance(value, Mapping | list | tuple) and not isinstance(value, Node)
+    return as_expr(value) if is_container and _has_expression_node(to_wire(value)) else value
+
+
+def _has_expression_node(wire: object) -> bool:
+    if isinstance(wire, Linked):
+        return wire.get("type") == "Expression"
+    children = wire.values() if isinstance(wire, dict) else wire if isinstance(wire, list) else ()
+    return any(map(_has_expression_node, children))
+
+
 def _from_expr(value: Expr[object], evaluated: bool) -> Any:
     if isinstance(value, Deployed):
         return _as_plain(value.deferred) if evaluated else value.deferred

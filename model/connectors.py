@@ -27,6 +27,7 @@ FILE_FORMATS = frozenset(
     ("Avro", "Binary", "DelimitedText", "Excel", "Iceberg", "Json", "Orc", "Parquet", "Xml")
 )
 
+_LEGACY_DATASETS = ("DocumentDbCollection", "RelationalTable")
 _DATASET_SUFFIXES = ("Table", "Object", "Resource", "Entity", "Collection", "Dataset", "File", "")
 # A dataset's linked services, and the stems of its sources and sinks.
 _IRREGULAR = {
@@ -101,3 +102,22 @@ def store(location_type: str) -> Store | None:
 def _known(family: str, stems: str, suffix: str) -> tuple[str, ...]:
     tags = (stem + suffix for stem in stems.split())
     return tuple(tag for tag in tags if tag in shape(family).variants)
+
+
+@cache
+def table_type(linked_service_type: str) -> str | None:
+    """The type of dataset for a table of this linked service."""
+    tags = [tag for tag in shape("Dataset").variants if tag not in _LEGACY_DATASETS]
+    fits = (tag for tag in tags if linked_service_type in _services(connector(tag))[:1])
+    return next(fits, None)
+
+
+@cache
+def location_type(linked_service_type: str) -> str | None:
+    """The type of location for a file in this linked service."""
+    tags = shape("DatasetLocation").variants
+    return next((tag for tag in tags if linked_service_type in _services(store(tag))), None)
+
+
+def _services(found: Connector | Store | None) -> tuple[str, ...]:
+    return found.linked_services if found else ()

@@ -1,6 +1,6 @@
 """The one walk over a resource: its activities, references, expressions and deferred values."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from .expressions import is_expression
@@ -150,3 +150,19 @@ def is_evaluated(kind: Kind, key: str, value: object) -> bool:
         return isinstance(value, str) or as_object(value).get("type") == "Expression"
     # Data flows have a language of their own.
     return key not in _RESOURCE_TEXT and kind is not Kind.DATA_FLOW
+
+
+def with_branches(activity: JsonObject, change: Callable[[object], object]) -> JsonObject:
+    """A copy of an activity with each of its lists of inner activities changed."""
+    keys = BRANCH_KEYS.get(str(activity.get("type")))
+    if not keys or not isinstance(activity.get("typeProperties"), dict):
+        return activity
+    properties = {k: change(v) if k in keys else v for k, v in activity["typeProperties"].items()}
+    if isinstance(cases := properties.get("cases"), list):
+        properties["cases"] = [
+            {**case, "activities": change(case["activities"])}
+            if "activities" in as_object(case)
+            else case
+            for case in cases
+        ]
+    return {**activity, "typeProperties": properties}

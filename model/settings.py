@@ -86,6 +86,19 @@ class Replacement(Deferred):
         return self.text.settings()
 
 
+@dataclass(frozen=True, slots=True)
+class NullIfEmpty(Deferred):
+    """An object that some environments lack. A parameter cannot be null, so there it is `{}`."""
+
+    setting: Setting
+
+    def resolve(self, environment: str) -> Any:
+        return self.setting.resolve(environment) or None
+
+    def settings(self) -> Iterator[Setting]:
+        yield self.setting
+
+
 def change_case(text: str, to: Literal["lower", "upper"]) -> str:
     """Change case one character at a time, as .NET and Go do: "ß" does not become "SS"."""
     change = str.lower if to == "lower" else str.upper

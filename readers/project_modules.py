@@ -96,7 +96,8 @@ class _SourceOnlyLoader(SourceFileLoader):
     """Bytecode would litter the project, and go stale on an edit within the same second."""
 
     def get_code(self, fullname: str) -> CodeType:
-        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+        # Docstrings become descriptions, so `python -OO` must not drop them.
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True, optimize=0)
 
 
 class _AliasLoader:

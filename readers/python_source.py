@@ -5,8 +5,9 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from types import ModuleType
 
+from ..dsl.by_name import Include
 from ..dsl.definitions import recording
-from ..dsl.factory import Factory, Include
+from ..dsl.factory import Factory
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import Location, fault, suggest
 from ..model.nodes import PythonOrigin
@@ -33,11 +34,12 @@ def read_python(entry: Path, variable: str | None = None) -> Blueprint:
 
 
 def read_factory(factory: Factory) -> Blueprint:
-    blueprint = factory.to_blueprint()
+    included = {include: _read_included(include) for include in factory.includes}
+    blueprint = factory.to_blueprint(r for folder in included.values() for r in folder.resources)
     if factory.call_site:
         blueprint.folder = Path(factory.call_site[0].co_filename).resolve().parent
-    for include in factory.includes:
-        _add_included(include, blueprint)
+    for include, folder in included.items():
+        _add_included(folder, blueprint, PythonOrigin(include.call_site).locate())
     return blueprint
 
 
@@ -62,14 +64,17 @@ def _pick(factories: dict[str, Factory], variable: str | None, entry: Path) -> F
     return factories[variable or "factory"]
 
 
-def _add_included(include: Include, blueprint: Blueprint) -> None:
+def _read_included(include: Include) -> Blueprint:
     from .studio import is_studio_folder, read_studio_folder
 
     location = PythonOrigin(include.call_site).locate()
     if not include.folder.is_dir() or not is_studio_folder(include.folder):
         message = f"{Location.of(include.folder)} is not a Studio git folder"
         raise fault("no-factory", message, location)
-    included = read_studio_folder(include.folder, include.factory)
+    return read_studio_folder(include.folder, include.factory)
+
+
+def _add_included(included: Blueprint, blueprint: Blueprint, location: Location | None) -> None:
     blueprint.resources += included.resources
     blueprint.diagnostics += included.diagnostics
     own_names = {name.lower() for name in blueprint.global_parameters}

@@ -106,13 +106,13 @@ def _class(name: str, shapes: dict[str, Entry]) -> str:
 
 
 def _parameter(keyword: str, field: Entry) -> str:
-    annotation = _annotation(field)
+    annotation = annotation_of(field)
     if field.get("required"):
         return f"{keyword}: {annotation}"
     return f"{keyword}: {annotation}{'' if annotation == 'object' else ' | None'} = None"
 
 
-def _annotation(field: Entry) -> str:
+def annotation_of(field: Entry) -> str:
     name, wrappers = field["type"], field.get("wrappers", ())
     annotation = ANNOTATIONS.get(name, name)
     if "choices" in field:

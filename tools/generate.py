@@ -11,6 +11,7 @@ from pathlib import Path
 
 from class_source import type_modules
 from function_source import function_module
+from keyword_source import keyword_module
 from sdk_models import read_sdk
 from shapes import build_shapes, catalogue_json, read_overlay
 
@@ -31,6 +32,7 @@ def generated_files() -> dict[str, str]:
     # By path, since importing the package would need the files that are about to be written.
     functions = runpy.run_path(str(ROOT / "model" / "expressions" / "functions.py"))["FUNCTIONS"]
     sources = {f"dsl/types/{name}.py": text for name, text in type_modules(shapes).items()}
+    sources["dsl/types/keywords.py"] = keyword_module(shapes, (ROOT / "dsl").rglob("*.py"))
     sources["dsl/fn.py"] = function_module(functions.values())
     files = {path: tidy(path, NOTICE + text) for path, text in sources.items()}
     return files | {"model/catalogue.json": catalogue_json(shapes)}

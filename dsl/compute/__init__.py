@@ -1,5 +1,18 @@
 """Compute environments: the services that run a pipeline's code."""
 
-from .databricks import Databricks, JobCluster
+from .databricks import Databricks, DeltaLake, JobCluster, PoolCluster
+from .hdinsight import HDInsight, HDInsightOnDemand
+from .services import Batch, FunctionApp, MachineLearning, SynapseWorkspace
 
-__all__ = ["Databricks", "JobCluster"]
+__all__ = [
+    "Batch",
+    "Databricks",
+    "DeltaLake",
+    "FunctionApp",
+    "HDInsight",
+    "HDInsightOnDemand",
+    "JobCluster",
+    "MachineLearning",
+    "PoolCluster",
+    "SynapseWorkspace",
+]

@@ -2,42 +2,123 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Unpack
 
 from .. import types
+from ..call_sites import misuse
 from ..expressions import Value
-from ..resources.linked_services import LinkedService
-from ..typed_nodes import Raw
+from ..resources.linked_services import LinkedService, Password, Runtime
+from ..resources.sql import Database
+
+if TYPE_CHECKING:
+    from ..types import keywords
 
 
 @dataclass(frozen=True, eq=False)
 class JobCluster:
-    """A cluster that is made for each activity run."""
+    """A cluster that is made for each activity run. `workers=(2, 8)` scales between the two."""
 
     version: Value[str]
     node_type: Value[str]
+    workers: Value[int] | tuple[Value[int], Value[int]] = 1
+    _: KW_ONLY
+    driver_type: Value[str] | None = None
+    spark_conf: Mapping[str, Value[str]] | None = None
+    environment: Mapping[str, Value[str]] | None = None
+    init_scripts: Sequence[Value[str]] | None = None
+    policy_id: Value[str] | None = None
+
+    def keywords(self) -> dict[str, object]:
+        bounds = self.workers if isinstance(self.workers, tuple) else (self.workers,)
+        return {
+            "new_cluster_version": self.version,
+            "new_cluster_node_type": self.node_type,
+            "new_cluster_num_of_worker": ":".join(map(str, bounds)),
+            "new_cluster_driver_node_type": self.driver_type,
+            "new_cluster_spark_conf": self.spark_conf,
+            "new_cluster_spark_env_vars": self.environment,
+            "new_cluster_init_scripts": self.init_scripts,
+            "policy_id": self.policy_id,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class PoolCluster:
+    """A job cluster whose nodes come from an instance pool, which decides their type."""
+
+    pool_id: Value[str]
+    version: Value[str]
     workers: Value[int] = 1
+
+    def keywords(self) -> dict[str, object]:
+        return {
+            "instance_pool_id": self.pool_id,
+            "new_cluster_version": self.version,
+            "new_cluster_num_of_worker": f"{self.workers}",
+        }
 
 
 class Databricks(LinkedService):
-    """A workspace, reached with the factory's managed identity."""
+    """A workspace, and the cluster to use: a new one, or the id of one that exists.
+
+    The factory signs in with its own identity, with `credential`, or else with `token`.
+    Without a cluster it serves `p.databricks_job` only.
+    """
 
     def __init__(
         self,
         name: str,
         url: Value[str],
         *,
-        workspace_id: Value[str],
-        cluster: JobCluster,
-        raw: Raw = None,
+        workspace_id: Value[str] | None = None,
+        token: Password | None = None,
+        cluster: JobCluster | PoolCluster | Value[str] | None = None,
+        runtime: Runtime | None = None,
+        **options: Unpack[keywords.AzureDatabricksLinkedService],
     ) -> None:
-        properties = types.AzureDatabricksLinkedService(
+        compute: dict[str, object] = {"existing_cluster_id": cluster}
+        if isinstance(cluster, JobCluster | PoolCluster):
+            compute = cluster.keywords()
+        uses_own_identity = token is None and options.get("credential") is None
+        properties = types.AzureDatabricksLinkedService.make(
+            options,
             domain=url,
-            authentication="MSI",
-            workspace_resource_id=workspace_id,
-            new_cluster_version=cluster.version,
-            new_cluster_node_type=cluster.node_type,
-            new_cluster_num_of_worker=f"{cluster.workers}",
-            raw=raw,
+            authentication="MSI" if uses_own_identity else None,
+            **_sign_in(workspace_id, token),
+            **compute,
+            connect_via=runtime,
         )
         super().__init__(name, properties)
+
+
+class DeltaLake(Database):
+    """Delta tables, through an interactive cluster. A table's schema is its database."""
+
+    def __init__(
+        self,
+        name: str,
+        url: Value[str],
+        *,
+        cluster_id: Value[str],
+        workspace_id: Value[str] | None = None,
+        token: Password | None = None,
+        runtime: Runtime | None = None,
+        **options: Unpack[keywords.AzureDatabricksDeltaLakeLinkedService],
+    ) -> None:
+        properties = types.AzureDatabricksDeltaLakeLinkedService.make(
+            options,
+            domain=url,
+            cluster_id=cluster_id,
+            **_sign_in(workspace_id, token),
+            connect_via=runtime,
+        )
+        super().__init__(name, properties)
+
+
+def _sign_in(workspace_id: Value[str] | None, token: Password | None) -> dict[str, object]:
+    if workspace_id is None and token is None:
+        message = "Databricks needs workspace_id= to sign in with an identity, or else token="
+        raise misuse("missing-property", message)
+    return {"workspace_resource_id": workspace_id, "access_token": token}

@@ -1,6 +1,9 @@
 """Pipelines and their activities."""
 
 from .builder import Pipeline, PipelineDefinition, pipeline
+from .options import Policy
+from .sql import sql_value
 from .steps import Step
+from .variables import Variable
 
-__all__ = ["Pipeline", "PipelineDefinition", "Step", "pipeline"]
+__all__ = ["Pipeline", "PipelineDefinition", "Policy", "Step", "Variable", "pipeline", "sql_value"]

@@ -1,35 +1,116 @@
-"""The source and sink that fit a dataset."""
+"""The source and sink that fit a dataset, and the short options laid over them."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Mapping
+from functools import cache
+from typing import Literal
 
+from ...model.catalogue import shape
 from ...model.connectors import connector, store
 from ...model.nodes import JsonObject, as_object
-from .. import types
 from ..call_sites import misuse
-from ..definitions import definition_of
+from ..typed_nodes import merged
+from ..wire import to_wire
+
+Role = Literal["source", "sink"]
+
+_FAMILIES = {"source": "CopySource", "sink": "CopySink"}
+_ALWAYS_WRITTEN = ("export_settings", "import_settings")
+_FORMAT_SETTINGS: dict[str, JsonObject] = {
+    "DelimitedTextSource": {"type": "DelimitedTextReadSettings"},
+    "DelimitedTextSink": {
+        "type": "DelimitedTextWriteSettings",
+        "quoteAllText": True,
+        "fileExtension": ".csv",
+    },
+    "JsonSource": {"type": "JsonReadSettings"},
+    "JsonSink": {"type": "JsonWriteSettings"},
+    "XmlSource": {"type": "XmlReadSettings"},
+    "BinarySource": {"type": "BinaryReadSettings"},
+}
+# Connectors name the same thing differently.
+_SPELLINGS = {
+    "query": ("sql_reader_query", "oracle_reader_query", "query"),
+    "procedure": ("sql_reader_stored_procedure_name",),
+    "arguments": ("stored_procedure_parameters",),
+    "pre_copy": ("pre_copy_script",),
+    "create_table": ("table_option",),
+    "partition_by": ("partition_settings",),
+    "upsert": ("upsert_settings",),
+}
+_STORE_OPTIONS = {
+    "wildcard": "wildcardFileName",
+    "wildcard_folder": "wildcardFolderPath",
+    "recursive": "recursive",
+}
 
 
-def source_for(dataset: types.DatasetReference) -> Any:
-    return _derive(dataset, "source")
+def derive(
+    role: Role,
+    name: str,
+    dataset: JsonObject,
+    given: JsonObject | None,
+    short: Mapping[str, object],
+) -> JsonObject:
+    """What fits the dataset, under the node that the user gave, under the short options."""
+    node = fitting(role, dataset)
+    if given is not None:
+        is_same = given.get("type") == node.get("type")
+        node = merged(given, {k: v for k, v in node.items() if is_same and k not in given})
+    elif not node:
+        message = f'adfgen knows no {role} for the dataset "{name}"'
+        raise misuse("mismatched-connector", message, f"pass one from adf.types as {role}=")
+    for option, value in short.items():
+        if value is not None:
+            node = merged(node, _short_option(role, node, option, to_wire(value)))
+    return node
 
 
-def sink_for(dataset: types.DatasetReference) -> Any:
-    return _derive(dataset, "sink")
+def fitting(role: Role, dataset: JsonObject) -> JsonObject:
+    """The plainest source or sink for a dataset's properties. Empty where there is none."""
+    location = as_object(as_object(dataset.get("typeProperties")).get("location"))
+    found = _fitting(role, dataset.get("type", ""), location.get("type", ""))
+    return {key: dict(value) if isinstance(value, dict) else value for key, value in found.items()}
 
 
-def _derive(dataset: types.DatasetReference, role: str) -> JsonObject:
-    definition = definition_of(dataset)
-    properties = definition.properties if definition else {}
-    found = connector(properties.get("type", ""))
+@cache
+def _fitting(role: Role, dataset_type: str, location_type: str) -> JsonObject:
+    found = connector(dataset_type)
     choices = found and (found.sources if role == "source" else found.sinks)
     if not choices:
-        message = f'adfgen knows no {role} for the dataset "{dataset["referenceName"]}"'
-        raise misuse("mismatched-connector", message, f"pass {role}= yourself")
+        return {}
     node: JsonObject = {"type": choices[0]}
-    location = as_object(as_object(properties.get("typeProperties")).get("location"))
-    if files := store(location.get("type", "")):
+    if files := store(location_type):
         settings = files.read_settings if role == "source" else files.write_settings
+        if not settings:
+            return {}
         node["storeSettings"] = {"type": settings}
+    if choices[0] in _FORMAT_SETTINGS:
+        node["formatSettings"] = _FORMAT_SETTINGS[choices[0]]
+    fields = shape(_FAMILIES[role]).variants[choices[0]].fields
+    for field in filter(None, map(fields.get, _ALWAYS_WRITTEN)):
+        node[field.name] = {"type": shape(field.type).tag}
     return node
+
+
+def _short_option(role: Role, node: JsonObject, option: str, value: object) -> JsonObject:
+    if option in _STORE_OPTIONS and "storeSettings" in node:
+        return {"storeSettings": {_STORE_OPTIONS[option]: value}}
+    found = shape(_FAMILIES[role]).variants.get(node["type"])
+    fields = found.fields if found else {}
+    field = next(filter(None, map(fields.get, _SPELLINGS.get(option, ()))), None)
+    if field is None:
+        raise misuse("unknown-property", f'a {node["type"]} takes no "{option}"')
+    if option == "create_table":
+        return {field.name: "autoCreate"}
+    if option == "partition_by":
+        if "partition_column_name" not in shape(field.type).fields or "Sap" in field.type:
+            raise misuse("unknown-property", f"a {node['type']} has no dynamic range partitions")
+        return {"partitionOption": "DynamicRange", field.name: {"partitionColumnName": value}}
+    if option == "upsert":
+        if "write_method" in fields:
+            return {"writeMethod": "Upsert", field.name: {"keys": value}}
+        interim = {"useTempDB": True} if "use_temp_db" in shape(field.type).fields else {}
+        return {"writeBehavior": "upsert", field.name: {**interim, "keys": value}}
+    return {field.name: value}

@@ -1,15 +1,29 @@
 """A step is an activity in its pipeline: something to wait for, and to read from."""
 
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 from ...model.expressions import print_literal
 from ...model.nodes import JsonObject
+from ..call_sites import misuse
 from ..expressions import Expr, ValueType
 
+Rows: TypeAlias = Expr[list[dict[str, Any]]]
 
-class Dependency(NamedTuple):
+
+@dataclass(frozen=True, slots=True)
+class Dependency:
+    """An activity and the statuses to wait for. `step.failed | step.skipped` waits for either."""
+
     activity: str
     conditions: tuple[str, ...] = ("Succeeded",)
+
+    def __or__(self, other: "Dependency") -> "Dependency":
+        if other.activity != self.activity:
+            message = "Data Factory cannot wait for one activity or another"
+            raise misuse("unsupported-value", message, "use p.try_() and p.on_failure()")
+        return Dependency(self.activity, tuple(dict.fromkeys(self.conditions + other.conditions)))
 
     def to_wire(self) -> JsonObject:
         return {"activity": self.activity, "dependencyConditions": list(self.conditions)}
@@ -22,12 +36,38 @@ class Step:
         self.name = name
 
     @property
-    def output(self) -> Expr[Any]:
-        return self._read("output")
+    def succeeded(self) -> Dependency:
+        return Dependency(self.name)
 
     @property
     def failed(self) -> Dependency:
         return Dependency(self.name, ("Failed",))
+
+    @property
+    def skipped(self) -> Dependency:
+        return Dependency(self.name, ("Skipped",))
+
+    @property
+    def completed(self) -> Dependency:
+        """Succeeded or failed, but not skipped."""
+        return Dependency(self.name, ("Completed",))
+
+    @property
+    def output(self) -> Expr[Any]:
+        return self._read("output")
+
+    @property
+    def status(self) -> Expr[str]:
+        return self._read("status", "string")
+
+    @property
+    def error(self) -> Expr[dict[str, Any]]:
+        """Its `errorCode`, `message`, `failureType` and `target`."""
+        return self._read("error", "object")
+
+    @property
+    def error_message(self) -> Expr[str]:
+        return self._read("error.message", "string")
 
     def _read(self, path: str, type: ValueType = "any") -> Expr[Any]:
         return Expr(f"activity({print_literal(self.name)}).{path}", type)
@@ -37,8 +77,101 @@ class LookupStep(Step):
     __slots__ = ()
 
     @property
-    def rows(self) -> Expr[list[dict[str, Any]]]:
+    def rows(self) -> Rows:
         return self._read("output.value", "array")
+
+    @property
+    def count(self) -> Expr[int]:
+        return self._read("output.count", "integer")
+
+    @property
+    def first_row(self) -> Expr[dict[str, Any]]:
+        return self._read("output.value[0]", "object")
+
+
+class FirstRowStep(Step):
+    __slots__ = ()
+
+    @property
+    def first_row(self) -> Expr[dict[str, Any]]:
+        return self._read("output.firstRow", "object")
+
+
+class CopyStep(Step):
+    __slots__ = ()
+
+    @property
+    def rows_read(self) -> Expr[int]:
+        return self._read("output.rowsRead", "integer")
+
+    @property
+    def rows_copied(self) -> Expr[int]:
+        return self._read("output.rowsCopied", "integer")
+
+    @property
+    def files_written(self) -> Expr[int]:
+        return self._read("output.filesWritten", "integer")
+
+
+class MetadataStep(Step):
+    """Each output is there only if the activity asked for its field."""
+
+    __slots__ = ()
+
+    @property
+    def child_items(self) -> Rows:
+        """The `name` and `type` of each file and folder."""
+        return self._read("output.childItems", "array")
+
+    @property
+    def exists(self) -> Expr[bool]:
+        return self._read("output.exists", "boolean")
+
+    @property
+    def last_modified(self) -> Expr[str]:
+        return self._read("output.lastModified", "string")
+
+    @property
+    def size(self) -> Expr[int]:
+        return self._read("output.size", "integer")
+
+
+class FilterStep(Step):
+    __slots__ = ()
+
+    @property
+    def items(self) -> Expr[list[Any]]:
+        return self._read("output.value", "array")
+
+
+class ScriptStep(Step):
+    __slots__ = ()
+
+    @property
+    def rows(self) -> Rows:
+        """Those of the first result set."""
+        return self._read("output.resultSets[0].rows", "array")
+
+    @property
+    def first_row(self) -> Expr[dict[str, Any]]:
+        return self._read("output.resultSets[0].rows[0]", "object")
+
+    @property
+    def records_affected(self) -> Expr[int]:
+        return self._read("output.recordsAffected", "integer")
+
+
+class ChildStep(Step):
+    __slots__ = ()
+
+    @property
+    def returned(self) -> Expr[dict[str, Any]]:
+        """What the child passed to `p.return_`."""
+        return self._read("output.pipelineReturnValue", "object")
+
+    @property
+    def run_id(self) -> Expr[str]:
+        return self._read("output.pipelineRunId", "string")
 
 
 class NotebookStep(Step):
@@ -51,14 +184,16 @@ class NotebookStep(Step):
 
 
 Upstream: TypeAlias = Step | Dependency | str
-After: TypeAlias = Upstream | list[Upstream] | tuple[Upstream, ...]
+After: TypeAlias = Upstream | Sequence[Upstream]
 
 
 def dependencies_of(after: After) -> list[Dependency]:
-    upstream = [after] if isinstance(after, Upstream) else after
-    return [
-        item
-        if isinstance(item, Dependency)
-        else Dependency(item if isinstance(item, str) else item.name)
-        for item in upstream
-    ]
+    """One for each activity. The service reads two conditions on one activity as either."""
+    found: dict[str, Dependency] = {}
+    for item in after if isinstance(after, list | tuple) else [after]:
+        if not isinstance(item, Upstream):
+            raise misuse("unsupported-value", "after= takes steps, their conditions or their names")
+        if not isinstance(item, Dependency):
+            item = Dependency(item if isinstance(item, str) else item.name)
+        found[item.activity] = found.get(item.activity, item) | item
+    return list(found.values())

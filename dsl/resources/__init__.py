@@ -1,23 +1,75 @@
-"""Linked services, datasets, runtimes and triggers."""
+"""Linked services, datasets, data flows, runtimes, credentials and triggers."""
 
+from .credentials import Credential, ServicePrincipal, UserIdentity
+from .data_flows import DataFlow, DataFlowScript, flow_expr
 from .datasets import Dataset, DatasetDefinition, dataset
+from .events import CustomEvent, StorageEvent
+from .factory_resource import FactoryResource
 from .key_vault import KeyVault
-from .linked_services import LinkedService
-from .runtimes import AzureRuntime, IntegrationRuntime
-from .sql import AzureSql
-from .storage import DataLake
-from .triggers import Daily, Trigger
+from .linked_services import LinkedService, LinkedServiceFunction, linked_service
+from .networks import ManagedNetwork, PrivateEndpoint
+from .runtimes import AzureRuntime, IntegrationRuntime, SelfHostedRuntime
+from .schedules import Cron, Daily, Every, Monthly, Weekly
+from .sql import (
+    AzureSql,
+    Database,
+    MySql,
+    Oracle,
+    PostgreSql,
+    Snowflake,
+    SqlManagedInstance,
+    SqlServer,
+    SynapseSql,
+)
+from .storage import S3, Blob, DataLake, FileShare, FileStore, Sftp
+from .triggers import Trigger
+from .tumbling_windows import TumblingWindow
+from .web import Http, Rest
 
 __all__ = [
+    "S3",
     "AzureRuntime",
     "AzureSql",
+    "Blob",
+    "Credential",
+    "Cron",
+    "CustomEvent",
     "Daily",
+    "DataFlow",
+    "DataFlowScript",
     "DataLake",
+    "Database",
     "Dataset",
     "DatasetDefinition",
+    "Every",
+    "FactoryResource",
+    "FileShare",
+    "FileStore",
+    "Http",
     "IntegrationRuntime",
     "KeyVault",
     "LinkedService",
+    "LinkedServiceFunction",
+    "ManagedNetwork",
+    "Monthly",
+    "MySql",
+    "Oracle",
+    "PostgreSql",
+    "PrivateEndpoint",
+    "Rest",
+    "SelfHostedRuntime",
+    "ServicePrincipal",
+    "Sftp",
+    "Snowflake",
+    "SqlManagedInstance",
+    "SqlServer",
+    "StorageEvent",
+    "SynapseSql",
     "Trigger",
+    "TumblingWindow",
+    "UserIdentity",
+    "Weekly",
     "dataset",
+    "flow_expr",
+    "linked_service",
 ]

@@ -1,8 +1,8 @@
-"""Datasets: a function's parameters become the dataset's."""
+"""Datasets. A function's parameters become the dataset's."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec, overload
 
 from ...model.kinds import Kind
@@ -25,17 +25,38 @@ class DatasetDefinition(Parameterized[P, DatasetReference]):
 def dataset(function: Callable[P, Dataset], /) -> DatasetDefinition[P]: ...
 @overload
 def dataset(
-    *, name: str | None = None, folder: str | None = None, description: str | None = None
+    body: Dataset,
+    /,
+    *,
+    name: str,
+    folder: str | None = None,
+    description: str | None = None,
+    annotations: Sequence[object] = (),
+) -> DatasetDefinition[[]]: ...
+@overload
+def dataset(
+    *,
+    name: str | None = None,
+    folder: str | None = None,
+    description: str | None = None,
+    annotations: Sequence[object] = (),
 ) -> Callable[[Callable[P, Dataset]], DatasetDefinition[P]]: ...
 def dataset(
-    function: Callable[..., Dataset] | None = None,
+    source: Callable[..., Dataset] | Dataset | None = None,
     /,
     *,
     name: str | None = None,
     folder: str | None = None,
     description: str | None = None,
+    annotations: Sequence[object] = (),
 ) -> Any:
-    """Make a dataset from a function that returns one. Its name is the function's by default."""
+    """Name a dataset, or decorate a function that returns one. `folder` is its place in Studio."""
+    extras: JsonObject = {
+        "description": description,
+        "folder": folder and {"name": folder},
+        "annotations": annotations,
+    }
+    extras = to_wire({key: value for key, value in extras.items() if value}, evaluated=False)
 
     def define(function: Callable[P, Dataset]) -> DatasetDefinition[P]:
         signature = Signature(function, "dataset()")
@@ -43,10 +64,11 @@ def dataset(
         if not isinstance(body, Dataset):
             message = f"{function.__name__}() must return a dataset, such as sql.table(...)"
             raise misuse("unsupported-value", message)
-        extras: JsonObject = {"description": description, "folder": folder and {"name": folder}}
-        extras = to_wire({key: value for key, value in extras.items() if value}, evaluated=False)
-        if signature.specifications:
-            extras["parameters"] = signature.specifications
-        return DatasetDefinition(name or function.__name__, merged(body, extras), signature)
+        properties = merged(body, signature.declarations() | extras)
+        return DatasetDefinition(name or function.__name__, properties, signature)
 
-    return define(function) if function else define
+    if not isinstance(source, Dataset):
+        return define(source) if source else define
+    if not name:
+        raise misuse("invalid-name", "a dataset without a function needs name=")
+    return define(lambda: source)

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, Unpack
+
 from .. import types
 from ..expressions import Value
-from ..typed_nodes import Raw
 from .linked_services import LinkedService
+
+if TYPE_CHECKING:
+    from ..types import keywords
 
 
 class KeyVault(LinkedService):
-    def __init__(self, name: str, url: Value[str], *, raw: Raw = None) -> None:
-        super().__init__(name, types.AzureKeyVaultLinkedService(base_url=url, raw=raw))
+    def __init__(
+        self, name: str, url: Value[str], **options: Unpack[keywords.AzureKeyVaultLinkedService]
+    ) -> None:
+        super().__init__(name, types.AzureKeyVaultLinkedService.make(options, base_url=url))
 
     def secret(
         self, name: Value[str], version: Value[str] | None = None

@@ -1,10 +1,29 @@
-"""Linked services."""
+"""Linked services. A function's parameters become the linked service's."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from copy import copy
+from typing import Any, Generic, ParamSpec, Protocol, TypeAlias, TypeVar, overload
+
 from ...model.kinds import Kind
+from ...model.nodes import JsonObject
 from .. import types
-from ..definitions import Definition
+from ..call_sites import misuse
+from ..definitions import Definition, Ref
+from ..environments import Secret
+from ..signatures import Signature
+from ..typed_nodes import merged
+
+P = ParamSpec("P")
+S_co = TypeVar("S_co", bound="LinkedService", covariant=True)
+S = TypeVar("S", bound="LinkedService")
+
+Password: TypeAlias = "types.SecretBase | Secret"
+"""`vault.secret(...)` or `env.secret(...)`."""
+Runtime: TypeAlias = "Ref[types.IntegrationRuntimeReference]"
+Identity: TypeAlias = "Ref[types.CredentialReference]"
+Service: TypeAlias = "Ref[types.LinkedServiceReference]"
 
 
 class LinkedService(Definition["types.LinkedServiceReference"]):
@@ -14,3 +33,67 @@ class LinkedService(Definition["types.LinkedServiceReference"]):
 
     def __init__(self, name: str, properties: types.LinkedService) -> None:
         super().__init__(name, properties)
+        self._call: tuple[LinkedServiceFunction[..., Any], JsonObject] | None = None
+
+    @property
+    def original(self) -> Definition[types.LinkedServiceReference]:
+        return self._call[0] if self._call else self
+
+    def reference(self) -> types.LinkedServiceReference:
+        return self.original._reference(self._call[1] if self._call else {})
+
+
+class LinkedServiceFunction(Definition["types.LinkedServiceReference"], Generic[P, S_co]):
+    """A linked service with parameters. Calling it gives the same service with arguments."""
+
+    kind = Kind.LINKED_SERVICE
+
+    def __init__(self, function: Callable[P, Any], name: str | None) -> None:
+        self.signature = Signature(function, "linkedService()")
+        body = self.signature.run()
+        if isinstance(body, types.LinkedService):
+            body = LinkedService(function.__name__, body)
+        if not isinstance(body, LinkedService):
+            message = f"{function.__name__}() must return a linked service, such as adf.AzureSql()"
+            raise misuse("unsupported-value", message)
+        super().__init__(name or body.name, merged(body.properties, self.signature.declarations()))
+        self.service: S_co = body  # type: ignore[assignment]
+        """What the function returned."""
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> S_co:
+        return self.with_arguments(self.signature.bind(args, kwargs))
+
+    def with_arguments(self, arguments: JsonObject) -> S_co:
+        """As a call, with arguments that are in wire format and under their declared names."""
+        bound = copy(self.service)
+        bound.name, bound._call = self.name, (self, arguments)
+        return bound
+
+
+class _Decorator(Protocol):
+    @overload
+    def __call__(self, function: Callable[P, S], /) -> LinkedServiceFunction[P, S]: ...
+    @overload
+    def __call__(
+        self, function: Callable[P, types.LinkedService], /
+    ) -> LinkedServiceFunction[P, LinkedService]: ...
+
+
+@overload
+def linked_service(function: Callable[P, S], /) -> LinkedServiceFunction[P, S]: ...
+@overload
+def linked_service(
+    function: Callable[P, types.LinkedService], /
+) -> LinkedServiceFunction[P, LinkedService]: ...
+@overload
+def linked_service(*, name: str) -> _Decorator: ...
+def linked_service(function: Any = None, /, *, name: str | None = None) -> Any:
+    """Give a linked service parameters. The function returns a helper, or a node of `adf.types`.
+
+    A helper brings its own name. A node gets the function's.
+    """
+
+    def define(function: Callable[..., Any]) -> LinkedServiceFunction[..., Any]:
+        return LinkedServiceFunction(function, name)
+
+    return define(function) if function else define

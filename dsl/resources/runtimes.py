@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import replace
 from datetime import timedelta
+from typing import TYPE_CHECKING, Unpack
 
 from ...model.kinds import Kind
+from ...model.resource import Resource
+from ...model.settings import Setting, resolve
 from .. import types
-from ..call_sites import misuse
-from ..definitions import Definition
-from ..environments import converted
+from ..definitions import Definition, Ref, Surroundings
+from ..environments import whole
 from ..expressions import Value
-from ..typed_nodes import Raw
+from ..typed_nodes import merged
+
+if TYPE_CHECKING:
+    from ..types import keywords
 
 
 class IntegrationRuntime(Definition["types.IntegrationRuntimeReference"]):
@@ -32,22 +39,58 @@ class AzureRuntime(IntegrationRuntime):
         location: Value[str] = "AutoResolve",
         cores: Value[int] = 8,
         time_to_live: Value[timedelta] | None = None,
-        raw: Raw = None,
+        network: Ref[types.ManagedVirtualNetworkReference] | None = None,
+        **options: Unpack[keywords.ManagedIntegrationRuntime],
     ) -> None:
         data_flow = types.IntegrationRuntimeDataFlowProperties(
             compute_type="General",
             core_count=cores,
-            time_to_live=converted(time_to_live, _whole_minutes),
+            time_to_live=whole("minutes", time_to_live),
             cleanup=None if time_to_live is None else False,
         )
         compute = types.IntegrationRuntimeComputeProperties(
             location=location, data_flow_properties=data_flow
         )
-        super().__init__(name, types.ManagedIntegrationRuntime(compute_properties=compute, raw=raw))
+        properties = types.ManagedIntegrationRuntime.make(
+            options, compute_properties=compute, managed_virtual_network=network
+        )
+        super().__init__(name, properties)
 
 
-def _whole_minutes(duration: timedelta) -> int:
-    minutes, rest = divmod(duration, timedelta(minutes=1))
-    if rest:
-        raise misuse("unsupported-value", f"{duration} is not a whole number of minutes")
-    return minutes
+class SelfHostedRuntime(IntegrationRuntime):
+    """A runtime on your own machines, which the factory owns unless `linked_to` says otherwise.
+
+    `linked_to` is the resource id of another factory's shared runtime, or such an id for each
+    environment that links. For an environment where something else deploys it, use `.external()`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        linked_to: Value[str] | Mapping[str, Value[str]] | None = None,
+        **options: Unpack[keywords.SelfHostedIntegrationRuntime],
+    ) -> None:
+        self._links = {}
+        if isinstance(linked_to, Mapping):
+            self._links = {environment: _link(id) for environment, id in linked_to.items()}
+            linked_to = None
+        link = None if linked_to is None else _link(linked_to)
+        super().__init__(name, types.SelfHostedIntegrationRuntime.make(options, linked_info=link))
+
+    def to_resource(self, factory: Surroundings) -> Resource:
+        resource = super().to_resource(factory)
+        if not self._links:
+            return resource
+        factory.require(self._links, resource)
+        links = {name: {"linkedInfo": link} for name, link in self._links.items()}
+        values = {
+            name: resolve(resource.type_properties | links.get(name, {}), name)
+            for name in factory.environments
+        }
+        setting = Setting(f"{self.name}_typeProperties", "object", values)
+        return replace(resource, properties=merged(self.properties, {"typeProperties": setting}))
+
+
+def _link(resource_id: Value[str]) -> types.LinkedIntegrationRuntimeRbacAuthorization:
+    return types.LinkedIntegrationRuntimeRbacAuthorization(resource_id=resource_id)

@@ -1,41 +1,263 @@
-"""SQL databases."""
+"""Databases."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+from ...model.catalogue import shape
+from ...model.connectors import table_type
 from .. import types
-from ..definitions import Ref
+from ..call_sites import misuse
 from ..expressions import Value
 from ..typed_nodes import Raw
-from .linked_services import LinkedService
+from .linked_services import LinkedService, Password, Runtime
+
+if TYPE_CHECKING:
+    from ..types import keywords
+
+# Both drivers' highest mode: encrypt, and verify the certificate and the host name.
+_POSTGRESQL_VERIFY_FULL = 5
+_MYSQL_VERIFY_IDENTITY = 4
 
 
-class AzureSql(LinkedService):
+class Database(LinkedService):
+    """A database of any type: `Database("ls_db2", types.Db2LinkedService(...))`."""
+
+    def table(
+        self,
+        schema: Value[str] | None = None,
+        table: Value[str] | None = None,
+        *,
+        columns: Sequence[Mapping[str, object]] | None = None,
+        raw: Raw = None,
+    ) -> types.Dataset:
+        """A table. With no name, the dataset serves activities that bring their own query."""
+        found = shape("Dataset").variants.get(table_type(self.properties["type"]) or "")
+        if not found or not found.fields.keys() & {"table", "table_name"}:
+            message = (
+                f"adfgen knows no table for a linked service of type {self.properties['type']}"
+            )
+            raise misuse("mismatched-connector", message, "use its dataset from adf.types")
+        derived: dict[str, object] = {
+            "dataset_schema" if "dataset_schema" in found.fields else "schema": columns
+        }
+        if "dataset_schema" in found.fields:
+            derived |= {"schema": schema, "table": table}
+        elif "database" in found.fields:
+            derived |= {"database": schema, "table": table}
+        elif schema is None:
+            derived["table" if "table" in found.fields else "table_name"] = table
+        else:
+            message = f"a {found.tag} has no schema; write .table(table=...)"
+            raise misuse("unknown-property", message)
+        kind: type[types.Dataset] = getattr(types, found.name)
+        return kind.make({}, linked_service_name=self, raw=raw, **derived)
+
+
+class AzureSql(Database):
     """Azure SQL Database. Without `user`, the factory signs in with its managed identity."""
 
+    def __init__(
+        self,
+        name: str,
+        server: Value[str] | None = None,
+        database: Value[str] | None = None,
+        *,
+        user: Value[str] | None = None,
+        password: Password | None = None,
+        runtime: Runtime | None = None,
+        **options: Unpack[keywords.AzureSqlDatabaseLinkedService],
+    ) -> None:
+        derived = _sql_server(server, database, user, password, runtime, options)
+        super().__init__(name, types.AzureSqlDatabaseLinkedService.make(options, **derived))
+
+
+class SqlManagedInstance(Database):
+    """Azure SQL Managed Instance. It signs in as `AzureSql` does."""
+
+    def __init__(
+        self,
+        name: str,
+        server: Value[str] | None = None,
+        database: Value[str] | None = None,
+        *,
+        user: Value[str] | None = None,
+        password: Password | None = None,
+        runtime: Runtime | None = None,
+        **options: Unpack[keywords.AzureSqlMILinkedService],
+    ) -> None:
+        derived = _sql_server(server, database, user, password, runtime, options)
+        super().__init__(name, types.AzureSqlMILinkedService.make(options, **derived))
+
+
+class SynapseSql(Database):
+    """A SQL pool of Azure Synapse Analytics. It signs in as `AzureSql` does."""
+
+    def __init__(
+        self,
+        name: str,
+        server: Value[str] | None = None,
+        database: Value[str] | None = None,
+        *,
+        user: Value[str] | None = None,
+        password: Password | None = None,
+        runtime: Runtime | None = None,
+        **options: Unpack[keywords.AzureSqlDWLinkedService],
+    ) -> None:
+        derived = _sql_server(server, database, user, password, runtime, options)
+        super().__init__(name, types.AzureSqlDWLinkedService.make(options, **derived))
+
+
+class SqlServer(Database):
+    """SQL Server. For a Windows account, pass `authentication_type="Windows"`."""
+
+    def __init__(
+        self,
+        name: str,
+        server: Value[str] | None = None,
+        database: Value[str] | None = None,
+        *,
+        user: Value[str] | None = None,
+        password: Password | None = None,
+        runtime: Runtime | None = None,
+        **options: Unpack[keywords.SqlServerLinkedService],
+    ) -> None:
+        derived = _sql_server(server, database, user, password, runtime, options)
+        if derived.get("authentication_type") == "SystemAssignedManagedIdentity":
+            derived["authentication_type"] = "SQL"
+        super().__init__(name, types.SqlServerLinkedService.make(options, **derived))
+
+
+class PostgreSql(Database):
     def __init__(
         self,
         name: str,
         server: Value[str],
         database: Value[str],
         *,
-        user: Value[str] | None = None,
-        password: types.AzureKeyVaultSecretReference | None = None,
-        runtime: Ref[types.IntegrationRuntimeReference] | None = None,
-        raw: Raw = None,
+        user: Value[str],
+        password: Password,
+        runtime: Runtime | None = None,
+        **options: Unpack[keywords.PostgreSqlV2LinkedService],
     ) -> None:
-        uses_identity = user is None and password is None
-        properties = types.AzureSqlDatabaseLinkedService(
+        properties = types.PostgreSqlV2LinkedService.make(
+            options,
             server=server,
+            port=5432,
             database=database,
-            encrypt="mandatory",
-            trust_server_certificate=False,
-            authentication_type="SystemAssignedManagedIdentity" if uses_identity else "SQL",
-            user_name=user,
+            authentication_type="Basic",
+            username=user,
             password=password,
+            ssl_mode=_POSTGRESQL_VERIFY_FULL,
             connect_via=runtime,
-            raw=raw,
         )
         super().__init__(name, properties)
 
-    def table(self, schema: Value[str], table: Value[str]) -> types.AzureSqlTableDataset:
-        return types.AzureSqlTableDataset(linked_service_name=self, schema=schema, table=table)
+
+class MySql(Database):
+    def __init__(
+        self,
+        name: str,
+        server: Value[str],
+        database: Value[str],
+        *,
+        user: Value[str],
+        password: Password,
+        runtime: Runtime | None = None,
+        **options: Unpack[keywords.MySqlLinkedService],
+    ) -> None:
+        properties = types.MySqlLinkedService.make(
+            options,
+            driver_version="v2",
+            server=server,
+            port=3306,
+            database=database,
+            username=user,
+            password=password,
+            ssl_mode=_MYSQL_VERIFY_IDENTITY,
+            use_system_trust_store=1,
+            connect_via=runtime,
+        )
+        super().__init__(name, properties)
+
+
+class Oracle(Database):
+    """`server` is `host:port/service`, a connect descriptor or a TNS alias."""
+
+    def __init__(
+        self,
+        name: str,
+        server: Value[str],
+        *,
+        user: Value[str],
+        password: Password,
+        runtime: Runtime | None = None,
+        **options: Unpack[keywords.OracleLinkedService],
+    ) -> None:
+        properties = types.OracleLinkedService.make(
+            options,
+            version="2.0",
+            server=server,
+            authentication_type="Basic",
+            username=user,
+            password=password,
+            connect_via=runtime,
+        )
+        super().__init__(name, properties)
+
+
+class Snowflake(Database):
+    """Signs in with `private_key`, or else with `password`."""
+
+    def __init__(
+        self,
+        name: str,
+        account: Value[str],
+        database: Value[str],
+        *,
+        warehouse: Value[str],
+        user: Value[str],
+        runtime: Runtime | None = None,
+        **options: Unpack[keywords.SnowflakeV2LinkedService],
+    ) -> None:
+        properties = types.SnowflakeV2LinkedService.make(
+            options,
+            account_identifier=account,
+            database=database,
+            warehouse=warehouse,
+            authentication_type="KeyPair" if options.get("private_key") else "Basic",
+            user=user,
+            connect_via=runtime,
+        )
+        super().__init__(name, properties)
+
+
+def _sql_server(
+    server: Value[str] | None,
+    database: Value[str] | None,
+    user: Value[str] | None,
+    password: Password | None,
+    runtime: Runtime | None,
+    options: Mapping[str, object],
+) -> dict[str, Any]:
+    """What the SQL Server family shares. A connection string says the rest by itself."""
+    given = {"user_name": user, "password": password, "connect_via": runtime}
+    if options.get("connection_string") is not None:
+        return {"server": server, "database": database, **given}
+    if user is not None or password is not None:
+        authentication = "SQL"
+    elif options.get("service_principal_id") is not None:
+        authentication = "ServicePrincipal"
+    elif options.get("credential") is not None:
+        authentication = "UserAssignedManagedIdentity"
+    else:
+        authentication = "SystemAssignedManagedIdentity"
+    return {
+        "server": server,
+        "database": database,
+        "encrypt": "mandatory",
+        "trust_server_certificate": False,
+        "authentication_type": authentication,
+        **given,
+    }

@@ -1,18 +1,25 @@
-"""Triggers."""
+"""What all triggers share."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import date, time
+from datetime import UTC, date, datetime, time, tzinfo
+from typing import Any, TypeAlias
 
-from ...model.diagnostics import AdfgenError, suggest
 from ...model.kinds import Kind
 from ...model.resource import Resource
 from ...model.settings import Setting
 from .. import types
-from ..definitions import Definition, Ref, as_reference
+from ..call_sites import misuse
+from ..definitions import Definition, Ref, Surroundings, as_reference
+from ..environments import converted
+from ..expressions import Value
 from ..typed_nodes import merged
+
+Pipelines: TypeAlias = "Ref[types.PipelineReference] | Sequence[Ref[types.PipelineReference]]"
+Started: TypeAlias = bool | Collection[str]
+Moment: TypeAlias = Value[date] | Value[datetime]
 
 
 class Trigger(Definition["types.TriggerReference"]):
@@ -20,21 +27,16 @@ class Trigger(Definition["types.TriggerReference"]):
 
     kind = Kind.TRIGGER
 
-    def __init__(
-        self, name: str, properties: types.Trigger, *, started: bool | Collection[str] = False
-    ) -> None:
+    def __init__(self, name: str, properties: types.Trigger, *, started: Started = False) -> None:
         super().__init__(name, properties)
         self.started = [started] if isinstance(started, str) else started
 
-    def to_resource(self, environments: tuple[str, ...]) -> Resource:
-        resource = super().to_resource(environments)
+    def to_resource(self, factory: Surroundings) -> Resource:
+        resource, environments = super().to_resource(factory), factory.environments
         started = environments if self.started is True else self.started or ()
         if not started and "runtimeState" in self.properties:
             return resource
-        for name in sorted(set(started) - set(environments)):
-            message = f'the factory has no environment "{name}"'
-            notes = suggest(name, environments)
-            raise AdfgenError(resource.diagnostic("unknown-environment", message, None, *notes))
+        factory.require(started, resource)
         states = {name: "Started" if name in started else "Stopped" for name in environments}
         state: object = states[environments[0]]
         if len(set(states.values())) > 1:
@@ -43,30 +45,26 @@ class Trigger(Definition["types.TriggerReference"]):
         return replace(resource, properties=merged(self.properties, {"runtimeState": state}))
 
 
-class Daily(Trigger):
-    """Run a pipeline every day at a time in UTC."""
-
-    def __init__(
-        self,
-        name: str,
-        pipeline: Ref[types.PipelineReference],
-        *,
-        at: str,
-        start: date,
-        started: bool | Collection[str] = False,
-    ) -> None:
-        moment = time.fromisoformat(at)
-        recurrence = types.ScheduleTriggerRecurrence(
-            frequency="Day",
-            interval=1,
-            start_time=f"{start:%Y-%m-%d}T00:00:00Z",
-            time_zone="UTC",
-            schedule=types.RecurrenceSchedule(hours=[moment.hour], minutes=[moment.minute]),
-        )
+def runs_of(pipelines: Pipelines) -> list[types.TriggerPipelineReference]:
+    """Each pipeline with its arguments, which a trigger keeps beside the reference."""
+    runs = []
+    for pipeline in pipelines if isinstance(pipelines, Sequence) else [pipelines]:
         reference = as_reference(pipeline).copy()
         arguments = reference.pop("parameters", {})
-        run = types.TriggerPipelineReference(
-            pipeline_reference=reference, raw={"parameters": arguments}
-        )
-        properties = types.ScheduleTrigger(pipelines=[run], recurrence=recurrence)
-        super().__init__(name, properties, started=started)
+        run = types.TriggerPipelineReference.make({}, pipeline_reference=reference)
+        run.origin, run["parameters"] = reference.origin, arguments
+        runs.append(run)
+    return runs
+
+
+def moment_text(moment: Moment | None, zone: tzinfo = UTC) -> Any:
+    """Wall-clock time in a zone. The service wants a `Z` for UTC, and none for other zones."""
+
+    def text(value: date) -> str:
+        if not isinstance(value, date):
+            raise misuse("unsupported-value", "a start or an end is a date or a datetime")
+        value = value if isinstance(value, datetime) else datetime.combine(value, time())
+        local = value.astimezone(zone) if value.tzinfo else value
+        return local.replace(tzinfo=None).isoformat() + "Z" * (zone is UTC)
+
+    return converted(moment, text)

@@ -1641,7 +1641,7 @@ class NotebookParameter(TypedNode):
     def __init__(
         self,
         *,
-        value: Value[str] | None = None,
+        value: object = None,
         type: Literal["string", "int", "float", "bool"] | Expr[str] | None = None,
         raw: Raw = None,
     ) -> None:
@@ -2026,7 +2026,7 @@ class ScriptActivityParameter(TypedNode):
         ]
         | Expr[str]
         | None = None,
-        value: Value[str] | None = None,
+        value: object = None,
         direction: Literal["Input", "Output", "InputOutput"] | Expr[str] | None = None,
         size: Value[int] | None = None,
         raw: Raw = None,

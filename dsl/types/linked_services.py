@@ -9,6 +9,7 @@ from ..typed_nodes import TypedNode
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
+    from datetime import timedelta
     from typing import Literal
 
     from ..definitions import Ref
@@ -306,7 +307,7 @@ class AzureBlobFSLinkedService(LinkedService):
         parameters: Value[Mapping[str, ParameterSpecification]] | None = None,
         annotations: Value[Sequence[object]] | None = None,
         url: Value[str] | None = None,
-        account_key: Value[str] | None = None,
+        account_key: Value[str] | SecretBase | Secret | None = None,
         service_principal_id: Value[str] | None = None,
         service_principal_key: SecretBase | Secret | Expr[str] | None = None,
         tenant: Value[str] | None = None,
@@ -657,7 +658,7 @@ class AzureMySqlLinkedService(LinkedService):
         parameters: Value[Mapping[str, ParameterSpecification]] | None = None,
         annotations: Value[Sequence[object]] | None = None,
         connection_string: Value[str] | SecretBase | Secret,
-        password: Ref[AzureKeyVaultSecretReference] | None = None,
+        password: SecretBase | Secret | Expr[str] | None = None,
         encrypted_credential: Value[str] | None = None,
         raw: Raw = None,
     ) -> None:
@@ -689,7 +690,7 @@ class AzurePostgreSqlLinkedService(LinkedService):
         read_buffer_size: Value[int] | None = None,
         timezone: Value[str] | None = None,
         encoding: Value[str] | None = None,
-        password: Ref[AzureKeyVaultSecretReference] | None = None,
+        password: SecretBase | Secret | Expr[str] | None = None,
         encrypted_credential: Value[str] | None = None,
         service_principal_id: Value[str] | None = None,
         service_principal_key: SecretBase | Secret | Expr[str] | None = None,
@@ -767,7 +768,7 @@ class AzureSqlDWLinkedService(LinkedService):
         | Expr[str]
         | None = None,
         user_name: Value[str] | None = None,
-        password: Ref[AzureKeyVaultSecretReference] | None = None,
+        password: SecretBase | Secret | Expr[str] | None = None,
         service_principal_id: Value[str] | None = None,
         service_principal_key: SecretBase | Secret | Expr[str] | None = None,
         service_principal_credential_type: Value[str] | None = None,
@@ -823,7 +824,7 @@ class AzureSqlDatabaseLinkedService(LinkedService):
         | Expr[str]
         | None = None,
         user_name: Value[str] | None = None,
-        password: Ref[AzureKeyVaultSecretReference] | None = None,
+        password: SecretBase | Secret | Expr[str] | None = None,
         service_principal_id: Value[str] | None = None,
         service_principal_key: SecretBase | Secret | Expr[str] | None = None,
         service_principal_credential_type: Value[str] | None = None,
@@ -880,7 +881,7 @@ class AzureSqlMILinkedService(LinkedService):
         | Expr[str]
         | None = None,
         user_name: Value[str] | None = None,
-        password: Ref[AzureKeyVaultSecretReference] | None = None,
+        password: SecretBase | Secret | Expr[str] | None = None,
         service_principal_id: Value[str] | None = None,
         service_principal_key: SecretBase | Secret | Expr[str] | None = None,
         service_principal_credential_type: Value[str] | None = None,
@@ -1602,7 +1603,7 @@ class HDInsightOnDemandLinkedService(LinkedService):
         parameters: Value[Mapping[str, ParameterSpecification]] | None = None,
         annotations: Value[Sequence[object]] | None = None,
         cluster_size: Value[int],
-        time_to_live: Value[str],
+        time_to_live: Value[str] | Value[timedelta],
         linked_service_name: Ref[LinkedServiceReference],
         host_subscription_id: Value[str],
         service_principal_id: Value[str] | None = None,
@@ -1923,7 +1924,7 @@ class MariaDBLinkedService(LinkedService):
         database: Value[str] | None = None,
         ssl_mode: object = None,
         use_system_trust_store: Value[bool] | None = None,
-        password: Ref[AzureKeyVaultSecretReference] | None = None,
+        password: SecretBase | Secret | Expr[str] | None = None,
         encrypted_credential: Value[str] | None = None,
         raw: Raw = None,
     ) -> None:
@@ -2069,7 +2070,7 @@ class MySqlLinkedService(LinkedService):
         database: Value[str] | None = None,
         ssl_mode: Value[int] | None = None,
         use_system_trust_store: Value[int] | None = None,
-        password: Ref[AzureKeyVaultSecretReference] | None = None,
+        password: SecretBase | Secret | Expr[str] | None = None,
         encrypted_credential: Value[str] | None = None,
         allow_zero_date_time: Value[bool] | None = None,
         connection_timeout: Value[int] | None = None,
@@ -2238,7 +2239,7 @@ class OracleLinkedService(LinkedService):
         server: Value[str] | None = None,
         authentication_type: Literal["Basic"] | Expr[str] | None = None,
         username: Value[str] | None = None,
-        password: Ref[AzureKeyVaultSecretReference] | None = None,
+        password: SecretBase | Secret | Expr[str] | None = None,
         encryption_client: Value[str] | None = None,
         encryption_types_client: Value[str] | None = None,
         crypto_checksum_client: Value[str] | None = None,
@@ -2353,7 +2354,7 @@ class PostgreSqlLinkedService(LinkedService):
         parameters: Value[Mapping[str, ParameterSpecification]] | None = None,
         annotations: Value[Sequence[object]] | None = None,
         connection_string: Value[str] | SecretBase | Secret,
-        password: Ref[AzureKeyVaultSecretReference] | None = None,
+        password: SecretBase | Secret | Expr[str] | None = None,
         encrypted_credential: Value[str] | None = None,
         raw: Raw = None,
     ) -> None:
@@ -2391,7 +2392,7 @@ class PostgreSqlV2LinkedService(LinkedService):
         log_parameters: Value[bool] | None = None,
         timezone: Value[str] | None = None,
         encoding: Value[str] | None = None,
-        password: Ref[AzureKeyVaultSecretReference] | None = None,
+        password: SecretBase | Secret | Expr[str] | None = None,
         encrypted_credential: Value[str] | None = None,
         raw: Raw = None,
     ) -> None:
@@ -3033,7 +3034,7 @@ class SnowflakeLinkedService(LinkedService):
         parameters: Value[Mapping[str, ParameterSpecification]] | None = None,
         annotations: Value[Sequence[object]] | None = None,
         connection_string: Value[str] | SecretBase | Secret,
-        password: Ref[AzureKeyVaultSecretReference] | None = None,
+        password: SecretBase | Secret | Expr[str] | None = None,
         encrypted_credential: Value[str] | None = None,
         raw: Raw = None,
     ) -> None:

@@ -9,6 +9,7 @@ from ..typed_nodes import TypedNode
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
+    from datetime import timedelta
     from typing import Literal
 
     from ..definitions import Ref
@@ -94,7 +95,11 @@ class SelfDependencyTumblingWindowTriggerReference(DependencyReference):
     __slots__ = ()
 
     def __init__(
-        self, *, offset: Value[str], size: Value[str] | None = None, raw: Raw = None
+        self,
+        *,
+        offset: Value[str] | Value[timedelta],
+        size: Value[str] | Value[timedelta] | None = None,
+        raw: Raw = None,
     ) -> None:
         self._fill("SelfDependencyTumblingWindowTriggerReference", locals())
 
@@ -119,8 +124,8 @@ class TumblingWindowTriggerDependencyReference(TriggerDependencyReference):
         self,
         *,
         reference_trigger: Ref[TriggerReference],
-        offset: Value[str] | None = None,
-        size: Value[str] | None = None,
+        offset: Value[str] | Value[timedelta] | None = None,
+        size: Value[str] | Value[timedelta] | None = None,
         raw: Raw = None,
     ) -> None:
         self._fill("TumblingWindowTriggerDependencyReference", locals())

@@ -752,7 +752,7 @@ class RestSink(CopySink):
         max_concurrent_connections: Value[int] | None = None,
         disable_metrics_collection: Value[bool] | None = None,
         request_method: Value[str] | None = None,
-        additional_headers: Value[Mapping[str, object]] | None = None,
+        additional_headers: object = None,
         http_request_timeout: Value[str] | Value[timedelta] | None = None,
         request_interval: Value[str] | Value[timedelta] | None = None,
         http_compression_type: Value[str] | None = None,

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...model.json_text import dump_json
 from ...model.resource import Resource
-from ...model.settings import CaseChange, Deferred, Replacement, Setting, Text
+from ...model.settings import CaseChange, Deferred, NullIfEmpty, Replacement, Setting, Text
 
 
 def escape(text: str) -> str:
@@ -48,6 +48,8 @@ def expression(value: str | Deferred) -> str:
             return _as_text(only)
         case Text(parts):
             return f"concat({', '.join(map(_as_text, parts))})"
+        case NullIfEmpty(setting):
+            return f"if(empty({expression(setting)}), null(), {expression(setting)})"
         case CaseChange(text, to):
             return f"to{to.title()}({expression(text)})"
         case Replacement(text, old, new):

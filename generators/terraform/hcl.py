@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ...model.settings import CaseChange, Deferred, Replacement, Setting, Text
+from ...model.settings import CaseChange, Deferred, NullIfEmpty, Replacement, Setting, Text
 from .names import variable_name
 
 _BARE_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
@@ -122,6 +122,8 @@ def _deferred(value: Deferred) -> str:
             return f"tostring({_deferred(only)})"
         case Text(parts):
             return '"' + "".join(map(_template_part, _merge_texts(parts))) + '"'
+        case NullIfEmpty(setting):
+            return f"length({_deferred(setting)}) == 0 ? null : {_deferred(setting)}"
         case CaseChange(text, to):
             return f"{to}({_deferred(text)})"
         case Replacement(text, old, new) if len(old) > 1 and old[0] == old[-1] == "/":

@@ -7,12 +7,12 @@ resource "azapi_resource" "dataset_ds_orders" {
   body = {
     properties = {
       type              = "AzureSqlTable"
-      typeProperties    = { schema = "dbo", table = "Orders" }
       linkedServiceName = { referenceName = "ls_sql", type = "LinkedServiceReference" }
+      typeProperties    = { schema = "dbo", table = "Orders" }
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'0bf28b94c138'" }
+  response_export_values    = { revision = "'0367b814dc78'" }
   depends_on                = [azapi_resource.linked_service_ls_sql]
 
   lifecycle {
@@ -31,16 +31,16 @@ resource "azapi_resource" "dataset_ds_orders_file" {
       typeProperties = {
         location = {
           type       = "AzureBlobFSLocation"
+          fileSystem = "lake"
           folderPath = "raw"
           fileName   = "orders.parquet"
-          fileSystem = "lake"
         }
         compressionCodec = "snappy"
       }
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'f385e70bad8c'" }
+  response_export_values    = { revision = "'d651d2db9218'" }
   depends_on                = [azapi_resource.linked_service_ls_lake]
 
   lifecycle {

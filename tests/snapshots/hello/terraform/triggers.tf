@@ -19,14 +19,14 @@ resource "azapi_resource" "trigger_tr_nightly" {
           interval  = 1
           startTime = "2027-01-01T00:00:00Z"
           timeZone  = "UTC"
-          schedule  = { minutes = [0], hours = [2] }
+          schedule  = { hours = [2], minutes = [0] }
         }
       }
       runtimeState = "Stopped"
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'37e732d48c09'" }
+  response_export_values    = { revision = "'f2ede146ad76'" }
   depends_on                = [azapi_resource.pipeline_pl_orders]
 
   lifecycle {

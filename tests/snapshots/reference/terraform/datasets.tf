@@ -11,9 +11,9 @@ resource "azapi_resource" "dataset_ds_parquet" {
       typeProperties = {
         location = {
           type       = "AzureBlobFSLocation"
+          fileSystem = "lake"
           folderPath = { value = "@dataset().folder", type = "Expression" }
           fileName   = { value = "@dataset().file", type = "Expression" }
-          fileSystem = "lake"
         }
         compressionCodec = "snappy"
       }
@@ -21,7 +21,7 @@ resource "azapi_resource" "dataset_ds_parquet" {
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'a6001de4542a'" }
+  response_export_values    = { revision = "'b2662b05011a'" }
   depends_on                = [azapi_resource.linked_service_ls_lake]
 
   lifecycle {
@@ -35,17 +35,17 @@ resource "azapi_resource" "dataset_ds_sql" {
   name      = "ds_sql"
   body = {
     properties = {
-      type = "AzureSqlTable"
+      type              = "AzureSqlTable"
+      linkedServiceName = { referenceName = "ls_sql", type = "LinkedServiceReference" }
       typeProperties = {
         schema = { value = "@dataset().schema", type = "Expression" }
         table  = { value = "@dataset().table", type = "Expression" }
       }
-      linkedServiceName = { referenceName = "ls_sql", type = "LinkedServiceReference" }
-      parameters        = { schema = { type = "String" }, table = { type = "String" } }
+      parameters = { schema = { type = "String" }, table = { type = "String" } }
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'dc0e4dd8bafa'" }
+  response_export_values    = { revision = "'b32ad0be3c90'" }
   depends_on                = [azapi_resource.linked_service_ls_sql]
 
   lifecycle {

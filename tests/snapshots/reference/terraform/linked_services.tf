@@ -12,13 +12,13 @@ resource "azapi_resource" "linked_service_ls_dbx" {
         authentication        = "MSI"
         workspaceResourceId   = "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/rg-${var.environment}/providers/Microsoft.Databricks/workspaces/dbx-${var.environment}"
         newClusterVersion     = "15.4.x-scala2.12"
-        newClusterNumOfWorker = tostring(var.workers)
         newClusterNodeType    = "Standard_DS3_v2"
+        newClusterNumOfWorker = tostring(var.workers)
       }
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'16de1c1f324c'" }
+  response_export_values    = { revision = "'d795ec788ff6'" }
 
   lifecycle {
     create_before_destroy = true
@@ -67,8 +67,7 @@ resource "azapi_resource" "linked_service_ls_sql" {
   name      = "ls_sql"
   body = {
     properties = {
-      type       = "AzureSqlDatabase"
-      connectVia = { referenceName = "ir-azure", type = "IntegrationRuntimeReference" }
+      type = "AzureSqlDatabase"
       typeProperties = {
         server                 = "sql-${var.environment}.database.windows.net"
         database               = "erp"
@@ -82,13 +81,14 @@ resource "azapi_resource" "linked_service_ls_sql" {
           secretName = "sql-password"
         }
       }
+      connectVia = { referenceName = "ir-azure", type = "IntegrationRuntimeReference" }
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'e721185020de'" }
+  response_export_values    = { revision = "'249d943aab90'" }
   depends_on = [
-    azapi_resource.integration_runtime_ir-azure,
     azapi_resource.linked_service_ls_kv,
+    azapi_resource.integration_runtime_ir-azure,
   ]
 
   lifecycle {

@@ -19,14 +19,14 @@ resource "azapi_resource" "trigger_tr_daily" {
           interval  = 1
           startTime = "2027-01-01T00:00:00Z"
           timeZone  = "UTC"
-          schedule  = { minutes = [0], hours = [2] }
+          schedule  = { hours = [2], minutes = [0] }
         }
       }
       runtimeState = var.tr_daily_state
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'206ab4c3eab0'" }
+  response_export_values    = { revision = "'400021359107'" }
   depends_on                = [azapi_resource.pipeline_pl_ingest]
 
   lifecycle {

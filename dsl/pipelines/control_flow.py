@@ -1,0 +1,174 @@
+"""Loops, branches, and the activities that steer a run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+
+from .. import types
+from ..call_sites import misuse
+from ..definitions import Ref, as_reference
+from ..environments import whole
+from ..expressions import Expr, Value, as_text
+from ..wire import to_expression
+from .ordering import Block, Ordering, Scope
+from .steps import ChildStep, FilterStep, Step
+
+if TYPE_CHECKING:
+    from ..types import keywords
+
+
+class Loop(Step):
+    """An Until activity, whose condition may read the steps of its body."""
+
+    __slots__ = ("_properties",)
+
+    def __init__(self, name: str, properties: dict[str, Any]) -> None:
+        super().__init__(name)
+        self._properties = properties
+
+    def stop_when(self, condition: Value[bool]) -> None:
+        """The condition is tested after each pass, wherever in the body this line stands."""
+        if "expression" in self._properties:
+            raise misuse("misplaced-statement", f'the loop "{self.name}" has a condition already')
+        self._properties["expression"] = to_expression(condition)
+
+
+class _If(NamedTuple):
+    properties: dict[str, Any]
+
+
+class _Cases(Block):
+    """The body of a switch, which holds no activities of its own."""
+
+    __slots__ = ("properties",)
+
+    def __init__(self, properties: dict[str, Any]) -> None:
+        super().__init__([])
+        self.properties = properties
+
+
+class ControlFlow(Ordering):
+    def for_each(
+        self,
+        name: str,
+        items: Value[Sequence[object]],
+        *,
+        sequential: bool | None = None,
+        **options: Unpack[keywords.ForEachActivity],
+    ) -> Scope[Expr[Any]]:
+        """Run the body for each item, `batch_count` at a time: `with p.for_each(...) as item:`."""
+        self._add(types.ForEachActivity, name, options, items=items, is_sequential=sequential)
+        return self._scope(self._branch(self._last, "activities"), Expr("item()"))
+
+    def until(
+        self,
+        name: str,
+        condition: Value[bool] | None = None,
+        **options: Unpack[keywords.UntilActivity],
+    ) -> Scope[Loop]:
+        """Run the body, then again until the condition holds. See also `Loop.stop_when`."""
+        self._add(types.UntilActivity, name, options, expression=condition)
+        return self._scope(self._branch(self._last, "activities"), Loop(name, self._last))
+
+    def if_(
+        self, name: str, condition: Value[bool], **options: Unpack[keywords.IfConditionActivity]
+    ) -> Scope[Step]:
+        """Run the body if the condition holds. `with p.else_():` may follow."""
+        self._add(types.IfConditionActivity, name, options, expression=condition)
+        self._block.open_statement = _If(self._last)
+        return self._scope(self._branch(self._last, "ifTrueActivities"), Step(name))
+
+    def else_(self) -> Scope[None]:
+        statement, self._block.open_statement = self._block.open_statement, None
+        if not isinstance(statement, _If):
+            raise misuse("misplaced-statement", "p.else_() must directly follow a p.if_() block")
+        return self._scope(self._branch(statement.properties, "ifFalseActivities"), None)
+
+    def switch(
+        self, name: str, on: Value[str], **options: Unpack[keywords.SwitchActivity]
+    ) -> Scope[Step]:
+        """Choose by text. The body holds `with p.case(...):` blocks and one `with p.default():`."""
+        is_text = not isinstance(on, Expr) or on.type in ("string", "any")
+        self._add(types.SwitchActivity, name, options, on=on if is_text else as_text(on), cases=[])
+        cases = _Cases(self._last)
+
+        def close() -> None:
+            if cases.activities:
+                message = f'"{cases.activities[0]["name"]}" is in a switch, but in no case of it'
+                raise misuse("misplaced-statement", message)
+
+        return self._scope(cases, Step(name), close)
+
+    def case(self, value: Value[str]) -> Scope[None]:
+        case = types.SwitchCase.make({}, value=value)
+        self._switch("case")["cases"].append(case)
+        return self._scope(self._branch(case, "activities"), None)
+
+    def default(self) -> Scope[None]:
+        if "defaultActivities" in (switch := self._switch("default")):
+            raise misuse("misplaced-statement", "this switch has a default already")
+        return self._scope(self._branch(switch, "defaultActivities"), None)
+
+    def filter(
+        self,
+        name: str,
+        items: Value[Sequence[object]],
+        keep: Callable[[Expr[Any]], Value[bool]],
+        **options: Unpack[keywords.FilterActivity],
+    ) -> FilterStep:
+        """Keep some items: `p.filter("Files", items, lambda item: item["type"] == "File")`."""
+        condition = keep(Expr("item()"))
+        self._add(types.FilterActivity, name, options, items=items, condition=condition)
+        return FilterStep(name)
+
+    def wait(
+        self,
+        name: str,
+        duration: Value[timedelta] | Value[int],
+        **options: Unpack[keywords.WaitActivity],
+    ) -> Step:
+        """Pause for a duration, or a number of seconds."""
+        seconds = whole("seconds", duration)
+        return Step(self._add(types.WaitActivity, name, options, wait_time_in_seconds=seconds))
+
+    def fail(
+        self,
+        name: str,
+        message: Value[str],
+        code: Value[str] = "Failed",
+        **options: Unpack[keywords.FailActivity],
+    ) -> Step:
+        return Step(self._add(types.FailActivity, name, options, message=message, error_code=code))
+
+    def execute(
+        self,
+        name: str,
+        pipeline: Ref[types.PipelineReference],
+        *,
+        wait: bool = True,
+        **options: Unpack[keywords.ExecutePipelineActivity],
+    ) -> ChildStep:
+        """Run a child pipeline, and wait for it: `p.execute("Load", pl_load(day=day))`."""
+        reference = as_reference(pipeline).copy()
+        arguments = reference.pop("parameters", None)
+        self._add(
+            types.ExecutePipelineActivity,
+            name,
+            options,
+            pipeline=reference,
+            wait_on_completion=wait,
+        )
+        if arguments:
+            self._last.setdefault("parameters", arguments)
+        return ChildStep(name)
+
+    def _switch(self, clause: str) -> dict[str, Any]:
+        if not isinstance(self._block, _Cases):
+            raise misuse("misplaced-statement", f"p.{clause}() belongs directly in a p.switch()")
+        return self._block.properties
+
+    @staticmethod
+    def _branch(owner: dict[str, Any], key: str) -> Block:
+        return Block(owner.setdefault(key, []))

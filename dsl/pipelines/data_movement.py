@@ -1,0 +1,222 @@
+"""The activities that read, write or inspect a dataset."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
+
+from ...model.kinds import Kind
+from ...model.nodes import JsonObject
+from ...model.resource import key_of
+from .. import types
+from ..call_sites import misuse
+from ..definitions import Ref, Surroundings, as_reference, definition_of
+from ..expressions import Value
+from ..typed_nodes import merged
+from ..wire import to_wire
+from .copy_settings import Role, derive, fitting
+from .ordering import Ordering
+from .sql import procedure_parameters
+from .steps import CopyStep, FirstRowStep, LookupStep, MetadataStep, Step
+
+if TYPE_CHECKING:
+    from ..types import keywords
+
+DatasetRef: TypeAlias = "Ref[types.DatasetReference]"
+MetadataField: TypeAlias = Literal[
+    "childItems",
+    "columnCount",
+    "contentMD5",
+    "created",
+    "exists",
+    "itemName",
+    "itemType",
+    "lastModified",
+    "size",
+    "structure",
+]
+
+
+class DataMovement(Ordering):
+    def copy(
+        self,
+        name: str,
+        dataset: DatasetRef,
+        *,
+        to: DatasetRef,
+        query: Value[str] | None = None,
+        partition_by: Value[str] | None = None,
+        wildcard: Value[str] | None = None,
+        wildcard_folder: Value[str] | None = None,
+        recursive: Value[bool] | None = None,
+        mappings: Mapping[str, str] | None = None,
+        pre_copy: Value[str] | None = None,
+        create_table: bool = False,
+        upsert: Value[Sequence[str]] | None = None,
+        staging: Ref[types.LinkedServiceReference] | None = None,
+        staging_path: Value[str] | None = None,
+        source: types.CopySource | None = None,
+        sink: types.CopySink | None = None,
+        **options: Unpack[keywords.CopyActivity],
+    ) -> CopyStep:
+        """Copy a dataset to another. Their types decide the source and the sink.
+
+        `mappings` goes from source column to sink column, `upsert` lists the key columns, and
+        `partition_by` names a column whose range is read in parallel.
+        """
+        reads, writes = _dataset(dataset), _dataset(to)
+        derived: JsonObject = {"source": {}, "sink": {}, "inputs": [reads], "outputs": [writes]}
+        if mappings:
+            pairs = [{"source": {"name": a}, "sink": {"name": b}} for a, b in mappings.items()]
+            derived["translator"] = types.TabularTranslator.make({}, mappings=pairs)
+        if staging is not None:
+            derived["enable_staging"] = True
+            derived["staging_settings"] = types.StagingSettings.make(
+                {}, linked_service_name=staging, path=staging_path
+            )
+        self._add(types.CopyActivity, name, options, **derived)
+        reading = {
+            "query": query,
+            "partition_by": partition_by,
+            "wildcard": wildcard,
+            "wildcard_folder": wildcard_folder,
+            "recursive": recursive,
+        }
+        writing = {"pre_copy": pre_copy, "create_table": create_table or None, "upsert": upsert}
+        self._derive("source", reads, source, reading)
+        self._derive("sink", writes, sink, writing)
+        return CopyStep(name)
+
+    @overload
+    def lookup(
+        self,
+        name: str,
+        dataset: DatasetRef,
+        *,
+        first_row: Literal[False] = False,
+        query: Value[str] | None = None,
+        procedure: Value[str] | None = None,
+        arguments: Mapping[str, object] | None = None,
+        source: types.CopySource | None = None,
+        **options: Unpack[keywords.LookupActivity],
+    ) -> LookupStep: ...
+    @overload
+    def lookup(
+        self,
+        name: str,
+        dataset: DatasetRef,
+        *,
+        first_row: Literal[True],
+        query: Value[str] | None = None,
+        procedure: Value[str] | None = None,
+        arguments: Mapping[str, object] | None = None,
+        source: types.CopySource | None = None,
+        **options: Unpack[keywords.LookupActivity],
+    ) -> FirstRowStep: ...
+    def lookup(
+        self,
+        name: str,
+        dataset: DatasetRef,
+        *,
+        first_row: bool = False,
+        query: Value[str] | None = None,
+        procedure: Value[str] | None = None,
+        arguments: Mapping[str, object] | None = None,
+        source: types.CopySource | None = None,
+        **options: Unpack[keywords.LookupActivity],
+    ) -> LookupStep | FirstRowStep:
+        """Read a dataset, a query or a procedure. The service cuts the result at 5,000 rows."""
+        reference = _dataset(dataset)
+        kind = types.LookupActivity
+        self._add(kind, name, options, source={}, dataset=reference, first_row_only=first_row)
+        parameters = procedure_parameters(arguments)
+        short = {"query": query, "procedure": procedure, "arguments": parameters}
+        self._derive("source", reference, source, short)
+        return FirstRowStep(name) if first_row else LookupStep(name)
+
+    def metadata(
+        self,
+        name: str,
+        dataset: DatasetRef,
+        *fields: MetadataField,
+        **options: Unpack[keywords.GetMetadataActivity],
+    ) -> MetadataStep:
+        """Ask about a file, folder or table: `p.metadata("List", folder, "childItems")`."""
+        reference = _dataset(dataset)
+        self._add(types.GetMetadataActivity, name, options, dataset=reference, field_list=fields)
+        self._fit_store(reference, ("storeSettings", "formatSettings"), {})
+        return MetadataStep(name)
+
+    def delete(
+        self,
+        name: str,
+        dataset: DatasetRef,
+        *,
+        wildcard: Value[str] | None = None,
+        recursive: Value[bool] | None = None,
+        **options: Unpack[keywords.DeleteActivity],
+    ) -> Step:
+        """Delete a file, or the files in a folder. Sub-folders stay unless `recursive`."""
+        reference = _dataset(dataset)
+        self._add(types.DeleteActivity, name, options, dataset=reference)
+        if recursive is None and "store_settings" not in options:
+            recursive = False
+        short = {"wildcard": wildcard, "recursive": recursive}
+        self._fit_store(reference, ("storeSettings",), short)
+        return Step(name)
+
+    def validation(
+        self, name: str, dataset: DatasetRef, **options: Unpack[keywords.ValidationActivity]
+    ) -> Step:
+        """Wait until a file, folder or table exists, or fail after `timeout`."""
+        return Step(self._add(types.ValidationActivity, name, options, dataset=dataset))
+
+    def _derive(
+        self, role: Role, reference: JsonObject, given: JsonObject | None, short: JsonObject
+    ) -> None:
+        properties, name = self._last, reference["referenceName"]
+        raw = properties[role]
+
+        def fill(dataset: JsonObject) -> None:
+            node = derive(role, name, dataset, given, short)
+            properties[role] = merged(node, raw) if raw else node
+
+        self._with_dataset(reference, fill)
+
+    def _fit_store(self, reference: JsonObject, keys: tuple[str, ...], short: JsonObject) -> None:
+        properties = self._last
+
+        def fill(dataset: JsonObject) -> None:
+            node = fitting("source", dataset)
+            if "storeSettings" in node:
+                node |= {key: properties[key] for key in keys if key in properties}
+                node = derive("source", reference["referenceName"], dataset, node, short)
+                properties.update({key: node[key] for key in keys if key in node})
+            elif short.get("wildcard") is not None:
+                raise misuse("unknown-property", 'only a dataset of files takes "wildcard"')
+            elif short.get("recursive") is not None:
+                properties["recursive"] = to_wire(short["recursive"])
+
+        self._with_dataset(reference, fill)
+
+    def _with_dataset(self, reference: JsonObject, use: Callable[[JsonObject], None]) -> None:
+        """Hand over a dataset's properties: now, or once its Studio folder has been read."""
+        definition = definition_of(reference)
+        if not getattr(definition, "home", None):
+            use(definition.properties if definition else {})
+            return
+
+        def complete(factory: Surroundings) -> None:
+            # The checks report a dataset that the folder lacks.
+            if dataset := factory.included.get(key_of(Kind.DATASET, reference["referenceName"])):
+                use(dataset.properties)
+
+        self._completions.append(complete)
+
+
+def _dataset(value: DatasetRef) -> Any:
+    reference = as_reference(value)
+    if not isinstance(reference, dict) or reference.get("type") != "DatasetReference":
+        note = "wrap it in a function with @adf.dataset, or use adf.any_table() or adf.any_file()"
+        raise misuse("unsupported-value", "an activity needs a dataset that has a name", note)
+    return reference

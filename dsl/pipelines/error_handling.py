@@ -1,0 +1,171 @@
+"""Try, on-failure and finally, wired so that the run gets the status that Python would give it.
+
+The service judges a run by its leaves, and replaces a skipped leaf with its parents. A handler
+that succeeds would so hide the failure, which is why each statement ends in a Fail activity.
+Every clause also waits for what the `try_` waited for, so a failure before it runs no clause.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...model.expressions import print_literal
+from ..call_sites import misuse
+from ..expressions import Expr, call
+from .control_flow import ControlFlow
+from .ordering import Block, Scope
+from .steps import After, Dependency, dependencies_of
+
+_ANY_STATUS = ("Succeeded", "Failed", "Skipped")
+_NO_SUCCESS = ("Failed", "Skipped")
+# More would pass the service's limit on the length of an expression.
+_MAX_ERRORS_READ = 60
+
+
+@dataclass
+class _Attempt:
+    name: str
+    entry: list[Dependency]
+    start: int
+    """Where its activities begin in their list."""
+    verdict: str = ""
+    """The activity that succeeds exactly when the statement so far has."""
+    tails: tuple[Dependency, ...] = ()
+    is_handled: bool = False
+    rethrow: dict[str, Any] | None = None
+
+
+class ErrorHandling(ControlFlow):
+    def __init__(self) -> None:
+        super().__init__()
+        self._joins: set[str] = set()
+
+    def try_(self, name: str, *, after: After | None = None) -> Scope[None]:
+        """A block for `on_failure` and `finally_` to follow. `name` begins the steps they add."""
+        outer = self._block
+        attempt = _Attempt(name, self._upstream(after), len(outer.activities))
+        body = Block(outer.activities, attempt.entry)
+
+        def close() -> None:
+            attempt.verdict = self._verdict(f"{name} done", body, attempt.start)
+            self._continue_with(attempt, [Dependency(attempt.verdict)])
+
+        return self._scope(body, None, close)
+
+    def on_failure(self, *, recover: bool = False) -> Scope[Expr[str]]:
+        """Run if a step of the `try_` failed. `as error` gives the messages.
+
+        The run still fails afterwards, unless `recover` is set and the handler succeeds.
+        """
+        attempt = self._open_attempt("on_failure")
+        if attempt.is_handled:
+            raise misuse("misplaced-statement", "this p.try_() has a handler already")
+        attempt.is_handled = True
+        failed = [*attempt.entry, Dependency(attempt.verdict, _NO_SUCCESS)]
+        handler = Block(self._block.activities, self._with_loose_ends(failed, attempt.start))
+        start, error = len(handler.activities), self._errors(attempt.start)
+
+        def close() -> None:
+            if not recover:
+                attempt.rethrow = self._rethrow(attempt, error, handler.upstream, "failed")
+                return
+            handled = self._verdict(f"{attempt.name} handled", handler, start)
+            both_failed = self._with_loose_ends([*failed, Dependency(handled, _NO_SUCCESS)], start)
+            gave_up = self._rethrow(attempt, self._errors(start), both_failed, "not handled")
+            not_given_up = [*attempt.entry, Dependency(gave_up["name"], ("Skipped",))]
+            attempt.verdict = self._join(f"{attempt.name} passed", not_given_up)
+            self._continue_with(attempt, [Dependency(attempt.verdict)])
+
+        return self._scope(handler, error, close)
+
+    def finally_(self) -> Scope[None]:
+        """Run whether or not the `try_` failed. A failure stands afterwards."""
+        attempt = self._open_attempt("finally_")
+        activities = self._block.activities
+        if attempt.rethrow:
+            # The one Fail moves behind this block.
+            activities.remove(attempt.rethrow)
+        ended = [*attempt.entry, Dependency(attempt.verdict, _ANY_STATUS)]
+        cleanup = Block(activities, self._with_loose_ends(ended, attempt.start))
+        start, error = len(activities), self._errors(attempt.start)
+
+        def close() -> None:
+            cleaned = Dependency(self._verdict(f"{attempt.name} cleaned up", cleanup, start))
+            failed = [cleaned, Dependency(attempt.verdict, _NO_SUCCESS)]
+            self._rethrow(attempt, error, failed, "failed")
+            self._continue_with(attempt, [Dependency(attempt.verdict), cleaned])
+            self._block.open_statement = None
+
+        return self._scope(cleanup, None, close)
+
+    def _open_attempt(self, clause: str) -> _Attempt:
+        attempt = self._block.open_statement
+        if not isinstance(attempt, _Attempt):
+            raise misuse("misplaced-statement", f"p.{clause}() must directly follow a p.try_()")
+        return attempt
+
+    def _continue_with(self, attempt: _Attempt, tails: list[Dependency]) -> None:
+        block = self._block
+        block.tails = [tail for tail in block.tails if tail not in attempt.tails]
+        block.advance(tails, attempt)
+        attempt.tails = tuple(tails)
+
+    def _verdict(self, name: str, block: Block, start: int) -> str:
+        """The one activity whose success means that of a block. Several need a join."""
+        if not block.tails:
+            raise misuse("misplaced-statement", "this block needs at least one activity")
+        conditional = self._conditional(start, block.entry)
+        leaves = [Dependency(leaf) for leaf in self._leaves(start) if leaf not in conditional]
+        needed = dependencies_of([*block.tails, *leaves])
+        return needed[0].activity if len(needed) == 1 else self._join(name, needed)
+
+    def _conditional(self, start: int, entry: list[Dependency]) -> set[str]:
+        """The activities of a block that are skipped when all goes well."""
+        found: set[str] = set()
+        outside = {dependency.activity for dependency in entry}
+        for activity in self._block.activities[start:]:
+            for edge in activity["dependsOn"]:
+                usual = {"Skipped"} if edge["activity"] in found else {"Succeeded", "Completed"}
+                is_met = edge["activity"] in outside or usual & {*edge["dependencyConditions"]}
+                if not is_met and activity["name"] not in self._joins:
+                    found.add(activity["name"])
+        return found
+
+    def _leaves(self, start: int) -> list[str]:
+        activities = self._block.activities[start:]
+        parents = {edge["activity"] for activity in activities for edge in activity["dependsOn"]}
+        return [activity["name"] for activity in activities if activity["name"] not in parents]
+
+    def _with_loose_ends(self, upstream: list[Dependency], start: int) -> list[Dependency]:
+        """Also wait for whatever else may still be running, such as an inner handler."""
+        named = {dependency.activity for dependency in upstream}
+        loose = [leaf for leaf in self._leaves(start) if leaf not in named]
+        return upstream + [Dependency(leaf, _ANY_STATUS) for leaf in loose]
+
+    def _errors(self, start: int) -> Expr[str]:
+        names = [
+            activity["name"]
+            for activity in self._block.activities[start:]
+            if activity.get("state") != "Inactive" and activity["type"] != "Wait"
+        ]
+        messages = [
+            call("coalesce", Expr(f"activity({print_literal(name)})?.error?.message"), "")
+            for name in names[:_MAX_ERRORS_READ]
+        ]
+        return call("concat", *messages, *[""] * (2 - len(messages)))
+
+    def _join(self, name: str, upstream: list[Dependency]) -> str:
+        with self._scope(Block(self._block.activities, upstream), None):
+            self.wait(name, 1)
+        self._joins.add(name)
+        return name
+
+    def _rethrow(
+        self, attempt: _Attempt, error: Expr[str], upstream: list[Dependency], outcome: str
+    ) -> dict[str, Any]:
+        name = f"{attempt.name} {outcome}"
+        with self._scope(Block(self._block.activities, upstream), None):
+            self.fail(name, call("concat", f"{name}: ", error))
+        activity: dict[str, Any] = self._block.activities[-1]
+        return activity

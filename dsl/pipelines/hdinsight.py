@@ -1,0 +1,128 @@
+"""The activities that run on an HDInsight cluster. Files lie in `storage`, or the cluster's own."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeAlias, Unpack
+
+from .. import types
+from ..definitions import Ref
+from ..expressions import Value
+from .ordering import Ordering
+from .steps import Step
+
+if TYPE_CHECKING:
+    from ..types import keywords
+
+Service: TypeAlias = "Ref[types.LinkedServiceReference]"
+
+
+class HDInsightActivities(Ordering):
+    def hive(
+        self,
+        name: str,
+        cluster: Service,
+        script: Value[str],
+        *,
+        storage: Service | None = None,
+        **options: Unpack[keywords.HDInsightHiveActivity],
+    ) -> Step:
+        self._add(
+            types.HDInsightHiveActivity,
+            name,
+            options,
+            linked_service_name=cluster,
+            script_path=script,
+            script_linked_service=storage,
+        )
+        return Step(name)
+
+    def pig(
+        self,
+        name: str,
+        cluster: Service,
+        script: Value[str],
+        *,
+        storage: Service | None = None,
+        **options: Unpack[keywords.HDInsightPigActivity],
+    ) -> Step:
+        self._add(
+            types.HDInsightPigActivity,
+            name,
+            options,
+            linked_service_name=cluster,
+            script_path=script,
+            script_linked_service=storage,
+        )
+        return Step(name)
+
+    def spark(
+        self,
+        name: str,
+        cluster: Service,
+        root: Value[str],
+        entry_file: Value[str],
+        *,
+        storage: Service | None = None,
+        **options: Unpack[keywords.HDInsightSparkActivity],
+    ) -> Step:
+        """`root` is a container and folder, and `entry_file` a .py or .jar within it."""
+        self._add(
+            types.HDInsightSparkActivity,
+            name,
+            options,
+            linked_service_name=cluster,
+            root_path=root,
+            entry_file_path=entry_file,
+            spark_job_linked_service=storage,
+        )
+        return Step(name)
+
+    def map_reduce(
+        self,
+        name: str,
+        cluster: Service,
+        jar: Value[str],
+        main_class: Value[str],
+        *,
+        storage: Service | None = None,
+        **options: Unpack[keywords.HDInsightMapReduceActivity],
+    ) -> Step:
+        self._add(
+            types.HDInsightMapReduceActivity,
+            name,
+            options,
+            linked_service_name=cluster,
+            jar_file_path=jar,
+            class_name=main_class,
+            jar_linked_service=storage,
+        )
+        return Step(name)
+
+    def hadoop_streaming(
+        self,
+        name: str,
+        cluster: Service,
+        *,
+        mapper: Value[str],
+        reducer: Value[str],
+        input: Value[str],
+        output: Value[str],
+        files: Sequence[Value[str]],
+        storage: Service | None = None,
+        **options: Unpack[keywords.HDInsightStreamingActivity],
+    ) -> Step:
+        """`files` are the paths of the mapper's and the reducer's programs."""
+        self._add(
+            types.HDInsightStreamingActivity,
+            name,
+            options,
+            linked_service_name=cluster,
+            mapper=mapper,
+            reducer=reducer,
+            input=input,
+            output=output,
+            file_paths=files,
+            file_linked_service=storage,
+        )
+        return Step(name)

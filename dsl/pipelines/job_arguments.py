@@ -1,0 +1,38 @@
+"""Values for a job that takes only text, such as a notebook."""
+
+from collections.abc import Mapping, Sequence
+
+from ...model.json_text import dump_json
+from ...model.kinds import Kind
+from ...model.nodes import JsonObject
+from ...model.scan import Scan
+from ..call_sites import misuse
+from ..environments import Deployed
+from ..expressions import Expr, PlainText, as_text
+from ..wire import to_wire
+
+
+def named_texts(parameters: Mapping[str, object] | None) -> JsonObject | None:
+    return {name: job_text(value) for name, value in parameters.items()} if parameters else None
+
+
+def texts(arguments: Sequence[object]) -> list[object] | None:
+    return [job_text(argument) for argument in arguments] or None
+
+
+def job_text(value: object) -> object:
+    """Text as it is, and anything else as JSON."""
+    if value is None:
+        raise misuse("unsupported-value", "a job takes text, so it cannot be passed None")
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Deployed) and value.type in ("integer", "boolean"):
+        return f"{value}"
+    if isinstance(value, Expr):
+        # The service prints "True".
+        return as_text(value).lower() if value.type == "boolean" else as_text(value)
+    wire = to_wire(value, evaluated=False)
+    scan = Scan(Kind.DATASET, {"value": wire})
+    if scan.expressions or scan.deferred:
+        return as_text(value)
+    return PlainText(wire if isinstance(wire, str) else dump_json(wire, compact=True).decode())

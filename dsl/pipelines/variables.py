@@ -1,0 +1,115 @@
+"""A pipeline's variables, and the values that it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack, get_origin
+
+from ...model.expressions import print_literal
+from ...model.nodes import JsonObject, Node
+from .. import types
+from ..call_sites import call_site, misuse
+from ..definitions import Linked
+from ..expressions import Expr, Value, ValueType, as_expr, value_type
+from ..markers import fixed_text
+from ..wire import as_one_expression, to_wire
+from .ordering import Ordering
+from .steps import Step
+
+if TYPE_CHECKING:
+    from ..types import keywords
+
+T = TypeVar("T")
+
+_VARIABLE_TYPES = {"string": "String", "boolean": "Boolean", "integer": "Integer", "array": "Array"}
+_RETURN_TYPES = {"string": "String", "boolean": "Boolean", "integer": "Int", "float": "Float"}
+
+
+class Variable(Expr[T]):
+    __slots__ = ("name",)
+
+    def __init__(self, name: str, type: ValueType) -> None:
+        super().__init__(f"variables({print_literal(name)})", type)
+        self.name = name
+
+
+class Variables(Ordering):
+    def __init__(self) -> None:
+        super().__init__()
+        self._variables: JsonObject = {}
+
+    def variable(self, name: str, type: type[T], default: Value[T] | None = None) -> Variable[T]:
+        """Declare a variable of type str, bool, int or list. It belongs to the whole run."""
+        kind = value_type(get_origin(type) or type)
+        if kind not in _VARIABLE_TYPES:
+            raise misuse("unsupported-value", "a variable is a str, bool, int or list")
+        specification = Node(type=_VARIABLE_TYPES[kind])
+        specification.origin = call_site()
+        if default is not None:
+            specification["defaultValue"] = to_wire(default, evaluated=False)
+        name = fixed_text(name, "a variable's name")
+        if self._variables.setdefault(name, specification) != specification:
+            raise misuse("duplicate-name", f'the variable "{name}" is declared twice, differently')
+        return Variable(name, kind)
+
+    def set_variable(
+        self,
+        name: str,
+        variable: Variable[T],
+        value: Value[T],
+        **options: Unpack[keywords.SetVariableActivity],
+    ) -> Step:
+        kind = types.SetVariableActivity
+        return Step(
+            self._add(
+                kind, name, options, variable_name=variable.name, value=as_one_expression(value)
+            )
+        )
+
+    def append_variable(
+        self,
+        name: str,
+        variable: Variable[list[Any]],
+        value: object,
+        **options: Unpack[keywords.AppendVariableActivity],
+    ) -> Step:
+        kind = types.AppendVariableActivity
+        return Step(
+            self._add(
+                kind, name, options, variable_name=variable.name, value=as_one_expression(value)
+            )
+        )
+
+    def return_(
+        self,
+        name: str,
+        values: Mapping[str, object],
+        **options: Unpack[keywords.SetVariableActivity],
+    ) -> Step:
+        """Hand values to the parent pipeline, which reads them from `step.returned`."""
+        self._add(
+            types.SetVariableActivity,
+            name,
+            options,
+            variable_name="pipelineReturnValue",
+            set_system_variable=True,
+        )
+        self._last["value"] = _members(values)
+        return Step(name)
+
+
+def _members(values: Mapping[str, object]) -> list[JsonObject]:
+    return [{"key": fixed_text(key, "a key"), "value": _returned(v)} for key, v in values.items()]
+
+
+def _returned(value: object) -> JsonObject:
+    if value is None:
+        return {"type": "Null"}
+    if isinstance(value, Mapping):
+        return {"type": "Object", "content": _members(value)}
+    if isinstance(value, list | tuple):
+        return {"type": "Array", "content": [_returned(item) for item in value]}
+    wire = to_wire(value)
+    if isinstance(wire, Linked):
+        return Linked.of({"type": "Expression", "content": wire["value"]}, wire.uses)
+    return {"type": _RETURN_TYPES.get(as_expr(value).type, "String"), "content": wire}

@@ -1,0 +1,104 @@
+"""The activities that call an HTTP endpoint."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack
+
+from .. import types
+from ..definitions import Ref
+from ..expressions import Expr, Value, as_text
+from ..wire import as_one_expression
+from .ordering import Ordering
+from .steps import Step
+
+if TYPE_CHECKING:
+    from ..types import keywords
+
+Method: TypeAlias = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
+
+
+class Web(Ordering):
+    def web(
+        self,
+        name: str,
+        url: Value[str],
+        *,
+        method: Method | None = None,
+        body: object = None,
+        audience: Value[str] | None = None,
+        **options: Unpack[keywords.WebActivity],
+    ) -> Step:
+        """GET a URL, or POST a body. With `audience`, the factory's identity signs in to it."""
+        self._add(
+            types.WebActivity,
+            name,
+            options,
+            method=_method(method, body),
+            url=url,
+            body=_body(body),
+            authentication=_identity(audience),
+        )
+        return Step(name)
+
+    def webhook(
+        self,
+        name: str,
+        url: Value[str],
+        *,
+        body: object = None,
+        audience: Value[str] | None = None,
+        timeout: Value[timedelta] = timedelta(minutes=10),
+        **options: Unpack[keywords.WebHookActivity],
+    ) -> Step:
+        """POST to a URL, and wait for the call back to `callBackUri`, which the service adds."""
+        self._add(
+            types.WebHookActivity,
+            name,
+            options,
+            method="POST",
+            url=url,
+            body=_body(body),
+            timeout=timeout,
+            authentication=_identity(audience),
+        )
+        return Step(name)
+
+    def azure_function(
+        self,
+        name: str,
+        app: Ref[types.LinkedServiceReference],
+        function: Value[str],
+        *,
+        method: Method | None = None,
+        body: object = None,
+        **options: Unpack[keywords.AzureFunctionActivity],
+    ) -> Step:
+        """Call a function. It must answer with a JSON object, which becomes the output."""
+        self._add(
+            types.AzureFunctionActivity,
+            name,
+            options,
+            linked_service_name=app,
+            method=_method(method, body),
+            function_name=function,
+            body=_body(body),
+        )
+        return Step(name)
+
+
+def _method(method: Method | None, body: object) -> Method:
+    return method or ("GET" if body is None else "POST")
+
+
+def _body(body: object) -> object:
+    """Expressions within an object are quoted as JSON at run time, whatever their values."""
+    value = as_one_expression(body)
+    return as_text(value) if isinstance(body, Mapping | list) and isinstance(value, Expr) else value
+
+
+def _identity(audience: Value[str] | None) -> types.WebActivityAuthentication | None:
+    if audience is None:
+        return None
+    return types.WebActivityAuthentication.make({}, type="MSI", resource=audience)

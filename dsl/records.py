@@ -1,0 +1,32 @@
+"""Declared fields for an object that is known only at run time."""
+
+from typing import Any, Self, get_type_hints
+
+from ..model.expressions import print_member
+from .call_sites import misuse
+from .expressions import Expr
+from .signatures import read_annotation
+
+
+class Record:
+    """Subclass it with a field for each key, such as `rows: Expr[int]`, and read with `of`."""
+
+    @classmethod
+    def fields(cls) -> dict[str, tuple[str, Any]]:
+        """Each attribute's key in the object, and its annotation."""
+        hints = get_type_hints(cls, include_extras=True)
+        return {name: (read_annotation(hint)[2] or name, hint) for name, hint in hints.items()}
+
+    @classmethod
+    def of(cls, value: Expr[object]) -> Self:
+        """A view of an object whose fields are typed, and where a misspelt one is an error."""
+        record = cls()
+        for name, (key, hint) in cls.fields().items():
+            member = Expr[Any](value.source + print_member(key), "any", value.uses)
+            member.type = read_annotation(hint)[0]
+            is_record = isinstance(hint, type) and issubclass(hint, Record)
+            setattr(record, name, hint.of(member) if is_record else member)
+        return record
+
+    def __str__(self) -> str:
+        raise misuse("unsupported-value", f"use a field of {type(self).__name__}, not all of it")
