@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..checks import Configuration, run_checks
 from ..generators.output import Options
 from ..generators.targets import DEFAULT_TARGETS, Target
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import AdfgenError, Diagnostic, fault, suggest
+from .check import configure
 from .load import Source, load
 from .writing import Changes, Owner, Scope, write_output
 
@@ -46,10 +48,12 @@ def build(
     if with_factory:
         blueprint = replace(blueprint, owns_factory=True)
     options = Options(blueprint.select(env))
-    diagnostics = _diagnose(blueprint, check, ignore)
+    configuration = configure(blueprint, ignore)
+    diagnostics = _diagnose(blueprint, configuration if check else None)
     _stop_on(diagnostics, strict=False)
     files, noticed = generate(blueprint, chosen, options)
-    diagnostics += _not_silenced(noticed, blueprint, ignore)
+    # A generator's error means wrong output, so only its warnings can be silenced.
+    diagnostics += [d for d in noticed if d.is_error or not configuration.silences(d, blueprint)]
     _stop_on(diagnostics, strict)
     changes = write_output(Path(out), files, Scope({*chosen, _SIDE_FILES}, env))
     contents = {path: content for path, (_, content) in files.items()}
@@ -79,29 +83,10 @@ def parse_targets(names: Iterable[str] | None) -> list[Target]:
     return [target for target in Target if target in wanted]
 
 
-def _diagnose(blueprint: Blueprint, check: bool, ignore: Collection[str]) -> list[Diagnostic]:
+def _diagnose(blueprint: Blueprint, configuration: Configuration | None) -> list[Diagnostic]:
+    diagnostics = run_checks(blueprint, configuration) if configuration else []
     # No target can hold two resources of one name, so that error cannot be switched off.
-    duplicates = list(blueprint.duplicates())
-    if not check:
-        return duplicates
-
-    from ..checks import run_checks
-
-    diagnostics = run_checks(blueprint, ignore=ignore)
-    return diagnostics if any(d.is_error for d in diagnostics) else diagnostics + duplicates
-
-
-def _not_silenced(
-    diagnostics: list[Diagnostic], blueprint: Blueprint, ignore: Collection[str]
-) -> list[Diagnostic]:
-    """A generator's error means wrong output, so only its warnings can be silenced."""
-
-    def is_silenced(diagnostic: Diagnostic) -> bool:
-        kind, name = diagnostic.kind, diagnostic.name
-        resource = blueprint.find(kind, name) if kind and name else None
-        return diagnostic.code in (*ignore, *(resource.ignore if resource else ()))
-
-    return [d for d in diagnostics if d.is_error or not is_silenced(d)]
+    return list(dict.fromkeys([*diagnostics, *blueprint.duplicates()]))
 
 
 def _stop_on(diagnostics: list[Diagnostic], strict: bool) -> None:

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -23,4 +24,12 @@ Strict = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
 Ignore = Annotated[
     list[str] | None,
     typer.Option("--ignore", metavar="CODE", help="Silence a diagnostic. May be repeated."),
+]
+Now = Annotated[
+    datetime | None,
+    typer.Option(
+        metavar="TIME",
+        parser=datetime.fromisoformat,
+        help="The time to take for now, in ISO 8601. Default: the clock's.",
+    ),
 ]

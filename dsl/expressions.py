@@ -309,23 +309,27 @@ def value_type(python_type: object) -> ValueType:
 
 
 def _object(members: Mapping[str, object]) -> Expr[Any]:
-    """The language has no object literal, so this writes JSON text and has the service read it."""
-    import json
+    """The language has no object literal, so this writes JSON text and has the service read it.
 
-    pieces: list[object] = []
+    Printing a one-item array quotes any value as JSON. A tab, which JSON text never holds
+    unescaped, marks the brackets to remove.
+    """
+    from json import dumps
+
+    pieces = []
     for key, value in members.items():
-        pieces.append(f"{',' if pieces else '{'}{json.dumps(fixed_text(key, 'a key'))}:")
         member = as_expr(value)
         if isinstance(member, PlainText):
-            pieces.append(json.dumps(member.text, ensure_ascii=False))
+            text = dumps(member.text, ensure_ascii=False)
         elif value is None or isinstance(value, int | float):
-            pieces.append(member.source)
+            text = member.source
         else:
-            # Printing a one-item array quotes any value as JSON; then the brackets go.
-            array = call("string", call("createArray", member))
-            pieces.append(call("substring", array, 1, call("length", array) - 2))
-    text = call("json", "".join(map(str, pieces or ["{"])) + "}")
-    return Expr(text.source, "object", text.uses)
+            text = f"\t{call('string', call('createArray', member))}\t"
+        pieces.append(f"{dumps(fixed_text(key, 'a key'))}:{text}")
+    whole = as_expr(f"{{{','.join(pieces)}}}")
+    if not isinstance(whole, PlainText):
+        whole = whole.replace("\t[", "").replace("]\t", "")
+    return Expr(f"json({whole.source})", "object", whole.uses)
 
 
 def _plus(left: object, right: object) -> Expr[Any]:

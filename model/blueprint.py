@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from .diagnostics import Diagnostic, fault, suggest
 from .graph import Graph
@@ -15,6 +16,15 @@ from .settings import Deferred, Setting, resolve
 
 # The one environment of a source that declares none.
 DEFAULT_ENVIRONMENT = "default"
+
+
+class Artifact(NamedTuple):
+    """Something of a Synapse workspace that adfgen does not model, such as a notebook."""
+
+    collection: str
+    """Its kind in a resource id: "notebooks"."""
+    name: str
+    properties: JsonObject
 
 
 @dataclass(eq=False)
@@ -33,6 +43,9 @@ class Blueprint:
     """What the reader noticed."""
     owns_factory: bool = False
     """Whether a release deploys the factory resource itself, and not only what is in it."""
+    declares_globals: bool = True
+    """False where the source says nothing of global parameters, so the factory may have any."""
+    workspace_artifacts: list[Artifact] = field(default_factory=list)
     folder: Path | None = None
     """Where the source lies. A project's configuration is looked for from here."""
 
@@ -51,6 +64,11 @@ class Blueprint:
 
     def find(self, kind: Kind, name: str) -> Resource | None:
         return self.index.get(key_of(kind, name))
+
+    def find_anywhere(self, kind: Kind, name: str) -> Resource | None:
+        """As `find`, but also among the resources that something else deploys."""
+        key = key_of(kind, name)
+        return self.index.get(key) or next((r for r in self.externals if r.key == key), None)
 
     def of_kind(self, kind: Kind) -> Iterator[Resource]:
         return (resource for resource in self.resources if resource.kind is kind)

@@ -44,9 +44,27 @@ class Diagnostic:
     def is_error(self) -> bool:
         return self.severity is Severity.ERROR
 
+    @property
+    def all_notes(self) -> tuple[str, ...]:
+        only = [f"only in: {', '.join(self.environments)}"] if self.environments else []
+        return *self.notes, *only
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "code": self.code,
+            "severity": self.severity.value,
+            "message": self.message,
+            "kind": self.kind and self.kind.value,
+            "name": self.name,
+            "file": self.location and self.location.file,
+            "line": self.location and self.location.line,
+            "notes": self.notes,
+            "environments": self.environments,
+        }
+
     def __str__(self) -> str:
         where = f"{self.location}: " if self.location else ""
-        notes = "".join(f"\n  {note}" for note in self.notes)
+        notes = "".join(f"\n  {note}" for note in self.all_notes)
         return f"{where}{self.severity}[{self.code}]: {self.message}{notes}"
 
 
@@ -75,3 +93,20 @@ def suggest(name: str, candidates: Iterable[str]) -> tuple[str, ...]:
     matches = get_close_matches(name.lower(), spellings, n=1, cutoff=0.7)
     matches = matches or sorted(longer, key=lambda spelling: (len(spelling), spelling))[:1]
     return tuple(f'did you mean "{spellings[match]}"?' for match in matches)
+
+
+def misspelling_of(name: str, candidates: Iterable[str]) -> str | None:
+    """The candidate that `name` is so close to that it must be a slip, and not something new."""
+    from difflib import SequenceMatcher
+
+    lower = name.lower()
+    best, found = 0.0, None
+    for candidate in candidates:
+        other = candidate.lower()
+        if abs(len(other) - len(lower)) <= 2:
+            blocks = SequenceMatcher(None, lower, other).get_matching_blocks()
+            edits = max(len(lower), len(other)) - sum(block.size for block in blocks)
+            is_slip = edits <= 1 + (len(other) > 9) or sorted(other) == sorted(lower)
+            if is_slip and (closeness := 1 - edits / len(other)) > best:
+                best, found = closeness, candidate
+    return found

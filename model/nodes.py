@@ -1,6 +1,6 @@
 """JSON objects in Data Factory's wire format that remember where they came from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from types import CodeType
 from typing import Any, Protocol, TypeAlias
 
@@ -72,3 +72,22 @@ def as_object(value: object) -> JsonObject:
 def as_list(value: object) -> list[Any]:
     """`value` if it is a JSON array, else an empty one. The shape check reports wrong types."""
     return value if isinstance(value, list) else []
+
+
+def as_text(value: object) -> str:
+    """`value` if it is a JSON string, else an empty one. The shape check reports wrong types."""
+    return value if isinstance(value, str) else ""
+
+
+def member(members: Mapping[str, Any], name: str, default: Any = None) -> Any:
+    """A member by a name in any letter case, as the service finds it. An exact match wins."""
+    if name in members:
+        return members[name]
+    lower = name.lower()
+    return next((value for key, value in members.items() if key.lower() == lower), default)
+
+
+def unwrapped(value: object) -> Any:
+    """The text within `{"value": ..., "type": "Expression"}`, or else the value itself."""
+    is_wrapper = isinstance(value, dict) and value.get("type") == "Expression" and "value" in value
+    return value["value"] if is_wrapper else value  # type: ignore[index]

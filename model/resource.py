@@ -47,6 +47,10 @@ class Resource:
     def type_properties(self) -> JsonObject:
         return as_object(self.properties.get("typeProperties"))
 
+    @property
+    def parameters(self) -> JsonObject:
+        return as_object(self.properties.get("parameters"))
+
     @cached_property
     def scan(self) -> Scan:
         return Scan(self.kind, self.properties)

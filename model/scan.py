@@ -41,6 +41,12 @@ class Activity:
     def type_properties(self) -> JsonObject:
         return as_object(self.node.get("typeProperties"))
 
+    @property
+    def is_active(self) -> bool:
+        """False where it, or a container of it, is switched off."""
+        is_off = "state" in self.node and str(self.node["state"]).lower() == "inactive"
+        return not is_off and (self.parent is None or self.parent.is_active)
+
     def containers(self) -> "Iterator[Activity]":
         """The activities that hold this one, innermost first."""
         container = self.parent

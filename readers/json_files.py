@@ -39,7 +39,7 @@ class JsonOrigin:
 
 def read_json_object(file: Path) -> tuple[JsonObject, JsonOrigin]:
     """The object that a file holds, and the means to locate its parts."""
-    text = _read_text(file)
+    text = read_text(file)
     value = _parse(text, file)
     origin = JsonOrigin(file, text)
     if not isinstance(value, dict):
@@ -47,7 +47,7 @@ def read_json_object(file: Path) -> tuple[JsonObject, JsonOrigin]:
     return value, origin
 
 
-def _read_text(file: Path) -> str:
+def read_text(file: Path) -> str:
     try:
         with file.open("rb") as stream:
             if file.stat().st_size > MAX_FILE_BYTES:

@@ -42,7 +42,8 @@ def read_studio_folder(folder: Path, factory: str | None = None) -> Blueprint:
         raise AdfgenError(*faults)
     candidates = [resource for resource in resources if resource.kind is Kind.FACTORY]
     name, own = _pick_factory(candidates, factory, folder)
-    return Blueprint(name, own, [r for r in resources if r.kind is not Kind.FACTORY])
+    children = [resource for resource in resources if resource.kind is not Kind.FACTORY]
+    return Blueprint(name, own, children, declares_globals=bool(candidates))
 
 
 def _resource_files(folder: Path) -> Iterator[tuple[Kind, Path]]:

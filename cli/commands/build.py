@@ -9,6 +9,7 @@ from ...api.build import build
 from ...generators.targets import Target
 from .. import options
 from ..diagnostics import print_diagnostics
+from ..progress import working
 from ..terminal import counted, printable
 
 
@@ -32,17 +33,18 @@ def command(
 
     Example: adfgen build factory.py --target arm --out build
     """
-    result = build(
-        source,
-        out=out,
-        targets=target,
-        env=env,
-        check=not no_check,
-        strict=strict,
-        ignore=ignore or (),
-        factory=factory,
-        with_factory=with_factory,
-    )
+    with working("Building"):
+        result = build(
+            source,
+            out=out,
+            targets=target,
+            env=env,
+            check=not no_check,
+            strict=strict,
+            ignore=ignore or (),
+            factory=factory,
+            with_factory=with_factory,
+        )
     print_diagnostics(result.warnings)
     written, removed = result.changes
     typer.echo(

@@ -1109,6 +1109,8 @@ class SynapseNotebookActivity(ExecutionActivity):
         configuration_type: Literal["Default", "Customized", "Artifact"] | Expr[str] | None = None,
         target_spark_configuration: Ref[SparkConfigurationParametrizationReference] | None = None,
         spark_config: Value[Mapping[str, object]] | None = None,
+        snapshot: Value[bool] | None = None,
+        authentication: Value[Mapping[str, object]] | None = None,
         raw: Raw = None,
     ) -> None:
         self._fill("SynapseNotebookActivity", locals())

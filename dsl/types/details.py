@@ -257,6 +257,7 @@ class ServicePrincipalCredential(Credential):
         service_principal_id: Value[str] | None = None,
         service_principal_key: Ref[AzureKeyVaultSecretReference] | None = None,
         tenant: Value[str] | None = None,
+        azure_cloud_type: Value[str] | None = None,
         raw: Raw = None,
     ) -> None:
         self._fill("ServicePrincipalCredential", locals())

@@ -153,6 +153,7 @@ class AzureDatabricksLinkedService(TypedDict, total=False):
     policy_id: Value[str] | None
     credential: Ref[types.CredentialReference] | None
     data_security_mode: Value[str] | None
+    cluster_option: Value[str] | None
 
 
 class AzureFunctionActivity(RunOptions, total=False):
@@ -914,6 +915,7 @@ class ServicePrincipalCredential(TypedDict, total=False):
     annotations: Value[Sequence[object]] | None
     service_principal_id: Value[str] | None
     service_principal_key: Ref[types.AzureKeyVaultSecretReference] | None
+    azure_cloud_type: Value[str] | None
 
 
 class SetVariableActivity(SecureOptions, total=False):
@@ -1011,6 +1013,8 @@ class SynapseNotebookActivity(RunOptions, total=False):
     configuration_type: Literal["Default", "Customized", "Artifact"] | Expr[str] | None
     target_spark_configuration: Ref[types.SparkConfigurationParametrizationReference] | None
     spark_config: Value[Mapping[str, object]] | None
+    snapshot: Value[bool] | None
+    authentication: Value[Mapping[str, object]] | None
 
 
 class SynapseSparkJobDefinitionActivity(RunOptions, total=False):

@@ -492,6 +492,7 @@ class AzureDatabricksLinkedService(LinkedService):
         policy_id: Value[str] | None = None,
         credential: Ref[CredentialReference] | None = None,
         data_security_mode: Value[str] | None = None,
+        cluster_option: Value[str] | None = None,
         raw: Raw = None,
     ) -> None:
         self._fill("AzureDatabricksLinkedService", locals())
@@ -700,6 +701,7 @@ class AzurePostgreSqlLinkedService(LinkedService):
         tenant: Value[str] | None = None,
         azure_cloud_type: Value[str] | None = None,
         credential: Ref[CredentialReference] | None = None,
+        authentication_type: Value[str] | None = None,
         raw: Raw = None,
     ) -> None:
         self._fill("AzurePostgreSqlLinkedService", locals())

@@ -618,6 +618,7 @@ class OracleSource(CopySource):
         additional_columns: Value[Sequence[AdditionalColumns]] | None = None,
         number_precision: Value[int] | None = None,
         number_scale: Value[int] | None = None,
+        convert_decimal_to_integer: Value[bool] | None = None,
         raw: Raw = None,
     ) -> None:
         self._fill("OracleSource", locals())
@@ -945,6 +946,8 @@ class AzurePostgreSqlSource(TabularSource):
         query_timeout: Value[str] | Value[timedelta] | None = None,
         additional_columns: Value[Sequence[AdditionalColumns]] | None = None,
         query: Value[str] | None = None,
+        partition_option: Value[str] | None = None,
+        partition_settings: SqlPartitionSettings | None = None,
         raw: Raw = None,
     ) -> None:
         self._fill("AzurePostgreSqlSource", locals())

@@ -1,0 +1,56 @@
+"""What a project says about its checks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from ..model.blueprint import Blueprint
+from ..model.diagnostics import Diagnostic, Severity
+from ..model.kinds import Kind
+from ..model.nodes import JsonObject
+
+
+class Limits(NamedTuple):
+    """The service's limits. It raises them now and then, so a project may too."""
+
+    activities: int = 120
+    activity_name: int = 55
+    expression_length: int = 8192
+    parameters: int = 50
+    pipeline_name: int = 140
+    resource_kilobytes: int = 200
+    resources: int = 5000
+    switch_cases: int = 25
+
+
+class Policy(NamedTuple):
+    """A JSON Schema for the properties of a kind of resource, or for a type of activity."""
+
+    name: str
+    schema: JsonObject
+    kind: Kind
+    type: str | None = None
+    """For a pipeline, the type of activity, or "*" for all. Otherwise the resource's type."""
+    severity: Severity = Severity.ERROR
+
+
+@dataclass(frozen=True)
+class Configuration:
+    ignore: frozenset[str] = frozenset()
+    ignore_in: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Codes by a pattern such as "pipeline/pl_old_*"."""
+    limits: Limits = field(default_factory=Limits)
+    policies: Sequence[Policy] = ()
+    now: datetime | None = None
+    """Without it, no check reads the clock."""
+
+    def silences(self, diagnostic: Diagnostic, blueprint: Blueprint) -> bool:
+        code, kind, name = diagnostic.code, diagnostic.kind, diagnostic.name
+        if code in self.ignore or not kind or not name:
+            return code in self.ignore
+        resource, path = blueprint.find(kind, name), f"{kind}/{name}".lower()
+        patterns = (pattern for pattern, codes in self.ignore_in.items() if code in codes)
+        is_listed = any(fnmatchcase(path, pattern.lower()) for pattern in patterns)
+        return is_listed or (resource is not None and code in resource.ignore)

@@ -1,0 +1,38 @@
+"""What is declared and never used."""
+
+from collections.abc import Iterator
+
+from ..model.blueprint import Blueprint
+from ..model.diagnostics import Diagnostic, Severity
+from ..model.kinds import Kind
+from ..model.resource import key_of
+from ..model.scan import Place
+from .scopes import Scope
+from .subject import Subject
+
+# The rest can be started from outside, or serve by being there.
+_SERVING_KINDS = (Kind.DATASET, Kind.LINKED_SERVICE, Kind.DATA_FLOW, Kind.CREDENTIAL)
+
+
+def resources(blueprint: Blueprint) -> Iterator[Diagnostic]:
+    """Where something else deploys a pipeline, or a notebook may use a service, nothing is sure."""
+    if blueprint.workspace_artifacts or any(r.kind is Kind.PIPELINE for r in blueprint.externals):
+        return
+    users = (blueprint.factory, *blueprint.resources)
+    used = {key_of(ref.kind, ref.name) for user in users for ref in user.scan.references}
+    for resource in blueprint.resources:
+        if resource.kind in _SERVING_KINDS and resource.key not in used:
+            message = f"nothing uses {resource}"
+            yield resource.diagnostic("unused-resource", message, severity=Severity.WARNING)
+
+
+def declarations(subject: Subject, scope: Scope) -> None:
+    resource = subject.resource
+    for what, declared, used in (
+        ("parameter", resource.parameters, scope.used_parameters),
+        ("variable", scope.variables, scope.used_variables),
+    ):
+        for name in declared:
+            if name.lower() not in used and None not in used:
+                message = f'{resource} never uses its {what} "{name}"'
+                subject.warn(f"unused-{what}", message, Place(declared, name))

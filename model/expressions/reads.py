@@ -1,0 +1,77 @@
+"""What an expression reads from its surroundings, such as a parameter or an activity's output."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from .parser import ExpressionSyntaxError, parse
+from .tree import Access, Call, Doubtful, Expression, Interpolation, Literal
+
+# The functions that give access to a run, by lower-case name, with their number of arguments.
+ACCESSORS = {
+    "pipeline": 0,
+    "dataset": 0,
+    "linkedservice": 0,
+    "item": 0,
+    "trigger": 0,
+    "triggerbody": 0,
+    "triggeroutputs": 0,
+    "activity": 1,
+    "variables": 1,
+}
+
+
+class Read(NamedTuple):
+    accessor: str
+    """A key of `ACCESSORS`."""
+    name: str | None
+    """The activity or variable, where it is fixed."""
+    path: tuple[str | None, ...]
+    """The members that follow. None stands for an index, or for a name that is computed."""
+    optional: tuple[bool, ...]
+    """For each member, whether `?` guards it."""
+    position: int
+
+
+@lru_cache(maxsize=2**16)
+def reads_in(text: str) -> tuple[Read, ...]:
+    """Text that does not parse reads nothing."""
+    found: list[Read] = []
+    try:
+        _collect(parse(text), found)
+    except ExpressionSyntaxError:
+        return ()
+    return tuple(found)
+
+
+def as_read(tree: Expression) -> Read | None:
+    """The tree as one read, if that is all it is."""
+    root, steps = unchain(tree)
+    if not isinstance(root, Call) or root.name.lower() not in ACCESSORS:
+        return None
+    first = root.arguments[0] if root.arguments else None
+    name = first.value if isinstance(first, Literal) and isinstance(first.value, str) else None
+    path, optional = tuple(s.name for s in steps), tuple(s.optional for s in steps)
+    return Read(root.name.lower(), name, path, optional, root.position)
+
+
+def unchain(tree: Expression) -> tuple[Expression, list[Access]]:
+    """`a().b.c` as `a()` and its accesses, first to last."""
+    steps = []
+    while isinstance(tree, Access | Doubtful):
+        if isinstance(tree, Access):
+            steps.append(tree)
+        tree = tree.target if isinstance(tree, Access) else tree.meaning
+    return tree, steps[::-1]
+
+
+def _collect(tree: Expression, found: list[Read]) -> None:
+    if read := as_read(tree):
+        found.append(read)
+    root, steps = unchain(tree)
+    inner = [step.key for step in steps]
+    if isinstance(root, Call):
+        inner = [*root.arguments, *inner]
+    elif isinstance(root, Interpolation):
+        inner = [part for part in root.parts if not isinstance(part, str)]
+    for child in inner:
+        _collect(child, found)
