@@ -32,12 +32,24 @@ if TYPE_CHECKING:
     from .api.build import build as build
     from .api.check import check as check
     from .api.load import load as load
+    from .api.simulate import evaluate as evaluate
+    from .api.simulate import simulate as simulate
+    from .simulator.evaluation import EvaluationError as EvaluationError
+    from .simulator.mocks import Failure as Failure
+    from .simulator.mocks import InTurn as InTurn
+    from .simulator.runs import PipelineRun as PipelineRun
 else:
     # Each command pays only for the modules that it uses.
     _LAZY = {
         "build": ".api.build",
         "check": ".api.check",
         "load": ".api.load",
+        "evaluate": ".api.simulate",
+        "simulate": ".api.simulate",
+        "EvaluationError": ".simulator.evaluation",
+        "Failure": ".simulator.mocks",
+        "InTurn": ".simulator.mocks",
+        "PipelineRun": ".simulator.runs",
     }
 
     def __getattr__(name):

@@ -3,16 +3,20 @@
 import os
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
+from typing import TypeVar
 
 from ..checks import Configuration, run_checks
-from ..generators.output import Options
+from ..generators.output import Options, Provider
 from ..generators.targets import DEFAULT_TARGETS, Target
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import AdfgenError, Diagnostic, fault, suggest
 from .check import configure
 from .load import Source, load
 from .writing import Changes, Owner, Scope, write_output
+
+Choice = TypeVar("Choice", bound=StrEnum)
 
 # The manifest's name for files such as SQL, which every build writes whatever its targets.
 _SIDE_FILES = "side-files"
@@ -38,6 +42,9 @@ def build(
     ignore: Collection[str] = (),
     factory: str | None = None,
     with_factory: bool = False,
+    provider: str = "azapi",
+    adopt: bool = False,
+    linked: bool = False,
 ) -> BuildResult:
     """Write a factory's targets under `out`: by default arm, terraform and json.
 
@@ -47,7 +54,7 @@ def build(
     blueprint = load(source, factory=factory)
     if with_factory:
         blueprint = replace(blueprint, owns_factory=True)
-    options = Options(blueprint.select(env))
+    options = Options(blueprint.select(env), _choose(provider, Provider), adopt, linked)
     configuration = configure(blueprint, ignore)
     diagnostics = _diagnose(blueprint, configuration if check else None)
     _stop_on(diagnostics, strict=False)
@@ -76,11 +83,16 @@ def generate(
 
 def parse_targets(names: Iterable[str] | None) -> list[Target]:
     wanted = [names] if isinstance(names, str) else list(names or DEFAULT_TARGETS)
-    for name in wanted:
-        if name not in list(Target):
-            notes = (*suggest(name, Target), f"the targets are: {', '.join(Target)}")
-            raise fault("unknown-target", f'there is no target "{name}"', None, *notes)
-    return [target for target in Target if target in wanted]
+    chosen = {_choose(name, Target) for name in wanted}
+    return [target for target in Target if target in chosen]
+
+
+def _choose(name: str, choices: type[Choice]) -> Choice:
+    if name not in list(choices):
+        noun = choices.__name__.lower()
+        notes = (*suggest(name, choices), f"the {noun}s are: {', '.join(choices)}")
+        raise fault("unknown-choice", f'there is no {noun} "{name}"', None, *notes)
+    return choices(name)
 
 
 def _diagnose(blueprint: Blueprint, configuration: Configuration | None) -> list[Diagnostic]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 
 from ..checks import Configuration, run_checks
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import AdfgenError, Diagnostic
 from ..readers.configuration import read_configuration
+from .clock import instant
 from .load import Source, load
 
 
@@ -32,8 +33,3 @@ def configure(blueprint: Blueprint, ignore: Collection[str] = ()) -> Configurati
     return replace(
         found, ignore=found.ignore | ({ignore} if isinstance(ignore, str) else {*ignore})
     )
-
-
-def instant(now: datetime | None) -> datetime:
-    """The given time, in UTC unless it says otherwise, or else the clock's."""
-    return now.replace(tzinfo=now.tzinfo or UTC) if now else datetime.now(UTC)

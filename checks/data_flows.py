@@ -12,6 +12,9 @@ def check(subject: Subject) -> None:
         return
     properties = subject.resource.type_properties
     steps = outline(script_of(properties)).steps
+    # Old data flows keep a piece of the script in each step.
+    if any("script" in as_object(source) for source in as_list(properties.get("sources"))):
+        return
     names = [name for name, _ in steps]
     for name in dict.fromkeys(name for name in names if names.count(name) > 1):
         subject.error("duplicate-name", f'two steps of the script are named "{name}"')

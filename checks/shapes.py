@@ -17,6 +17,8 @@ _UNLISTED = {
     "Activity": ("policy", "linkedServiceName", "typeProperties", "sqlPool"),
     "ActivityPolicy": ("retryConditions",),
     "Credential": ("typeProperties",),
+    "DataFlowReference": ("linkedServiceParameters",),
+    "Transformation": ("script", "typeProperties"),
     "Dataset": ("typeProperties", "sqlPool"),
     "ExecutePipelineActivityPolicy": ("timeout", "retry", "retryIntervalInSeconds", "secureOutput"),
     "IntegrationRuntime": ("typeProperties", "state"),

@@ -7,10 +7,11 @@ from ..model.blueprint import Blueprint
 from ..model.diagnostics import Diagnostic, Severity
 from ..model.json_text import dump_json
 from ..model.kinds import REFERENCE_KINDS
-from ..model.nodes import as_object, as_text, path_to
+from ..model.nodes import as_object, as_text, path_to, unwrapped
 from ..model.outcomes import Branch
 from ..model.resource import Resource
 from ..model.scan import Activity, Place
+from ..model.settings import Unknown
 from .configuration import Configuration
 
 # The service does not validate an inactive activity, but these hold for it all the same.
@@ -52,6 +53,8 @@ class Subject:
         self, is_certain: bool, code: str, message: str, place: Place | None, *notes: str
     ) -> None:
         """What is certain to fail is an error, and what is only likely is a warning."""
+        if place and _is_unknown(place):
+            return
         is_exempt = place and place.activity and not place.activity.is_active
         if not is_exempt or code in _FOR_INACTIVE_TOO:
             severity = Severity.ERROR if is_certain else Severity.WARNING
@@ -92,6 +95,13 @@ def at(activity: Activity, key: str | None = None) -> Place:
     if key in activity.type_properties:
         return Place(activity.type_properties, key, activity)
     return Place(activity.node, key if key in activity.node else None, activity)
+
+
+def _is_unknown(place: Place) -> bool:
+    """Nothing can be said of a value that only the release has."""
+    container = place.container
+    value = container.get(place.key) if isinstance(container, dict) else None
+    return isinstance(unwrapped(value), Unknown)
 
 
 def a(noun: str) -> str:

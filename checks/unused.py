@@ -16,7 +16,8 @@ _SERVING_KINDS = (Kind.DATASET, Kind.LINKED_SERVICE, Kind.DATA_FLOW, Kind.CREDEN
 
 def resources(blueprint: Blueprint) -> Iterator[Diagnostic]:
     """Where something else deploys a pipeline, or a notebook may use a service, nothing is sure."""
-    if blueprint.workspace_artifacts or any(r.kind is Kind.PIPELINE for r in blueprint.externals):
+    has_other_users = any(resource.kind is Kind.PIPELINE for resource in blueprint.externals)
+    if has_other_users or blueprint.workspace_artifacts:
         return
     users = (blueprint.factory, *blueprint.resources)
     used = {key_of(ref.kind, ref.name) for user in users for ref in user.scan.references}

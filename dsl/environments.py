@@ -3,13 +3,21 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from datetime import timedelta
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar, get_origin
 
 from ..model.blueprint import DEFAULT_ENVIRONMENT
 from ..model.diagnostics import AdfgenError, suggest
-from ..model.settings import CaseChange, Deferred, Replacement, Setting, Text, setting_type
+from ..model.settings import (
+    CaseChange,
+    Deferred,
+    Replacement,
+    Setting,
+    Text,
+    VaultSecret,
+    setting_type,
+)
 from .call_sites import misuse
-from .expressions import Expr, PlainText, Value, ValueType, concatenate, plain_scalar
+from .expressions import Expr, PlainText, Value, ValueType, concatenate, plain_scalar, value_type
 from .markers import fixed_text, has_marker, split_markers
 
 T = TypeVar("T")
@@ -134,9 +142,25 @@ class Environments:
             raise misuse("missing-setting-value", message)
         return make_setting(self._claim(name), given)
 
-    def secret(self, name: str) -> Secret:
-        """A secure ARM parameter, or a sensitive Terraform variable, that the release supplies."""
-        return Secret(Setting(self._claim(name), "string", {}, secret=True))
+    def required(self, name: str, type: type[T]) -> Expr[T]:
+        """A setting that has no value in the source. Every release must supply it."""
+        kind: Any = value_type(get_origin(type) or type)
+        if kind == "any":
+            raise misuse("unsupported-value", "a setting is a str, int, float, bool, list or dict")
+        return Deployed(Setting(self._claim(name), "number" if kind == "float" else kind, {}), kind)
+
+    def secret(
+        self, name: str, *, vault_id: Value[str] | None = None, secret_name: str | None = None
+    ) -> Secret:
+        """A secure ARM parameter, or an ephemeral Terraform variable, that the release supplies.
+
+        With the resource id of a Key Vault, ARM's values files point to the secret in it.
+        """
+        in_vault = {
+            environment: VaultSecret(_json_in(environment, vault_id), secret_name or name)
+            for environment in (self.names if vault_id is not None else ())
+        }
+        return Secret(Setting(self._claim(name), "string", {}, secure=True, in_vault=in_vault))
 
     def _claim(self, name: str) -> str:
         if not _SETTING_NAME.fullmatch(fixed_text(name, "a setting's name")):

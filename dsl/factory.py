@@ -155,7 +155,7 @@ def _global_parameters(declarations: list[GlobalDeclaration]) -> JsonObject:
 
 def _check_settings(blueprint: Blueprint) -> None:
     for setting, resource, place in blueprint.setting_uses():
-        if not setting.secret and not set(blueprint.environments) <= set(setting.values):
+        if setting.values and not set(blueprint.environments) <= set(setting.values):
             message = f'the setting "{setting.name}" belongs to environments that the factory lacks'
             note = "pass the same adf.Environments to adf.Factory(..., environments=env)"
             raise AdfgenError(resource.diagnostic("unknown-environment", message, place, note))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from ..model.blueprint import DEFAULT_ENVIRONMENT
 from ..model.diagnostics import AdfgenError
 from ..model.expressions import escape, interpolate, is_expression
 from ..model.nodes import Node
@@ -126,7 +127,8 @@ def _as_plain(deferred: Deferred) -> Deferred:
 
 
 def _evaluated_somewhere(deferred: Deferred) -> bool:
-    environments = set.intersection(*(set(setting.values) for setting in deferred.settings()))
+    known = [set(setting.values) for setting in deferred.settings() if setting.values]
+    environments = set.intersection(*known) if known else {DEFAULT_ENVIRONMENT}
     return any(_holds_expression(resolve(deferred, name)) for name in environments)
 
 

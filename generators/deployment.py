@@ -6,31 +6,51 @@ from functools import cached_property
 from typing import Any
 
 from ..model.blueprint import Blueprint
-from ..model.diagnostics import AdfgenError
+from ..model.diagnostics import AdfgenError, Diagnostic, Severity
 from ..model.kinds import SINGLETON_NAME, Kind
-from ..model.nodes import JsonObject
+from ..model.nodes import JsonObject, as_object
 from ..model.resource import Resource
-from ..model.settings import Setting, setting_type
+from ..model.settings import Setting, setting_type, settings_in
+from .studio_parameters import parameterized
 
 API_VERSION = "2018-06-01"
 FACTORY_TYPE = "Microsoft.DataFactory/factories"
 
 _KIND_ORDER = {kind: position for position, kind in enumerate(Kind)}
+_SET_BY_AZURE = ("principalId", "tenantId")
 
 
 class Deployment:
     """One description for all environments."""
 
-    def __init__(self, blueprint: Blueprint) -> None:
-        resources = sorted(blueprint.resources, key=lambda r: (_KIND_ORDER[r.kind], r.name))
+    def __init__(self, source: Blueprint) -> None:
+        blueprint = parameterized(source)
         self.blueprint = replace(
             blueprint,
             factory=_with_wired_global_parameters(blueprint),
-            resources=[_without_encrypted_credential(resource) for resource in resources],
+            resources=sorted(blueprint.resources, key=lambda r: (_KIND_ORDER[r.kind], r.name)),
         )
         names = blueprint.environments
         self.environment = Setting("environment", "string", {name: name for name in names})
         """The setting that decides which of the resources for some environments are deployed."""
+
+    @cached_property
+    def factory_body(self) -> JsonObject | None:
+        """The factory resource itself, where the release owns it."""
+        factory = self.blueprint.factory
+        if not self.blueprint.owns_factory:
+            return None
+        if "location" not in factory.envelope:
+            message = "to deploy the factory itself, adfgen needs its location"
+            note = 'add adf.FactoryResource("region") to the roots, or "location" to its file'
+            raise AdfgenError(factory.diagnostic("missing-property", message, None, note))
+        identity = as_object(factory.envelope.get("identity")) or {"type": "SystemAssigned"}
+        return {
+            "location": factory.envelope["location"],
+            "identity": {k: v for k, v in identity.items() if k not in _SET_BY_AZURE},
+            **{key: value for key, value in factory.envelope.items() if key == "tags" and value},
+            "properties": factory.properties,
+        }
 
     @cached_property
     def settings(self) -> list[Setting]:
@@ -44,12 +64,15 @@ class Deployment:
         return [found[name] for name in sorted(found)]
 
     def _setting_uses(self) -> Iterator[tuple[Setting, Resource]]:
-        for setting, resource, place in self.blueprint.setting_uses():
+        blueprint = self.blueprint
+        for setting, resource, place in blueprint.setting_uses():
             if place:
                 yield setting, resource
-        for resource in self.blueprint.resources:
+        for resource in blueprint.resources:
             if resource.environments is not None:
                 yield self.environment, resource
+        others = [self.factory_body, *(a.properties for a in blueprint.workspace_artifacts)]
+        yield from ((setting, blueprint.factory) for setting in settings_in(others))
 
     def environments_of(self, resource: Resource) -> list[str]:
         return [name for name in self.blueprint.environments if resource.is_in(name)]
@@ -59,21 +82,28 @@ class Deployment:
 
         Any other default would let a release that forgot its values file deploy dev's to prod.
         """
-        if setting.secret:
+        if not setting.values or not setting.allows_default:
             return None
         first, *others = (setting.values[name] for name in self.blueprint.environments)
         # Python takes 1, 1.0 and True for equal.
         return first if all(repr(other) == repr(first) for other in others) else None
 
     def values_in(self, environment: str) -> Iterator[tuple[Setting, Any]]:
-        return ((s, s.values[environment]) for s in self.settings if not s.secret)
+        return ((s, s.values[environment]) for s in self.settings if s.values)
+
+    def left_out(self) -> list[Diagnostic]:
+        """For the targets of a Data Factory, which has no notebooks or SQL scripts."""
+        count = len(self.blueprint.workspace_artifacts)
+        message = f"a Data Factory cannot hold this Synapse workspace's {count} artifacts"
+        note = "build it with --target synapse"
+        return [Diagnostic("workspace-artifacts", message, Severity.WARNING, notes=(note,))][:count]
 
 
-def resource_type(kind: Kind) -> str:
+def resource_type(kind: Kind, parent_type: str = FACTORY_TYPE) -> str:
     """Azure's name for a kind: "Microsoft.DataFactory/factories/pipelines"."""
     is_nested = kind is Kind.MANAGED_PRIVATE_ENDPOINT
     parent = f"{Kind.MANAGED_VIRTUAL_NETWORK.collection}/" if is_nested else ""
-    return f"{FACTORY_TYPE}/{parent}{kind.collection}"
+    return f"{parent_type}/{parent}{kind.collection}"
 
 
 def parent_path(kind: Kind) -> str:
@@ -82,29 +112,26 @@ def parent_path(kind: Kind) -> str:
     return f"/{Kind.MANAGED_VIRTUAL_NETWORK.collection}/{SINGLETON_NAME}" if is_nested else ""
 
 
+def child_path(resource: Resource) -> str:
+    """What follows the factory's id in a resource's."""
+    return f"{parent_path(resource.kind)}/{resource.kind.collection}/{resource.name}"
+
+
 def _definition(setting: Setting) -> object:
-    return setting.name, setting.type, setting.secret, setting.values
-
-
-def _without_encrypted_credential(resource: Resource) -> Resource:
-    """Only the factory that encrypted a credential can read it."""
-    if "encryptedCredential" not in resource.type_properties:
-        return resource
-    kept = {k: v for k, v in resource.type_properties.items() if k != "encryptedCredential"}
-    return replace(resource, properties={**resource.properties, "typeProperties": kept})
+    return setting.name, setting.type, setting.secure, setting.values
 
 
 def _with_wired_global_parameters(blueprint: Blueprint) -> Resource:
     """A constant becomes a setting under Studio's name for it, for a release to override."""
-    factory = blueprint.factory
+    factory, is_owned = blueprint.factory, blueprint.owns_factory
+    prefix = "dataFactory_properties_globalParameters" if is_owned else "default_properties"
     wired: JsonObject = {}
     for name, specification in blueprint.global_parameters.items():
         wired[name] = specification
-        value = specification.get("value") if isinstance(specification, dict) else None
-        if value is not None and not replace(factory, properties={"value": value}).scan.deferred:
+        value = as_object(specification).get("value")
+        if value is not None and not any(settings_in(value)):
             values = dict.fromkeys(blueprint.environments, value)
-            setting = Setting(
-                f"{SINGLETON_NAME}_properties_{name}_value", setting_type(value), values
-            )
+            setting = Setting(f"{prefix}_{name}_value", setting_type(value), values)
             wired[name] = {**specification, "value": setting}
-    return replace(factory, properties={"globalParameters": wired} if wired else {})
+    own = factory.properties if is_owned else {}
+    return replace(factory, properties=own | {"globalParameters": wired} if wired else own)

@@ -1,15 +1,26 @@
 """What a generator is asked for, and what it gives."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple
 
 from ..model.diagnostics import Diagnostic
+
+
+class Provider(StrEnum):
+    AZAPI = "azapi"
+    AZURERM = "azurerm"
 
 
 @dataclass(frozen=True)
 class Options:
     environments: tuple[str, ...]
     """Those to write values for. What all environments share never depends on the choice."""
+    provider: Provider = Provider.AZAPI
+    adopt: bool = False
+    """Whether Terraform imports resources that exist already."""
+    linked: bool = False
+    """Whether to write linked ARM templates even where one template would do."""
 
 
 class File(NamedTuple):

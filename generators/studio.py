@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import Diagnostic, Severity
 from ..model.json_text import dump_json
-from ..model.kinds import SINGLETON_NAME, Kind
+from ..model.kinds import ARTIFACT_FOLDERS, SINGLETON_NAME, Kind
 from ..model.resource import Resource
 from .file_names import file_stem
 from .output import File, Options, Output
@@ -24,6 +24,12 @@ def generate(blueprint: Blueprint, options: Options) -> Output:
             document = {"name": resource.name, "properties": resource.properties}
             content = dump_json(document | resource.envelope)
             output.files[f"{environment}/{studio_path(resource)}"] = File(content, environment)
+        for collection, name, properties, envelope in resolved.workspace_artifacts:
+            content = dump_json({"name": name, "properties": properties} | envelope)
+            folder = file_stem(ARTIFACT_FOLDERS.get(collection, collection))
+            output.files[f"{environment}/{folder}/{file_stem(name)}.json"] = File(
+                content, environment
+            )
     return output
 
 
@@ -34,10 +40,10 @@ def studio_path(resource: Resource) -> str:
 
 def _masked_secrets(blueprint: Blueprint, options: Options) -> Iterator[Diagnostic]:
     for setting, resource, place in blueprint.setting_uses():
-        if setting.secret and any(map(resource.is_in, options.environments)):
+        if not setting.values and any(map(resource.is_in, options.environments)):
             yield resource.diagnostic(
                 "masked-secret",
-                f'the json target holds a mask in place of the secret "{setting.name}"',
+                f'the json target holds a placeholder for the value of "{setting.name}"',
                 place,
                 "put the value in at release, or use a Key Vault secret",
                 severity=Severity.WARNING,

@@ -13,6 +13,7 @@ class Target(StrEnum):
     ARM = "arm"
     TERRAFORM = "terraform"
     JSON = "json"
+    SYNAPSE = "synapse"
 
     def generate(self, blueprint: Blueprint, options: Options) -> Output:
         module = import_module(_MODULES[self], __package__)
@@ -22,4 +23,9 @@ class Target(StrEnum):
 
 DEFAULT_TARGETS = (Target.ARM, Target.TERRAFORM, Target.JSON)
 
-_MODULES = {Target.ARM: ".arm", Target.TERRAFORM: ".terraform", Target.JSON: ".studio"}
+_MODULES = {
+    Target.ARM: ".arm",
+    Target.TERRAFORM: ".terraform",
+    Target.JSON: ".studio",
+    Target.SYNAPSE: ".arm.synapse",
+}

@@ -25,6 +25,7 @@ class Artifact(NamedTuple):
     """Its kind in a resource id: "notebooks"."""
     name: str
     properties: JsonObject
+    envelope: JsonObject
 
 
 @dataclass(eq=False)
@@ -45,6 +46,8 @@ class Blueprint:
     """Whether a release deploys the factory resource itself, and not only what is in it."""
     declares_globals: bool = True
     """False where the source says nothing of global parameters, so the factory may have any."""
+    is_template: bool = False
+    """Whether it was read from ARM, where a release's secrets are parameters already."""
     workspace_artifacts: list[Artifact] = field(default_factory=list)
     folder: Path | None = None
     """Where the source lies. A project's configuration is looked for from here."""
@@ -64,6 +67,13 @@ class Blueprint:
 
     def find(self, kind: Kind, name: str) -> Resource | None:
         return self.index.get(key_of(kind, name))
+
+    def require(self, kind: Kind, name: str) -> Resource:
+        """As `find`, for a name that the user asked for."""
+        if found := self.find(kind, name):
+            return found
+        notes = suggest(name, (resource.name for resource in self.of_kind(kind)))
+        raise fault("unknown-reference", f'the factory has no {kind.label} "{name}"', None, *notes)
 
     def find_anywhere(self, kind: Kind, name: str) -> Resource | None:
         """As `find`, but also among the resources that something else deploys."""
@@ -112,6 +122,10 @@ class Blueprint:
                 ),
                 resources=[r.resolve(environment) for r in self.resources if r.is_in(environment)],
                 externals=[r.resolve(environment) for r in self.externals if r.is_in(environment)],
+                workspace_artifacts=[
+                    artifact._replace(properties=resolve(artifact.properties, environment))
+                    for artifact in self.workspace_artifacts
+                ],
                 environments=(environment,),
             )
         return self._resolved[environment]

@@ -23,6 +23,8 @@ class Field(NamedTuple):
     """Whether Data Factory evaluates an expression in it."""
     secure: bool = False
     """Whether it takes a SecureString or a Key Vault reference, besides `type`."""
+    studio_only: bool = False
+    """Whether Studio writes it although the API's description lacks it."""
     choices: tuple[str, ...] = ()
     minimum: int | None = None
     maximum: int | None = None

@@ -13,7 +13,14 @@ _VALUE_TYPES = {
     "array": "array",
     "object": "object",
 }
-_PYTHON_TYPES = {bool: "boolean", int: "integer", float: "float", str: "string", list: "array"}
+_PYTHON_TYPES = {
+    bool: "boolean",
+    int: "integer",
+    float: "float",
+    str: "string",
+    list: "array",
+    type(None): "null",
+}
 
 
 def declared_type(specification: object) -> str | None:
@@ -27,7 +34,7 @@ def is_secure(specification: object) -> bool:
 
 def type_of(value: object) -> str:
     """The type of a JSON value, as the expression language names it."""
-    return "null" if value is None else _PYTHON_TYPES.get(type(value), "object")
+    return _PYTHON_TYPES.get(type(value)) or ("string" if isinstance(value, str) else "object")
 
 
 def _spelling(specification: object) -> str:

@@ -32,6 +32,8 @@ class Resource:
     """The environments that it is deployed to. None means all."""
     ignore: frozenset[str] = frozenset()
     """Diagnostic codes that are silenced for this resource."""
+    parameter_rules: JsonObject | None = None
+    """For a resource of a Studio folder, the definition of what a release may override."""
 
     @property
     def key(self) -> Key:

@@ -142,6 +142,18 @@ class Scan:
                 self._visit(value, enumerate(value), activity, evaluated)
             elif isinstance(value, Deferred):
                 self.deferred.append(Place(container, key, activity))
+                self._note_deferred_references(container, key, value, activity)
+
+    def _note_deferred_references(
+        self, container: Any, key: object, value: Deferred, activity: Activity | None
+    ) -> None:
+        """A setting may hold a reference, or the name in one. Each environment's counts."""
+        for setting in value.settings():
+            for held in setting.values.values():
+                if key == "referenceName" and setting is value:
+                    self._note_reference(container | {key: held}, activity)
+                elif isinstance(held, dict | list):
+                    self._visit(container, ((key, held),), activity, evaluated=False)
 
     def _note_reference(self, node: JsonObject, activity: Activity | None) -> None:
         name, reference_type = node["referenceName"], node.get("type")

@@ -20,7 +20,9 @@ _NAMES = (
 )
 # Each pattern's last group is the secret.
 _WITHIN_TEXT = (
-    rf"""(?:{_NAMES})["']?\s*(?:=|:(?=\s*["']))\s*(?:N?'([^']+)'|"([^"]+)"|\{{([^{{}}]+)\}}|([^;&\s"',)]+))""",
+    rf"""(?:{_NAMES})["']?\s*(?:=|:(?=\s*["']))\s*(?:N?'([^']+)'|"([^"]+)")""",
+    rf"""(?:(?<=;)|^)\s*\w*(?:{_NAMES})\s*=\s*(?:\{{([^{{}}]+)\}}|([^;&\s"']+))""",
+    rf"""(?:{_NAMES})=([^;&\s"',()]+)(?![^;&\s"',])""",
     r"[?&;]sig=([\w%+/=-]{16,})",
     r"[?&]code=([\w%+/=-]{30,})",
     r"://[^/\s:@]+:([^/\s@]+)@(?!\{)",
@@ -98,7 +100,9 @@ def _spans(text: str, name: str, secure: bool) -> list[tuple[int, int]]:
     # Studio marks a connection string as secure, whether or not it holds a secret.
     is_composite = name.lower() in ("connectionstring", "sasuri", "connection_string")
     if secure and not is_composite and not is_expression(text):
-        return [] if _is_placeholder(text) else [(0, len(text))]
+        # A parameter such as "PasswordSecret" holds the name of a secret in Key Vault.
+        is_name = name.lower().endswith("secret") and re.fullmatch(r"[A-Za-z-]+[0-9]{0,2}", text)
+        return [] if is_name or _is_placeholder(text) else [(0, len(text))]
     if secure and text.startswith("@@"):
         return [(0, len(text))]
     return _spans_within(text) if len(text) > 4 else []
@@ -111,7 +115,7 @@ def _spans_within(text: str) -> list[tuple[int, int]]:
         found = match[group]
         # In an expression, a quote after "password=" ends the text and begins the code.
         is_code = is_expression(text) and ("@{" in found or found.lstrip().startswith(","))
-        if not is_code and not _is_placeholder(found) and "(" not in found[:-1]:
+        if not is_code and not _is_placeholder(found):
             spans.append(match.span(group))
     return spans
 

@@ -5,8 +5,8 @@ They stand as leaves in a resource's properties. Each generator prints them in i
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 from .nodes import Node
 
@@ -28,18 +28,39 @@ class Deferred(ABC):
         """The settings that the value is made from."""
 
 
+class Unknown(str):
+    """What stands in for a value that only the release has."""
+
+    __slots__ = ()
+
+
+class VaultSecret(NamedTuple):
+    vault_id: str
+    name: str
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Setting(Deferred):
-    """An ARM parameter or a Terraform variable. A secret has no values: a release supplies it."""
+    """An ARM parameter or a Terraform variable. One without values is supplied by the release."""
 
     name: str
     type: SettingType
     values: Mapping[str, Any]
-    secret: bool = False
+    secure: bool = False
+    """Whether deployment logs hide it."""
     description: str | None = None
+    allows_default: bool = True
+    in_vault: Mapping[str, VaultSecret] = field(default_factory=dict)
+    """For some environments, where ARM finds a secret."""
+
+    @property
+    def secret(self) -> bool:
+        return self.secure and not self.values
 
     def resolve(self, environment: str) -> Any:
-        return MASK if self.secret else self.values[environment]
+        if self.values:
+            return self.values[environment]
+        return Unknown(MASK if self.secure else f"<{self.name}>")
 
     def settings(self) -> "Iterator[Setting]":
         yield self
@@ -102,6 +123,8 @@ class NullIfEmpty(Deferred):
 def change_case(text: str, to: Literal["lower", "upper"]) -> str:
     """Change case one character at a time, as .NET and Go do: "ß" does not become "SS"."""
     change = str.lower if to == "lower" else str.upper
+    if text.isascii():
+        return change(text)
     return "".join(new if len(new := change(old)) == 1 else old for old in text)
 
 
@@ -130,3 +153,12 @@ def resolve(value: Any, environment: str) -> Any:
     if isinstance(value, list):
         return [resolve(child, environment) for child in value]
     return value.resolve(environment) if isinstance(value, Deferred) else value
+
+
+def settings_in(value: object) -> Iterator[Setting]:
+    """Each use of a setting within a JSON tree."""
+    if isinstance(value, Deferred):
+        yield from value.settings()
+    elif isinstance(value, dict | list):
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from settings_in(child)

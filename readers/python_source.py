@@ -77,6 +77,7 @@ def _read_included(include: Include) -> Blueprint:
 def _add_included(included: Blueprint, blueprint: Blueprint, location: Location | None) -> None:
     blueprint.resources += included.resources
     blueprint.diagnostics += included.diagnostics
+    blueprint.workspace_artifacts += included.workspace_artifacts
     own_names = {name.lower() for name in blueprint.global_parameters}
     for name, specification in included.global_parameters.items():
         if name.lower() in own_names:

@@ -7,7 +7,7 @@ from ..model.diagnostics import Location, fault
 from .project_modules import ENTRY_FILE
 from .python_source import read_python
 
-_KINDS_OF_SOURCE = f"a source is a .py file, a folder with {ENTRY_FILE}, or a Studio git folder"
+_KINDS_OF_SOURCE = f"a source is a .py file, a folder with {ENTRY_FILE}, a Studio git folder or ARM"
 
 
 def read_source(source: Path, factory: str | None = None) -> Blueprint:
@@ -34,4 +34,9 @@ def _read(path: Path, factory: str | None) -> Blueprint:
 
     if path.is_dir() and is_studio_folder(path):
         return read_studio_folder(path, factory)
+
+    from .arm import find_template, read_template
+
+    if template := find_template(path):
+        return read_template(template)
     raise fault("no-factory", "found no factory here", Location.of(path), _KINDS_OF_SOURCE)

@@ -3,15 +3,22 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..model.blueprint import Blueprint
+from ..model.blueprint import Artifact, Blueprint
 from ..model.diagnostics import AdfgenError, Diagnostic, Location, fault, suggest
-from ..model.kinds import Kind
-from ..model.nodes import JsonPath
+from ..model.kinds import ARTIFACT_FOLDERS, Kind
+from ..model.nodes import JsonObject, JsonPath, as_object, as_text
 from ..model.resource import Resource
 from .json_files import read_json_object
+from .parameter_definitions import DEFAULT_DEFINITION, read_definition
 
 # Private endpoints have no folder at the top: theirs is within their network's.
 _FOLDER_KINDS = {kind.lower(): kind for kind in Kind if kind is not Kind.MANAGED_PRIVATE_ENDPOINT}
+# What a Synapse workspace has besides, by folder, with its kind in a resource id.
+_ARTIFACT_FOLDERS = {folder.lower(): collection for collection, folder in ARTIFACT_FOLDERS.items()}
+_DEFINITION_FILES = (
+    "arm-template-parameters-definition.json",
+    "template-parameters-definition.json",
+)
 _BODY_KEYS = frozenset(("typeProperties", "activities"))
 
 
@@ -43,7 +50,35 @@ def read_studio_folder(folder: Path, factory: str | None = None) -> Blueprint:
     candidates = [resource for resource in resources if resource.kind is Kind.FACTORY]
     name, own = _pick_factory(candidates, factory, folder)
     children = [resource for resource in resources if resource.kind is not Kind.FACTORY]
-    return Blueprint(name, own, children, declares_globals=bool(candidates))
+    at_top = {entry.name.lower(): entry for entry in _entries(folder)}
+    definition = next(filter(None, map(at_top.get, _DEFINITION_FILES)), None)
+    rules = read_definition(definition) if definition else DEFAULT_DEFINITION
+    for resource in (own, *children):
+        resource.parameter_rules = rules
+    return Blueprint(
+        name,
+        own,
+        children,
+        declares_globals=bool(candidates),
+        owns_factory=_publishing(at_top).get("includeFactoryTemplate") is True,
+        workspace_artifacts=list(_artifacts(at_top)),
+    )
+
+
+def _publishing(at_top: dict[str, Path]) -> JsonObject:
+    file = at_top.get("publish_config.json")
+    return read_json_object(file)[0] if file else {}
+
+
+def _artifacts(at_top: dict[str, Path]) -> Iterator[Artifact]:
+    for name, collection in _ARTIFACT_FOLDERS.items():
+        files = _entries(at_top[name]) if name in at_top and at_top[name].is_dir() else []
+        for file in (file for file in files if file.suffix.lower() == ".json"):
+            document = read_json_object(file)[0]
+            # A project may have a folder "notebook" for Databricks, with other JSON in it.
+            if "properties" in document:
+                title = as_text(document.pop("name", None)) or file.stem
+                yield Artifact(collection, title, as_object(document.pop("properties")), document)
 
 
 def _resource_files(folder: Path) -> Iterator[tuple[Kind, Path]]:

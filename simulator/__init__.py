@@ -1,1 +1,1 @@
-"""Running a pipeline offline."""
+"""Running a pipeline offline. Nothing sleeps, and nothing touches the network."""

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ...api.build import build
+from ...generators.output import Provider
 from ...generators.targets import Target
 from .. import options
 from ..diagnostics import print_diagnostics
@@ -28,6 +29,13 @@ def command(
     with_factory: Annotated[
         bool, typer.Option("--with-factory", help="Deploy the factory resource itself too.")
     ] = False,
+    provider: Annotated[Provider, typer.Option(help="Terraform's provider.")] = Provider.AZAPI,
+    adopt: Annotated[
+        bool, typer.Option("--adopt", help="Have Terraform import the resources that exist.")
+    ] = False,
+    linked: Annotated[
+        bool, typer.Option("--linked", help="Write linked ARM templates, whatever the size.")
+    ] = False,
 ) -> None:
     """Check a factory, and write its ARM template, Terraform module and JSON.
 
@@ -44,6 +52,9 @@ def command(
             ignore=ignore or (),
             factory=factory,
             with_factory=with_factory,
+            provider=provider,
+            adopt=adopt,
+            linked=linked,
         )
     print_diagnostics(result.warnings)
     written, removed = result.changes

@@ -797,6 +797,7 @@ class ExecuteDataFlowActivity(ExecutionActivity):
         continue_on_error: Value[bool] | None = None,
         run_concurrently: Value[bool] | None = None,
         source_staging_concurrency: Value[int] | None = None,
+        cache_sinks: Value[Mapping[str, object]] | None = None,
         raw: Raw = None,
     ) -> None:
         self._fill("ExecuteDataFlowActivity", locals())

@@ -1449,6 +1449,9 @@ class Office365Dataset(Dataset):
         folder: DatasetFolder | str | None = None,
         table_name: Value[str],
         predicate: Value[str] | None = None,
+        date_filter_column: Value[str] | None = None,
+        start_time: Value[str] | None = None,
+        end_time: Value[str] | None = None,
         raw: Raw = None,
     ) -> None:
         self._fill("Office365Dataset", locals())

@@ -502,6 +502,7 @@ class ExecuteDataFlowActivity(RunOptions, total=False):
     continue_on_error: Value[bool] | None
     run_concurrently: Value[bool] | None
     source_staging_concurrency: Value[int] | None
+    cache_sinks: Value[Mapping[str, object]] | None
 
 
 class ExecutePipelineActivity(SecureInputOptions, total=False):

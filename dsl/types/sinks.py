@@ -754,7 +754,7 @@ class RestSink(CopySink):
         request_method: Value[str] | None = None,
         additional_headers: object = None,
         http_request_timeout: Value[str] | Value[timedelta] | None = None,
-        request_interval: Value[str] | Value[timedelta] | None = None,
+        request_interval: Value[int] | None = None,
         http_compression_type: Value[str] | None = None,
         raw: Raw = None,
     ) -> None:

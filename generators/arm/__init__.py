@@ -1,20 +1,35 @@
 """The `arm` target: one template for all environments, and a values file for each."""
 
-from ...model.blueprint import DEFAULT_ENVIRONMENT, Blueprint
+from ...model.blueprint import Blueprint
 from ...model.json_text import dump_json
+from ...model.settings import resolve
 from ..deployment import Deployment
+from ..file_names import file_stem
 from ..output import File, Options, Output
+from . import deployment_script
+from .limits import needs_splitting, past_limits
+from .linked import linked_files
 from .template import Template
 
 
 def generate(blueprint: Blueprint, options: Options) -> Output:
-    template = Template(Deployment(blueprint))
-    files = {"ARMTemplateForFactory.json": File(dump_json(template.document()))}
+    deployment = Deployment(blueprint)
+    template = Template(deployment)
+    whole = dump_json(template.document())
+    files = {"ARMTemplateForFactory.json": File(whole)}
+    files |= template.values_files("ARMTemplateParametersForFactory", options.environments)
     for environment in options.environments:
-        suffix = "" if blueprint.environments == (DEFAULT_ENVIRONMENT,) else f".{environment}"
-        documents = {
-            f"ARMTemplateParametersForFactory{suffix}.json": template.values(environment),
-            f"PrePostDeployment.{environment}.json": template.for_deployment_script(environment),
-        }
-        files |= {name: File(dump_json(body), environment) for name, body in documents.items()}
-    return Output(files)
+        document = deployment_script.script_input(template, environment)
+        files[f"PrePostDeployment.{environment}.json"] = File(dump_json(document), environment)
+        # Studio writes this too, and older releases set global parameters from it by script.
+        if blueprint.factory.parameter_rules is not None and (
+            name := blueprint.name_in(environment)
+        ):
+            content = dump_json(resolve(deployment.blueprint.global_parameters, environment))
+            files[f"globalParameters/{file_stem(name)}_GlobalParameters.json"] = File(
+                content, environment
+            )
+    if options.linked or needs_splitting(template, len(whole)):
+        files |= linked_files(template, options.environments)
+    diagnostics = [*past_limits(template, len(whole)), *deployment_script.at_risk(blueprint)]
+    return Output(files, diagnostics + deployment.left_out())

@@ -1,134 +1,144 @@
 """The template and its values files, laid out as Studio lays them out."""
 
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+from ...model.blueprint import DEFAULT_ENVIRONMENT
+from ...model.json_text import dump_json
 from ...model.kinds import SINGLETON_NAME, Kind
 from ...model.nodes import JsonObject
 from ...model.resource import Resource
-from ...model.settings import Setting, resolve
-from ..deployment import API_VERSION, FACTORY_TYPE, Deployment, parent_path, resource_type
+from ...model.settings import Setting
+from ..deployment import API_VERSION, FACTORY_TYPE, Deployment, child_path, resource_type
+from ..output import File
 from .language import expression, properties_of, quote, to_template
 
 _TEMPLATE_SCHEMA = "http://schema.management.azure.com/schemas/2015-01-01/deploymentTemplate.json#"
 _VALUES_SCHEMA = "https://schema.management.azure.com/schemas/2015-01-01/deploymentParameters.json#"
 _PARAMETER_TYPES = {"integer": "int", "boolean": "bool", "number": "string"}
+_SECURE_TYPES = {"string": "secureString", "object": "secureObject"}
+
+
+class Service(NamedTuple):
+    """What holds the resources: a factory, or a Synapse workspace."""
+
+    noun: str
+    title: str
+    type: str
+    api_version: str
+
+
+DATA_FACTORY = Service("factory", "Data Factory", FACTORY_TYPE, API_VERSION)
 
 
 class Template:
-    def __init__(self, deployment: Deployment) -> None:
-        self._deployment = deployment
-        self._blueprint = deployment.blueprint
+    def __init__(self, deployment: Deployment, service: Service = DATA_FACTORY) -> None:
+        self.deployment = deployment
+        self.blueprint = deployment.blueprint
+        self._service = service
+        self._name = f"parameters('{service.noun}Name')"
+        self._id = f"variables('{service.noun}Id')"
 
     def document(self) -> JsonObject:
-        return self._around(list(self._entries.values()))
+        return self.around([*self.entries.values(), *self.factory_entries])
 
-    def for_deployment_script(self, environment: str) -> JsonObject:
-        """The template with one environment's resources, and its trigger states as literals.
-
-        Microsoft's pre- and post-deployment script reads both without evaluating the template.
-        """
-        entries = []
-        for resource, entry in self._entries.items():
-            if resource.is_in(environment):
-                if resource.kind is Kind.TRIGGER and "runtimeState" in resource.properties:
-                    state = resolve(resource.properties["runtimeState"], environment)
-                    entry = entry | {"properties": entry["properties"] | {"runtimeState": state}}
-                depends_on = [
-                    _resource_id(dependency)
-                    for dependency in self._blueprint.graph.dependencies(resource)
-                    if dependency.is_in(environment)
-                ]
-                entries.append({k: v for k, v in entry.items() if k != "condition"})
-                entries[-1]["dependsOn"] = depends_on
-        return self._around(entries)
-
-    def values(self, environment: str) -> JsonObject:
-        """ARM takes supplied values literally, so nothing in them is escaped."""
-        name = self._blueprint.name_in(environment)
-        values: JsonObject = {"factoryName": {"value": name}} if name else {}
-        for setting, value in self._deployment.values_in(environment):
-            values[setting.name] = {"value": _parameter_value(setting, value)}
-        return {"$schema": _VALUES_SCHEMA, "contentVersion": "1.0.0.0", "parameters": values}
-
-    def _around(self, entries: list[JsonObject]) -> JsonObject:
+    def around(self, entries: list[JsonObject]) -> JsonObject:
+        service = self._service
         return {
             "$schema": _TEMPLATE_SCHEMA,
             "contentVersion": "1.0.0.0",
-            "parameters": self._parameters,
-            "variables": {"factoryId": f"[concat('{FACTORY_TYPE}/', parameters('factoryName'))]"},
-            "resources": entries + self._global_parameters(),
+            "parameters": self.parameters,
+            "variables": {f"{service.noun}Id": f"[concat('{service.type}/', {self._name})]"},
+            "resources": entries,
+        }
+
+    def values_files(self, stem: str, environments: Iterable[str]) -> dict[str, File]:
+        has_one = self.blueprint.environments == (DEFAULT_ENVIRONMENT,)
+        return {
+            f"{stem}{'' if has_one else f'.{name}'}.json": File(dump_json(self._values(name)), name)
+            for name in environments
         }
 
     @cached_property
-    def _parameters(self) -> JsonObject:
-        names = {
-            self._blueprint.name_in(environment) for environment in self._blueprint.environments
-        }
-        factory_name: JsonObject = {
+    def parameters(self) -> JsonObject:
+        names = set(map(self.blueprint.name_in, self.blueprint.environments))
+        own: JsonObject = {
             "type": "string",
-            "metadata": {"description": "Data Factory name"},
+            "metadata": {"description": f"{self._service.title} name"},
         }
         if len(names) == 1 and None not in names:
-            factory_name["defaultValue"] = to_template(names.pop())
-        declarations = {
-            setting.name: self._declare(setting) for setting in self._deployment.settings
-        }
-        return {"factoryName": factory_name, **declarations}
-
-    def _declare(self, setting: Setting) -> JsonObject:
-        kind = (
-            "secureString" if setting.secret else _PARAMETER_TYPES.get(setting.type, setting.type)
-        )
-        declaration: JsonObject = {"type": kind}
-        if setting.description:
-            declaration["metadata"] = {"description": setting.description}
-        if (default := self._deployment.default_of(setting)) is not None:
-            declaration["defaultValue"] = _parameter_value(setting, default)
-        return dict(to_template(declaration))
+            own["defaultValue"] = to_template(names.pop())
+        declarations = {s.name: self._declare(s) for s in self.deployment.settings}
+        return {f"{self._service.noun}Name": own, **declarations}
 
     @cached_property
-    def _entries(self) -> dict[Resource, JsonObject]:
-        return {resource: self._entry(resource) for resource in self._blueprint.resources}
+    def entries(self) -> dict[Resource, JsonObject]:
+        return {resource: self._entry(resource) for resource in self.blueprint.resources}
+
+    @cached_property
+    def factory_entries(self) -> list[JsonObject]:
+        """The factory itself, which carries its global parameters, or else only those."""
+        if body := self.deployment.factory_body:
+            identity = {"name": f"[{self._name}]", "type": FACTORY_TYPE, "apiVersion": API_VERSION}
+            return [identity | to_template(body) | {"dependsOn": []}]
+        constants = to_template(self.blueprint.global_parameters)
+        return [self.child("globalparameters", SINGLETON_NAME, constants)] if constants else []
+
+    def child(self, collection: str, name: str, properties: object) -> JsonObject:
+        return {
+            # Microsoft's clean-up script cuts the name out by position, and deletes what it misses.
+            "name": f"[concat({self._name}, {quote(f'/{name}')})]",
+            "type": f"{self._service.type}/{collection}",
+            "apiVersion": self._service.api_version,
+            "properties": properties,
+            "dependsOn": [f"[{self._id}]"] if self.blueprint.owns_factory else [],
+        }
+
+    def entry_for(self, resource: Resource, properties: object) -> JsonObject:
+        is_nested = resource.kind is Kind.MANAGED_PRIVATE_ENDPOINT
+        name = f"{SINGLETON_NAME}/{resource.name}" if is_nested else resource.name
+        return self.child(resource_type(resource.kind, "")[1:], name, properties)
+
+    def id_of(self, path: str) -> str:
+        return f"[concat({self._id}, {quote(path)})]"
+
+    def depends_on(self, resources: Iterable[Resource]) -> list[str]:
+        return [self.id_of(child_path(resource)) for resource in resources]
 
     def _entry(self, resource: Resource) -> JsonObject:
-        is_nested = resource.kind is Kind.MANAGED_PRIVATE_ENDPOINT
-        entry: JsonObject = {
-            "name": _child_name(
-                f"{SINGLETON_NAME}/{resource.name}" if is_nested else resource.name
-            ),
-            "type": resource_type(resource.kind),
-            "apiVersion": API_VERSION,
-            "properties": properties_of(resource),
-            "dependsOn": list(map(_resource_id, self._blueprint.graph.dependencies(resource))),
-        }
+        entry = self.entry_for(resource, properties_of(resource))
+        entry["dependsOn"] += self.depends_on(self.blueprint.graph.dependencies(resource))
         if resource.environments is not None:
-            names = ", ".join(map(quote, self._deployment.environments_of(resource)))
-            current = expression(self._deployment.environment)
+            names = ", ".join(map(quote, self.deployment.environments_of(resource)))
+            current = expression(self.deployment.environment)
             entry["condition"] = f"[contains(createArray({names}), {current})]"
         return entry
 
-    def _global_parameters(self) -> list[JsonObject]:
-        if not self._blueprint.global_parameters:
-            return []
-        entry = {
-            "name": _child_name(SINGLETON_NAME),
-            "type": f"{FACTORY_TYPE}/globalparameters",
-            "apiVersion": API_VERSION,
-            "properties": to_template(self._blueprint.global_parameters),
-            "dependsOn": [],
+    def _declare(self, setting: Setting) -> JsonObject:
+        kind = _PARAMETER_TYPES.get(setting.type, setting.type)
+        declaration: JsonObject = {
+            "type": _SECURE_TYPES.get(kind, kind) if setting.secure else kind
         }
-        return [entry]
+        if setting.description:
+            declaration["metadata"] = {"description": setting.description}
+        if (default := self.deployment.default_of(setting)) is not None:
+            declaration["defaultValue"] = _parameter_value(setting, default)
+        return dict(to_template(declaration))
 
-
-def _child_name(name: str) -> str:
-    # Microsoft's clean-up script cuts the name out by position, and deletes whatever it misses.
-    return f"[concat(parameters('factoryName'), {quote(f'/{name}')})]"
-
-
-def _resource_id(resource: Resource) -> str:
-    path = f"{parent_path(resource.kind)}/{resource.kind.collection}/{resource.name}"
-    return f"[concat(variables('factoryId'), {quote(path)})]"
+    def _values(self, environment: str) -> JsonObject:
+        """ARM takes supplied values literally, so nothing in them is escaped."""
+        name = self.blueprint.name_in(environment)
+        values: JsonObject = {f"{self._service.noun}Name": {"value": name}} if name else {}
+        for setting in self.deployment.settings:
+            if setting.values:
+                values[setting.name] = {
+                    "value": _parameter_value(setting, setting.values[environment])
+                }
+            elif secret := setting.in_vault.get(environment):
+                reference = {"keyVault": {"id": secret.vault_id}, "secretName": secret.name}
+                values[setting.name] = {"reference": reference}
+        return {"$schema": _VALUES_SCHEMA, "contentVersion": "1.0.0.0", "parameters": values}
 
 
 def _parameter_value(setting: Setting, value: object) -> Any:

@@ -1,6 +1,5 @@
 """Resources for the azapi provider. Their template, `azapi.tf.j2`, says why each line is there."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import groupby
@@ -10,11 +9,23 @@ from ...model.nodes import JsonObject
 from ...model.resource import Resource
 from ...model.settings import Deferred
 from ...templates import render
-from ..deployment import API_VERSION, FACTORY_TYPE, Deployment, parent_path, resource_type
+from ..deployment import (
+    API_VERSION,
+    FACTORY_TYPE,
+    Deployment,
+    child_path,
+    parent_path,
+    resource_type,
+)
 from .hcl import Code, print_attributes, print_value, quote
-from .names import label
+from .imports import Address
+from .names import file_for, label
+from .sensitive import split
+from .variables import condition_of
 
 _EVENT_TRIGGERS = ("BlobEventsTrigger", "CustomEventsTrigger")
+_RESOURCE = "azapi_resource"
+_VERSION_QUERY = f"?api-version={API_VERSION}"
 
 
 @dataclass(frozen=True)
@@ -29,31 +40,48 @@ class _Child:
     subscribes: bool = False
 
 
-def resource_files(deployment: Deployment) -> Iterator[tuple[str, str]]:
-    """A file for each kind of resource."""
+def module(deployment: Deployment) -> tuple[dict[str, str], list[Address]]:
+    """A file for each kind of resource, and the address of each resource."""
     blueprint = deployment.blueprint
-    for kind, resources in groupby(blueprint.resources, key=lambda resource: resource.kind):
-        children = [_child(resource, deployment) for resource in resources]
-        yield f"{kind.name.lower()}s.tf", render("terraform/azapi.tf", children=children)
-    if blueprint.global_parameters:
-        azure_type = f"{FACTORY_TYPE}/globalParameters"
-        arguments = _arguments(azure_type, "", SINGLETON_NAME, blueprint.global_parameters, [])
-        children = [_Child("global_parameters", arguments)]
-        yield "global_parameters.tf", render("terraform/azapi.tf", children=children)
+    groups = {
+        file_for(kind): [_child(resource, deployment) for resource in resources]
+        for kind, resources in groupby(blueprint.resources, key=lambda resource: resource.kind)
+    }
+    addresses = [
+        Address(_RESOURCE, label(r), child_path(r) + _VERSION_QUERY, condition_of(r, deployment))
+        for r in blueprint.resources
+    ]
+    if body := deployment.factory_body:
+        arguments = _arguments(FACTORY_TYPE, "var.resource_group_id", "var.factory_name", body)
+        groups["factory.tf"] = [_Child("factory", arguments)]
+        addresses.append(Address(_RESOURCE, "factory", _VERSION_QUERY))
+    elif blueprint.global_parameters:
+        azure_type, body = (
+            f"{FACTORY_TYPE}/globalParameters",
+            {"properties": blueprint.global_parameters},
+        )
+        arguments = _arguments(azure_type, "var.factory_id", quote(SINGLETON_NAME), body)
+        groups["global_parameters.tf"] = [_Child("global_parameters", arguments)]
+        path = f"/globalParameters/{SINGLETON_NAME}{_VERSION_QUERY}"
+        addresses.append(Address(_RESOURCE, "global_parameters", path))
+    files = {name: render("terraform/azapi.tf", children=group) for name, group in groups.items()}
+    return files, addresses
 
 
 def _child(resource: Resource, deployment: Deployment) -> _Child:
     kind, is_trigger = resource.kind, resource.kind is Kind.TRIGGER
     # The service sets the time of publishing, so sending one would show as drift for ever.
     properties = {k: v for k, v in resource.properties.items() if k != "lastPublishTime"}
-    dependencies = deployment.blueprint.graph.dependencies(resource)
+    factory = f"{_RESOURCE}.factory.id" if deployment.factory_body else "var.factory_id"
     arguments = _arguments(
-        resource_type(kind), parent_path(kind), resource.name, properties, dependencies
+        resource_type(kind),
+        f'"${{{factory}}}{parent_path(kind)}"' if parent_path(kind) else factory,
+        quote(resource.name),
+        {"properties": properties},
+        deployment.blueprint.graph.dependencies(resource),
+        may_hold_secret=bool(resource.scan.deferred),
     )
-    conditions = []
-    if resource.environments is not None:
-        names = ", ".join(map(quote, deployment.environments_of(resource)))
-        conditions.append(f"contains([{names}], {print_value(deployment.environment)})")
+    conditions = list(filter(None, [condition_of(resource, deployment)]))
     count = _count(conditions) if conditions else None
     state = properties.get("runtimeState") if is_trigger else None
     if isinstance(state, Deferred):
@@ -68,19 +96,27 @@ def _count(conditions: list[str]) -> str:
 
 
 def _arguments(
-    azure_type: str, parent: str, name: str, properties: JsonObject, dependencies: list[Resource]
+    azure_type: str,
+    parent_id: str,
+    name: str,
+    body: JsonObject,
+    dependencies: list[Resource] | None = None,
+    may_hold_secret: bool = True,
 ) -> str:
-    body = print_value({"properties": properties}, "  ")
-    revision = sha256(body.encode()).hexdigest()[:12]
+    plain, sensitive = split(body) if may_hold_secret else (body, {})
+    texts = {"body": print_value(plain, "  ")}
+    if sensitive:
+        texts["sensitive_body"] = print_value(sensitive, "  ")
+    revision = sha256("".join(texts.values()).encode()).hexdigest()[:12]
     arguments = {
         "type": quote(f"{azure_type}@{API_VERSION}"),
-        "parent_id": f'"${{var.factory_id}}{parent}"' if parent else "var.factory_id",
-        "name": quote(name),
-        "body": body,
+        "parent_id": parent_id,
+        "name": name,
+        **texts,
         "schema_validation_enabled": "false",
         "response_export_values": f"{{ revision = \"'{revision}'\" }}",
     }
     if dependencies:
-        addresses: list[object] = [Code(f"azapi_resource.{label(d)}") for d in dependencies]
+        addresses: list[object] = [Code(f"{_RESOURCE}.{label(d)}") for d in dependencies]
         arguments["depends_on"] = print_value(addresses, "  ")
     return print_attributes(arguments.items(), "  ")

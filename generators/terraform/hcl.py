@@ -32,6 +32,11 @@ def quote(text: str) -> str:
     return f'"{_escape(text)}"'
 
 
+def escape_after_template(text: str) -> str:
+    """Text for the rest of a quoted string, after a `${...}`."""
+    return _escape(text)
+
+
 def print_value(value: object, indent: str = "") -> str:
     """`indent` is that of the line on which the value starts."""
     if isinstance(value, str):

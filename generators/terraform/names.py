@@ -7,18 +7,24 @@ must never change: a new address for a live resource makes Terraform delete it.
 import re
 from hashlib import sha256
 
+from ...model.kinds import Kind
 from ...model.resource import Resource
 from ...model.settings import Setting
 
 _NOT_IN_IDENTIFIER = re.compile(r"[^A-Za-z0-9_-]")
 _RESERVED_VARIABLES = frozenset(
-    ("count", "depends_on", "for_each", "lifecycle", "locals", "providers", "source", "version")
+    "count depends_on for_each lifecycle locals providers source version "
+    "factory_id factory_name resource_group_id skip_import".split()
 )
 
 
 def label(resource: Resource) -> str:
     """Names ignore case in Data Factory, so labels are in lower case."""
     return _identifier(f"{resource.kind.name}_{resource.name}".lower())
+
+
+def file_for(kind: Kind) -> str:
+    return f"{kind.name.lower()}s.tf"
 
 
 def variable_name(setting: Setting) -> str:

@@ -1,9 +1,10 @@
 """A module's variables, and each environment's values for them."""
 
+from ...model.resource import Resource
 from ...model.settings import Setting
 from ...templates import render
 from ..deployment import Deployment
-from .hcl import Code, print_attributes, print_value
+from .hcl import Code, print_attributes, print_value, quote
 from .names import variable_name
 
 # Terraform's own list and map types would convert mixed members to one type.
@@ -12,12 +13,24 @@ _TYPES = {"string": "string", "integer": "number", "number": "number", "boolean"
 
 def variables_file(deployment: Deployment) -> str:
     variables = {variable_name(s): _declare(s, deployment) for s in deployment.settings}
-    return render("terraform/variables.tf", variables=variables)
+    return render(
+        "terraform/variables.tf", variables=variables, owns_factory=bool(deployment.factory_body)
+    )
 
 
 def values_file(deployment: Deployment, environment: str) -> str:
     values = [(variable_name(s), print_value(v)) for s, v in deployment.values_in(environment)]
+    if deployment.factory_body and (name := deployment.blueprint.name_in(environment)):
+        values.insert(0, ("factory_name", quote(name)))
     return render("terraform/values.tfvars", values=print_attributes(values))
+
+
+def condition_of(resource: Resource, deployment: Deployment) -> str | None:
+    """Whether the resource is deployed, where only some environments have it."""
+    if resource.environments is None:
+        return None
+    names = ", ".join(map(quote, deployment.environments_of(resource)))
+    return f"contains([{names}], {print_value(deployment.environment)})"
 
 
 def _declare(setting: Setting, deployment: Deployment) -> str:
@@ -26,6 +39,8 @@ def _declare(setting: Setting, deployment: Deployment) -> str:
         "type": Code(_TYPES.get(setting.type, "any")),
         "default": deployment.default_of(setting),
         "sensitive": setting.secret or None,
+        # An ephemeral value is kept neither in a saved plan nor in the state.
+        "ephemeral": setting.secret or None,
         "nullable": False,
     }
     printed = [(k, print_value(v, "  ")) for k, v in arguments.items() if v is not None]

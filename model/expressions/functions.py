@@ -118,6 +118,9 @@ class Function(NamedTuple):
     def most_arguments(self) -> int | None:
         return None if self.parameters[-1].repeats else len(self.parameters)
 
+    def takes(self, count: int) -> bool:
+        return self.least_arguments <= count <= (self.most_arguments or count)
+
     def parameter_at(self, index: int) -> Parameter:
         return self.parameters[min(index, len(self.parameters) - 1)]
 

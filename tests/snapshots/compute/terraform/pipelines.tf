@@ -63,7 +63,7 @@ resource "azapi_resource" "pipeline_pl_score" {
             method       = "POST"
             functionName = "scored"
             body = {
-              value = "@string(json(concat('{\"run\":', substring(string(createArray(activity('Score').output.mlPipelineRunId)), 1, sub(length(string(createArray(activity('Score').output.mlPipelineRunId))), 2)), '}')))"
+              value = "@string(json(replace(replace(concat('{\"run\":\t', string(createArray(activity('Score').output.mlPipelineRunId)), '\t}'), '\t[', ''), ']\t', '')))"
               type  = "Expression"
             }
           }
@@ -73,7 +73,7 @@ resource "azapi_resource" "pipeline_pl_score" {
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'aa157729f251'" }
+  response_export_values    = { revision = "'b13b3075b612'" }
   depends_on = [
     azapi_resource.linked_service_ls_batch,
     azapi_resource.linked_service_ls_storage,

@@ -72,7 +72,7 @@ resource "azapi_resource" "pipeline_pl_all_regions" {
                   method = "POST"
                   url    = { value = "@pipeline().globalParameters.alert_url", type = "Expression" }
                   body = {
-                    value = "@string(json(concat('{\"counts\":', substring(string(createArray(variables('counts'))), 1, sub(length(string(createArray(variables('counts')))), 2)), ',\"run\":', substring(string(createArray(pipeline().RunId)), 1, sub(length(string(createArray(pipeline().RunId))), 2)), '}')))"
+                    value = "@string(json(replace(replace(concat('{\"counts\":\t', string(createArray(variables('counts'))), '\t,\"run\":\t', string(createArray(pipeline().RunId)), '\t}'), '\t[', ''), ']\t', '')))"
                     type  = "Expression"
                   }
                 }
@@ -99,7 +99,7 @@ resource "azapi_resource" "pipeline_pl_all_regions" {
             method = "POST"
             url    = { value = "@pipeline().globalParameters.alert_url", type = "Expression" }
             body = {
-              value = "@string(json(concat('{\"pipeline\":', substring(string(createArray(pipeline().Pipeline)), 1, sub(length(string(createArray(pipeline().Pipeline))), 2)), ',\"error\":', substring(string(createArray(concat(coalesce(activity('Each region')?.error?.message, ''), coalesce(activity('Nothing exported')?.error?.message, '')))), 1, sub(length(string(createArray(concat(coalesce(activity('Each region')?.error?.message, ''), coalesce(activity('Nothing exported')?.error?.message, ''))))), 2)), '}')))"
+              value = "@string(json(replace(replace(concat('{\"pipeline\":\t', string(createArray(pipeline().Pipeline)), '\t,\"error\":\t', string(createArray(concat(coalesce(activity('Each region')?.error?.message, ''), coalesce(activity('Nothing exported')?.error?.message, '')))), '\t}'), '\t[', ''), ']\t', '')))"
               type  = "Expression"
             }
           }
@@ -219,7 +219,7 @@ resource "azapi_resource" "pipeline_pl_all_regions" {
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'b1f2392a98c0'" }
+  response_export_values    = { revision = "'3e4cc54d9806'" }
   depends_on                = [azapi_resource.pipeline_pl_export]
 
   lifecycle {
@@ -245,7 +245,7 @@ resource "azapi_resource" "pipeline_pl_export" {
               type  = "Expression"
             }
             body = {
-              value = "@string(json(concat('{\"region\":', substring(string(createArray(pipeline().parameters.region)), 1, sub(length(string(createArray(pipeline().parameters.region))), 2)), ',\"limit\":', substring(string(createArray(pipeline().parameters.limit)), 1, sub(length(string(createArray(pipeline().parameters.limit))), 2)), '}')))"
+              value = "@string(json(replace(replace(concat('{\"region\":\t', string(createArray(pipeline().parameters.region)), '\t,\"limit\":\t', string(createArray(pipeline().parameters.limit)), '\t}'), '\t[', ''), ']\t', '')))"
               type  = "Expression"
             }
             authentication = { type = "MSI", resource = "api://exports" }
@@ -333,7 +333,7 @@ resource "azapi_resource" "pipeline_pl_export" {
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'ed2585027354'" }
+  response_export_values    = { revision = "'b48226d7e363'" }
 
   lifecycle {
     create_before_destroy = true

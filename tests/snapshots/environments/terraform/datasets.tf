@@ -2,7 +2,7 @@
 
 resource "azapi_resource" "dataset_ds_customers" {
   type      = "Microsoft.DataFactory/factories/datasets@2018-06-01"
-  parent_id = var.factory_id
+  parent_id = azapi_resource.factory.id
   name      = "ds_customers"
   body = {
     properties = {
@@ -22,7 +22,7 @@ resource "azapi_resource" "dataset_ds_customers" {
 
 resource "azapi_resource" "dataset_ds_landed" {
   type      = "Microsoft.DataFactory/factories/datasets@2018-06-01"
-  parent_id = var.factory_id
+  parent_id = azapi_resource.factory.id
   name      = "ds_landed"
   body = {
     properties = {

@@ -2,7 +2,7 @@
 
 resource "azapi_resource" "integration_runtime_ir-office" {
   type      = "Microsoft.DataFactory/factories/integrationRuntimes@2018-06-01"
-  parent_id = var.factory_id
+  parent_id = azapi_resource.factory.id
   name      = "ir-office"
   body = {
     properties = { type = "SelfHosted", typeProperties = var.ir-office_typeProperties }

@@ -2,7 +2,7 @@
 
 resource "azapi_resource" "linked_service_ls_erp" {
   type      = "Microsoft.DataFactory/factories/linkedServices@2018-06-01"
-  parent_id = var.factory_id
+  parent_id = azapi_resource.factory.id
   name      = "ls_erp"
   body = {
     properties = {
@@ -37,7 +37,7 @@ resource "azapi_resource" "linked_service_ls_erp" {
 
 resource "azapi_resource" "linked_service_ls_lake" {
   type      = "Microsoft.DataFactory/factories/linkedServices@2018-06-01"
-  parent_id = var.factory_id
+  parent_id = azapi_resource.factory.id
   name      = "ls_lake"
   body = {
     properties = {
@@ -55,7 +55,7 @@ resource "azapi_resource" "linked_service_ls_lake" {
 
 resource "azapi_resource" "linked_service_ls_vault" {
   type      = "Microsoft.DataFactory/factories/linkedServices@2018-06-01"
-  parent_id = var.factory_id
+  parent_id = azapi_resource.factory.id
   name      = "ls_vault"
   body = {
     properties = {

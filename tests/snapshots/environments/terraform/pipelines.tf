@@ -2,7 +2,7 @@
 
 resource "azapi_resource" "pipeline_pl_customers" {
   type      = "Microsoft.DataFactory/factories/pipelines@2018-06-01"
-  parent_id = var.factory_id
+  parent_id = azapi_resource.factory.id
   name      = "pl_customers"
   body = {
     properties = {
@@ -48,7 +48,7 @@ resource "azapi_resource" "pipeline_pl_customers" {
 
 resource "azapi_resource" "pipeline_pl_prepare" {
   type      = "Microsoft.DataFactory/factories/pipelines@2018-06-01"
-  parent_id = var.factory_id
+  parent_id = azapi_resource.factory.id
   name      = "pl_prepare"
   body = {
     properties = {
@@ -75,7 +75,7 @@ resource "azapi_resource" "pipeline_pl_reset" {
   count = contains(["dev", "test"], var.environment) ? 1 : 0
 
   type      = "Microsoft.DataFactory/factories/pipelines@2018-06-01"
-  parent_id = var.factory_id
+  parent_id = azapi_resource.factory.id
   name      = "pl_reset"
   body = {
     properties = {

@@ -15,7 +15,7 @@ resource "azapi_resource" "pipeline_pl_notify" {
             method = "POST"
             url    = "https://hooks.example.com/notify"
             body = {
-              value = "@string(json(concat('{\"text\":', substring(string(createArray(pipeline().parameters.text)), 1, sub(length(string(createArray(pipeline().parameters.text))), 2)), '}')))"
+              value = "@string(json(replace(replace(concat('{\"text\":\t', string(createArray(pipeline().parameters.text)), '\t}'), '\t[', ''), ']\t', '')))"
               type  = "Expression"
             }
           }
@@ -25,7 +25,7 @@ resource "azapi_resource" "pipeline_pl_notify" {
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'a93cf3754d78'" }
+  response_export_values    = { revision = "'f1a40d53f8f9'" }
 
   lifecycle {
     create_before_destroy = true

@@ -1,0 +1,44 @@
+"""The input of Microsoft's pre- and post-deployment script, which evaluates no template."""
+
+from collections.abc import Iterator
+
+from ...model.blueprint import Blueprint
+from ...model.diagnostics import Diagnostic, Severity
+from ...model.kinds import Kind
+from ...model.nodes import JsonObject
+from ...model.settings import resolve
+from .template import Template
+
+
+def script_input(template: Template, environment: str) -> JsonObject:
+    """The template with one environment's resources, and its trigger states as literals."""
+    blueprint, entries = template.blueprint, []
+    for resource, entry in template.entries.items():
+        if not resource.is_in(environment):
+            continue
+        dependencies = blueprint.graph.dependencies(resource)
+        absent = template.depends_on(r for r in dependencies if not r.is_in(environment))
+        entry = {key: value for key, value in entry.items() if key != "condition"}
+        entry["dependsOn"] = [id for id in entry["dependsOn"] if id not in absent]
+        if resource.kind is Kind.TRIGGER and "runtimeState" in resource.properties:
+            state = resolve(resource.properties["runtimeState"], environment)
+            entry["properties"] = entry["properties"] | {"runtimeState": state}
+        entries.append(entry)
+    # The script deletes whatever is not listed. The condition keeps these from being deployed.
+    entries += [
+        template.entry_for(resource, {}) | {"condition": False}
+        for resource in blueprint.externals
+        if resource.is_in(environment) and resource.kind is not Kind.TRIGGER
+    ]
+    return template.around(entries + template.factory_entries)
+
+
+def at_risk(blueprint: Blueprint) -> Iterator[Diagnostic]:
+    """Listing a trigger would have the script stop it, so nothing can protect an external one."""
+    for resource in blueprint.externals:
+        if resource.kind is Kind.TRIGGER:
+            message = f"Microsoft's post-deployment script would delete the external {resource}"
+            note = "stop and start triggers by other means, or define this one here"
+            yield resource.diagnostic(
+                "external-trigger", message, None, note, severity=Severity.WARNING
+            )

@@ -1,0 +1,48 @@
+"""What Azure Resource Manager refuses for its size."""
+
+from collections.abc import Iterator
+
+from ...model.diagnostics import Diagnostic
+from ...model.json_text import dump_json
+from ...model.settings import Setting
+from .language import expression
+from .template import Template
+
+MAX_TEMPLATE_BYTES = 4 * 2**20
+_MAX_RESOURCE_BYTES = 2**20
+_MAX_RESOURCES = 800
+_MAX_PARAMETERS = 256
+_MAX_EXPRESSION = 24_576
+# A master template needs two more.
+_OF_MASTER = 2
+
+
+def needs_splitting(template: Template, size: int) -> bool:
+    count = len(template.entries) + len(template.factory_entries)
+    return count > _MAX_RESOURCES or size > MAX_TEMPLATE_BYTES
+
+
+def past_limits(template: Template, size: int) -> Iterator[Diagnostic]:
+    """What splitting cannot help."""
+    limit = _MAX_PARAMETERS - _OF_MASTER * needs_splitting(template, size)
+    if len(template.parameters) > limit:
+        yield template.blueprint.factory.diagnostic(
+            "template-limit",
+            f"the template has {len(template.parameters)} parameters, and ARM allows {limit}",
+            None,
+            "in a Studio folder, keep fewer with arm-template-parameters-definition.json",
+            "in Python, build values from env.name; or use --target terraform, which has no limit",
+        )
+    for resource, entry in template.entries.items():
+        if size > _MAX_RESOURCE_BYTES < len(dump_json(entry, compact=True)):
+            note = "split it into child pipelines, or move long queries and schemas out of it"
+            message = f"{resource} is larger than the 1 MB that ARM allows a resource"
+            yield resource.diagnostic("template-limit", message, None, note)
+        for place in resource.scan.deferred:
+            if (
+                not isinstance(place.value, Setting)
+                and len(expression(place.value)) > _MAX_EXPRESSION
+            ):
+                message = f"text with a setting in it can be at most {_MAX_EXPRESSION:,} characters"
+                note = "pass the setting as a parameter or a global parameter instead"
+                yield resource.diagnostic("template-limit", message, place, note)

@@ -1,0 +1,209 @@
+"""A resource's meaning: its properties without what the service ignores or takes for granted.
+
+Two resources mean the same exactly when their normal forms are equal. Values that are data, such
+as arguments, defaults and request bodies, are kept as they are.
+"""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from .catalogue import Field, Shape, is_shape, shape
+from .declared_types import declared_type, is_secure
+from .expressions import ExpressionSyntaxError, is_expression
+from .expressions.spelling import respell
+from .kinds import Kind
+from .nodes import JsonObject, as_object, as_text, unwrapped
+from .resource import Resource
+from .timespans import format_timespan, parse_timespan
+
+# What the service assumes where a property is absent, by family or by shape.
+SERVICE_DEFAULTS: dict[str, JsonObject] = {
+    "Activity": {"state": "Active"},
+    "ActivityPolicy": {"timeout": "12:00:00", "retry": 0, "retryIntervalInSeconds": 30},
+    "CopyActivity": {
+        "enableStaging": False,
+        "enableSkipIncompatibleRow": False,
+        "validateDataConsistency": False,
+    },
+    "CopySink": {
+        "disableMetricsCollection": False,
+        "sqlWriterUseTableLock": False,
+        "writeBehavior": "insert",
+    },
+    "CopySource": {"partitionOption": "None", "queryTimeout": "02:00:00"},
+    "DeleteActivity": {"enableLogging": False},
+    "ExecutePipelineActivity": {"waitOnCompletion": False},
+    "ForEachActivity": {"isSequential": False},
+    "IntegrationRuntimeDataFlowProperties": {"timeToLive": 0, "cleanup": True},
+    "LookupActivity": {"firstRowOnly": True},
+    "RetryPolicy": {"intervalInSeconds": 30},
+    "ScriptActivity": {"scriptBlockExecutionTimeout": "02:00:00"},
+    "SetVariableActivity": {"setSystemVariable": False},
+    "StoreReadSettings": {"enablePartitionDiscovery": False},
+    "Trigger": {"runtimeState": "Stopped"},
+    "TumblingWindowTrigger": {"delay": "00:00:00"},
+}
+for _policy in ("ActivityPolicy", "SecureInputOutputPolicy", "ExecutePipelineActivityPolicy"):
+    SERVICE_DEFAULTS[_policy] = SERVICE_DEFAULTS["ActivityPolicy"] | {
+        "secureInput": False,
+        "secureOutput": False,
+    }
+_DECLARED = {
+    "string": "String",
+    "integer": "Int",
+    "float": "Float",
+    "boolean": "Bool",
+    "array": "Array",
+    "object": "Object",
+}
+# An empty text is a value in these, such as "no quote character".
+_EMPTY_IS_ABSENT = ("description", "name", "folderPath", "fileName", "secretVersion", "tenant")
+_DATA = ("value", "defaultValue", "body")
+
+
+def meaning_of(resource: Resource) -> JsonObject:
+    if resource.kind is Kind.FACTORY:
+        constants = as_object(resource.properties.get("globalParameters"))
+        specification = shape("GlobalParameterSpecification")
+        normal = {name: normal_form(value, specification) for name, value in constants.items()}
+        return _without_blanks(resource.properties | {"globalParameters": normal})
+    properties = {k: v for k, v in resource.properties.items() if k != "lastPublishTime"}
+    return dict(normal_form(properties, shape(resource.kind.shape_name)))
+
+
+def normal_form(node: Any, expected: Shape) -> Any:
+    if not isinstance(node, dict):
+        return node
+    found = variant_of(node, expected)
+    normal = _members(node, found, nested=False)
+    if found.tag_key and found.tag and (found.tag_key in node or found is expected):
+        normal[found.tag_key] = found.tag
+    if found.name.endswith("Specification"):
+        return _specification(normal)
+    if found.family.name == "Activity":
+        return _activity(normal)
+    if found.name == "ActivityDependency" and isinstance(normal.get("dependencyConditions"), list):
+        normal["dependencyConditions"] = sorted({*map(str, normal["dependencyConditions"])})
+    return _data_flow(normal) if found.family.name == "DataFlow" else normal
+
+
+def variant_of(node: JsonObject, expected: Shape) -> Shape:
+    tag = as_text(node.get(expected.tag_key or ""))
+    return expected.variants.get(tag, expected) if tag else expected
+
+
+def _members(node: JsonObject, owner: Shape, nested: bool) -> JsonObject:
+    fields, defaults = _layout(owner, nested)
+    normal = {}
+    for key, value in node.items():
+        field = fields.get(key)
+        if key == "typeProperties" and isinstance(value, dict) and not nested:
+            value = _members(value, owner, nested=True)
+        elif field:
+            value = _field(value, field, field.wrappers)
+        elif key == "policy" and owner.family.name == "Activity":
+            value = normal_form(value, shape("ActivityPolicy"))
+        is_data = key in _DATA and field is not None and value is not None
+        is_default = key in defaults and str(value).lower() == str(defaults[key]).lower()
+        if is_data or not (
+            is_default or _is_blank(value) or (value == "" and key in _EMPTY_IS_ABSENT)
+        ):
+            normal[key] = value
+    return normal
+
+
+@lru_cache(maxsize=4096)
+def _layout(owner: Shape, nested: bool) -> tuple[dict[str, Field], JsonObject]:
+    fields = {field.name: field for field in owner.fields.values() if field.nested == nested}
+    return fields, SERVICE_DEFAULTS.get(owner.family.name, {}) | SERVICE_DEFAULTS.get(
+        owner.name, {}
+    )
+
+
+def _field(value: Any, field: Field, wrappers: tuple[str, ...]) -> Any:
+    if field.expression or field.type == "Expression":
+        value = unwrapped(value)
+        if isinstance(value, str) and is_expression(value):
+            return _expression(value)
+    if wrappers and isinstance(value, list):
+        items = [_field(item, field, wrappers[1:]) for item in value]
+        is_set = field.type in ("Activity", "ActivityDependency")
+        return sorted(items, key=_identity) if is_set else items
+    if wrappers and isinstance(value, dict):
+        return {key: _field(child, field, wrappers[1:]) for key, child in value.items()}
+    if is_shape(field.type):
+        return normal_form(value, shape(field.type))
+    if field.name == "datasetParameters" and isinstance(value, dict):
+        return _without_blanks(_expressions_within(value))
+    return (
+        _scalar(value, field)
+        if isinstance(value, str)
+        else _expressions_within(value)
+        if field.expression
+        else value
+    )
+
+
+def _scalar(text: str, field: Field) -> Any:
+    if field.type == "timespan" and (duration := parse_timespan(text)) is not None:
+        return format_timespan(duration)
+    if field.type == "integer" and re.fullmatch("-?[0-9]{1,18}", text):
+        return int(text)
+    if field.type == "boolean" and text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    return next((choice for choice in field.choices if choice.lower() == text.lower()), text)
+
+
+def _expressions_within(value: Any) -> Any:
+    value = unwrapped(value)
+    if isinstance(value, dict):
+        return {key: _expressions_within(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return [_expressions_within(child) for child in value]
+    return _expression(value) if isinstance(value, str) and is_expression(value) else value
+
+
+def _expression(text: str) -> str:
+    try:
+        return respell(text)
+    except ExpressionSyntaxError:
+        return text
+
+
+def _identity(node: object) -> str:
+    return as_text(as_object(node).get("name", as_object(node).get("activity"))).lower()
+
+
+def _specification(node: JsonObject) -> JsonObject:
+    declared = "SecureString" if is_secure(node) else _DECLARED.get(declared_type(node) or "")
+    return node | {"type": declared} if declared else node
+
+
+def _activity(node: JsonObject) -> JsonObject:
+    if node.get("state") == "Inactive":
+        return {"onInactiveMarkAs": "Succeeded"} | node
+    return {key: value for key, value in node.items() if key != "onInactiveMarkAs"}
+
+
+def _data_flow(node: JsonObject) -> JsonObject:
+    """A script is the same as one text or as lines."""
+    settings = dict(as_object(node.get("typeProperties")))
+    lines = settings.get("scriptLines")
+    if (
+        isinstance(lines, list)
+        and all(isinstance(line, str) for line in lines)
+        and "script" not in settings
+    ):
+        settings["script"] = "\n".join(settings.pop("scriptLines"))
+    if isinstance(settings.get("script"), str):
+        settings["script"] = settings["script"].strip("\n")
+    return node | {"typeProperties": settings} if settings else node
+
+
+def _is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, dict | list) and not value)
+
+
+def _without_blanks(members: JsonObject) -> JsonObject:
+    return {key: value for key, value in members.items() if not _is_blank(value)}

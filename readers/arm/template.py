@@ -1,0 +1,236 @@
+"""A template's resources as a blueprint."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ...model.blueprint import Artifact, Blueprint
+from ...model.diagnostics import fault
+from ...model.kinds import REFERENCE_KINDS, Kind
+from ...model.nodes import JsonObject, as_object, as_text, member
+from ...model.resource import Key, Resource
+from ...model.settings import Deferred, Setting, Text, resolve
+from ..documents import require
+from ..json_files import JsonOrigin, read_json_object
+from .language import Scope, UnsupportedError
+from .parameters import as_setting, read_values
+
+_USUAL_NAMES = (
+    "armtemplateforfactory.json",
+    "templateforworkspace.json",
+    "arm_template.json",
+    "armtemplate_master.json",
+)
+_FACTORY, _WORKSPACE = "microsoft.datafactory/factories", "microsoft.synapse/workspaces"
+_KINDS = {kind.collection.lower(): kind for kind in Kind}
+_OF_THE_TEMPLATE = (
+    "name",
+    "type",
+    "apiVersion",
+    "properties",
+    "dependsOn",
+    "condition",
+    "comments",
+)
+_OBJECTS = {"type": "object", "additionalProperties": {"type": "object"}}
+_ENVELOPE = {
+    "required": ["resources"],
+    "properties": {
+        "parameters": _OBJECTS,
+        "variables": {"type": "object"},
+        "resources": {
+            "type": "array",
+            "items": {
+                "type": "object",
+                "required": ["type", "name"],
+                "properties": {"type": {"type": "string"}, "name": {"type": "string"}},
+            },
+        },
+    },
+}
+
+
+def find_template(path: Path) -> Path | None:
+    if path.is_file():
+        return path if path.suffix.lower() == ".json" else None
+    files = {file.name.lower(): file for file in path.iterdir()}
+    return next(filter(None, map(files.get, _USUAL_NAMES)), None)
+
+
+def read_template(file: Path) -> Blueprint:
+    document, origin = _read(file)
+    values = read_values(file)
+    declarations = as_object(document.get("parameters"))
+
+    @cache
+    def setting(name: str) -> Setting:
+        declared = next((known for known in declarations if known.lower() == name.lower()), None)
+        if declared is None:
+            raise UnsupportedError(f'the template has no parameter "{name}"')
+        if declared != name:
+            return setting(declared)
+        default = declarations[name].get("defaultValue")
+        return as_setting(
+            name, declarations[name], values, lambda e: resolve(scope.evaluate(default), e)
+        )
+
+    scope = Scope(setting, as_object(document.get("variables")))
+    factory = Resource(Kind.FACTORY, "factory", {}, origin)
+    blueprint = Blueprint(
+        None, factory, [], tuple(values), declares_globals=False, is_template=True
+    )
+    reader = _Reader(blueprint)
+    reader.add_all(document, origin, setting)
+    blueprint.externals = [r for key, r in reader.externals.items() if key not in blueprint.index]
+    factory.name = blueprint.name_in(blueprint.environments[0]) or factory.name
+    return blueprint
+
+
+def _read(file: Path) -> tuple[JsonObject, JsonOrigin]:
+    document, origin = read_json_object(file)
+    require(document, _ENVELOPE, "invalid-template", origin.locate)
+    return document, origin
+
+
+class _Reader:
+    def __init__(self, blueprint: Blueprint) -> None:
+        self._blueprint = blueprint
+        self._open: list[Path] = []
+        self.externals: dict[Key, Resource] = {}
+
+    def add_all(
+        self, document: JsonObject, origin: JsonOrigin, parameter: Callable[[str], Any]
+    ) -> None:
+        variables = as_object(document.get("variables"))
+        scope = Scope(parameter, variables)
+        concrete = {
+            environment: Scope(_in_environment(parameter, environment), variables)
+            for environment in self._blueprint.environments
+        }
+        for index, entry in enumerate(document["resources"]):
+            place = origin.within("resources", index)
+            try:
+                condition = entry.get("condition", True)
+                wanted = frozenset(name for name in concrete if concrete[name].evaluate(condition))
+                if wanted:
+                    self._add(entry, place, scope, None if len(wanted) == len(concrete) else wanted)
+            except UnsupportedError as error:
+                raise fault("unsupported-template", str(error), place.locate(error.path)) from None
+            except RecursionError:
+                message = "a parameter's default is made from itself"
+                raise fault("unsupported-template", message, place.locate()) from None
+
+    def _add(
+        self,
+        entry: JsonObject,
+        origin: JsonOrigin,
+        scope: Scope,
+        environments: frozenset[str] | None,
+    ) -> None:
+        azure_type, blueprint = entry["type"].lower(), self._blueprint
+        for key in ("copy", "resources"):
+            if entry.get(key):
+                raise UnsupportedError(f'adfgen cannot represent "{key}" in a resource', (key,))
+        if azure_type == "microsoft.resources/deployments":
+            self._add_linked(as_object(entry.get("properties")), origin, scope)
+            return
+        if not azure_type.startswith((_FACTORY, f"{_WORKSPACE}/")):
+            is_fabric = azure_type == "pipelines"
+            what = "a Fabric pipeline" if is_fabric else f"a resource of type {entry['type']}"
+            raise UnsupportedError(f"{what} is no part of a Data Factory", ("type",))
+        evaluated = scope.evaluate(
+            {k: v for k, v in entry.items() if k not in ("dependsOn", "condition")}
+        )
+        properties = evaluated.get("properties", {})
+        if not isinstance(properties, dict):
+            raise UnsupportedError('"properties" must be an object', ("properties",))
+        envelope = {key: value for key, value in evaluated.items() if key not in _OF_THE_TEMPLATE}
+        name, collection = (
+            self._own_name(evaluated["name"], azure_type),
+            azure_type.rpartition("/")[2],
+        )
+        if collection in ("factories", "globalparameters"):
+            is_factory = collection == "factories"
+            blueprint.factory.properties |= (
+                properties if is_factory else {"globalParameters": properties}
+            )
+            blueprint.factory.envelope |= envelope
+            blueprint.factory.origin = origin.within("properties")
+            blueprint.owns_factory |= is_factory
+            blueprint.declares_globals = True
+        elif collection in _KINDS:
+            self._name_references(properties, origin)
+            resource = Resource(_KINDS[collection], name, properties, origin.within("properties"))
+            blueprint.resources.append(replace(resource, environments=environments))
+        elif azure_type.startswith(_WORKSPACE):
+            artifact = Artifact(entry["type"].rpartition("/")[2], name, properties, envelope)
+            blueprint.workspace_artifacts.append(artifact)
+        else:
+            raise UnsupportedError(f"adfgen does not model {entry['type']}", ("type",))
+
+    def _own_name(self, full_name: Any, azure_type: str) -> str:
+        """The last part of "factory/name". What stands before it names the factory."""
+        parts = list(full_name.parts) if isinstance(full_name, Text) else [full_name]
+        own = ""
+        if azure_type != _FACTORY:
+            while parts and isinstance(parts[-1], str):
+                own = f"{parts.pop()}{own}"
+            if "/" not in own:
+                raise UnsupportedError("a resource's own name must be fixed text", ("name",))
+            parts += filter(None, [own.partition("/")[0]])
+        settings = [s for part in parts if isinstance(part, Deferred) for s in part.settings()]
+        if parts and all(setting.values for setting in settings):
+            self._blueprint.name = parts[0] if len(parts) == 1 else Text(tuple(parts))
+        return own.rpartition("/")[2]
+
+    def _name_references(self, node: Any, origin: JsonOrigin) -> None:
+        """The gallery leaves each linked service to the user, as a parameter named after it."""
+        for child in node.values() if isinstance(node, dict) else node:
+            if isinstance(child, dict | list):
+                self._name_references(child, origin)
+        name = node.get("referenceName") if isinstance(node, dict) else None
+        kind = REFERENCE_KINDS.get(as_text(node.get("type"))) if isinstance(name, Setting) else None
+        if kind and isinstance(name, Setting):
+            known = {*map(str, name.values.values())} - {""}
+            if len(known) > 1:
+                raise UnsupportedError("a reference cannot differ between environments")
+            node["referenceName"] = known.pop() if known else name.name
+            external = Resource(kind, node["referenceName"], {}, origin)
+            self.externals.setdefault(external.key, external)
+
+    def _add_linked(self, properties: JsonObject, origin: JsonOrigin, scope: Scope) -> None:
+        uri = scope.evaluate(as_object(properties.get("templateLink")).get("uri"))
+        texts = [part for part in getattr(uri, "parts", [uri]) if isinstance(part, str)]
+        name = "".join(texts).partition("?")[0].rpartition("/")[2]
+        file = origin.file.with_name(name) if name.endswith(".json") else origin.file
+        if file == origin.file or file in self._open or not file.is_file():
+            raise UnsupportedError(
+                "a linked template must be a file beside this one", ("properties",)
+            )
+        document, linked_origin = _read(file)
+        passed, declared = (
+            scope.evaluate(as_object(properties.get("parameters"))),
+            document.get("parameters", {}),
+        )
+
+        def parameter(name: str) -> Any:
+            default = (
+                member(declared, name)["defaultValue"] if member(passed, name) is None else None
+            )
+            return member(passed, name, {"value": scope.evaluate(default)})["value"]
+
+        self._open.append(origin.file)
+        self.add_all(document, linked_origin, parameter)
+        self._open.pop()
+
+
+def _in_environment(parameter: Callable[[str], Any], environment: str) -> Callable[[str], Any]:
+    def value(name: str) -> Any:
+        found = parameter(name)
+        if isinstance(found, Setting) and not found.values:
+            raise UnsupportedError(f'the condition needs a value for "{name}"', ("condition",))
+        return resolve(found, environment)
+
+    return value

@@ -1,0 +1,49 @@
+"""What an expression can reach, and how it fails."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from random import Random
+from typing import Any, TypeVar
+
+from ...model.diagnostics import AdfgenError, Diagnostic
+
+Implementation = TypeVar("Implementation", bound=Callable[..., Any])
+
+IMPLEMENTATIONS: dict[str, Callable[..., Any]] = {}
+"""By lower-case name. The evaluator has checked the arguments against the table of functions."""
+NEEDS_CONTEXT: set[str] = set()
+
+
+class EvaluationError(AdfgenError):
+    """An expression fails, as it would in the service."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(Diagnostic("evaluation-failed", reason))
+        self.reason = reason
+
+
+class Unavailable:
+    """Stands for a value that only the real service has. Reading it raises `error`."""
+
+    def __init__(self, error: Callable[[], AdfgenError]) -> None:
+        self.error = error
+
+
+@dataclass(slots=True)
+class Context:
+    accessors: Mapping[str, Callable[..., Any]]
+    """`pipeline`, `item` and the like, by lower-case name."""
+    now: datetime
+    random: Random
+
+
+def implements(*names: str, context: bool = False) -> Callable[[Implementation], Implementation]:
+    """Register a function. With `context`, it gets the context before its arguments."""
+
+    def register(function: Implementation) -> Implementation:
+        IMPLEMENTATIONS.update(dict.fromkeys(map(str.lower, names), function))
+        NEEDS_CONTEXT.update(map(str.lower, names) if context else ())
+        return function
+
+    return register

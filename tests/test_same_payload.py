@@ -1,0 +1,170 @@
+"""The three targets carry the same payload, as Microsoft's ARM engine and real Terraform read them."""
+
+import json
+import random
+import re
+from typing import NamedTuple
+
+import pytest
+
+import adfgen as adf
+from adfgen.model.kinds import Kind
+from support.hostile import hostile_text
+from support.places import corpus_names, corpus_source, example_sources
+from support.real_tools import evaluate_templates, in_sandbox, needs_real_tools
+from support.terraform import merged, plan_azapi
+
+pytestmark = [needs_real_tools, pytest.mark.slow]
+
+MASK = "**********"
+FOLDERS = {kind.collection.lower(): kind.value for kind in Kind}
+
+
+def hostile_factory(seed):
+    """Hostile text in keys, values, settings, secrets' neighbours and global parameters."""
+    rng = random.Random(seed)
+    env = adf.Environments("dev", "prod")
+    texts = [hostile_text(rng) for _ in range(150)]
+    settings = [
+        env.value(f"s{n}", dev=hostile_text(rng), prod=hostile_text(rng)) for n in range(30)
+    ]
+    same = [env.value(f"same{n}", text) for n, text in enumerate(texts[:30])]
+    mixed = [
+        f"{a}{setting}{b}" for a, setting, b in zip(texts[30:], settings, texts[60:], strict=False)
+    ]
+    annotations = [*texts, *settings, *same, *mixed, {text: text for text in texts}]
+
+    @adf.pipeline(annotations=annotations)
+    def pl_hostile(p):
+        for number, value in enumerate([*texts[:40], *settings]):
+            p.fail(f"Say {number}", adf.literal(value))
+        sign_in = adf.types.WebActivityAuthentication(type="Basic", password=env.secret("password"))
+        with p.for_each("Each", [1]):
+            p.web("Call", "https://example.com", authentication=sign_in)
+
+    constants = [
+        adf.GlobalParameter(f"g{n}", v) for n, v in enumerate([*texts[:20], texts[:5], 1.5, True])
+    ]
+    return adf.Factory("adf-hostile", pl_hostile, constants, environments=env)
+
+
+SOURCES = {name: {"source": source} for name, source in example_sources().items()}
+SOURCES |= {name: corpus_source(name) for name in corpus_names()}
+SOURCES |= {f"hostile-{seed}": {"source": hostile_factory(seed)} for seed in range(3)}
+
+
+class Build(NamedTuple):
+    name: str
+    out: object
+    environment: str
+
+
+@pytest.fixture(scope="module")
+def builds(tmp_path_factory):
+    found = []
+    for name, source in SOURCES.items():
+        out = tmp_path_factory.mktemp(name)
+        adf.build(**source, out=out, check=False)
+        found += [Build(name, out, folder.name) for folder in sorted((out / "json").iterdir())]
+    return found
+
+
+def json_payload(build):
+    payload = {}
+    for file in (build.out / "json" / build.environment).rglob("*.json"):
+        document = json.loads(file.read_bytes())
+        payload[file.parent.name, document["name"]] = document["properties"]
+    return payload
+
+
+def comparable(payload):
+    """By folder and name, with only the global parameters of the factory, and without secrets."""
+    result = {}
+    for (folder, name), properties in payload.items():
+        if folder in ("factory", "globalparameters"):
+            constants = properties.get("globalParameters") if folder == "factory" else properties
+            result |= {"globalParameters": constants} if constants else {}
+        else:
+            result[folder, name] = {k: v for k, v in properties.items() if k != "lastPublishTime"}
+    return result
+
+
+def assert_same(deployed, build):
+    expected, actual = comparable(json_payload(build)), comparable(deployed)
+    assert actual.keys() == expected.keys(), build
+    for key, properties in expected.items():
+        if "encryptedCredential" in properties.get("typeProperties", {}):
+            settings = actual[key]["typeProperties"]
+            (secret,) = (name for name, value in settings.items() if MASK in str(value))
+            properties["typeProperties"] |= {secret: settings[secret]}
+            del properties["typeProperties"]["encryptedCredential"]
+        assert actual[key] == properties, (build, key)
+
+
+def values_with_secrets(template, values):
+    document = json.loads(values.read_bytes())
+    for name, declaration in json.loads(template.read_bytes())["parameters"].items():
+        if (
+            "value" not in document["parameters"].get(name, {})
+            and "defaultValue" not in declaration
+        ):
+            document["parameters"][name] = {"value": "adf" if name == "factoryName" else MASK}
+    supplied = values.with_suffix(".supplied")
+    supplied.write_text(json.dumps(document))
+    return supplied
+
+
+def test_arm_engine_gives_the_json(builds):
+    pairs = []
+    for build in builds:
+        suffix = "" if build.environment == "default" else f".{build.environment}"
+        template = build.out / "arm/ARMTemplateForFactory.json"
+        values = values_with_secrets(
+            template, build.out / f"arm/ARMTemplateParametersForFactory{suffix}.json"
+        )
+        # The engine's wrapper ignores conditions, so the conditional template is judged by its twin.
+        is_conditional = b'"condition"' in re.sub(rb'"condition": \{', b"", template.read_bytes())
+        pairs.append(
+            (
+                template.with_name(f"PrePostDeployment.{build.environment}.json")
+                if is_conditional
+                else template,
+                values,
+            )
+        )
+    for build, result in zip(builds, evaluate_templates(pairs), strict=True):
+        assert "error" not in result, (build, result)
+        deployed = {}
+        for resource in result["resources"]:
+            collection = resource["type"].rpartition("/")[2].lower()
+            deployed[FOLDERS.get(collection, collection), resource["name"].rpartition("/")[2]] = (
+                resource["properties"]
+            )
+        assert_same(deployed, build)
+
+
+def test_terraform_gives_the_json(builds, tmp_path):
+    planned = plan_azapi(
+        [(build.out / "terraform", build.environment) for build in builds], tmp_path
+    )
+    for build, resources in zip(builds, planned, strict=True):
+        deployed, started = {}, set()
+        for label, arguments in resources.items():
+            if "body" in arguments:
+                collection = arguments["type"].partition("@")[0].rpartition("/")[2].lower()
+                body = merged(arguments["body"], arguments.get("sensitive_body", {}))
+                assert MASK not in json.dumps(arguments["body"])
+                deployed[FOLDERS.get(collection, collection), arguments["name"]] = body[
+                    "properties"
+                ]
+            elif arguments["action"] == "start":
+                started.add(resources[label.removesuffix("_start")]["name"])
+        assert_same(deployed, build)
+        assert started == {
+            name for (_, name), p in deployed.items() if p.get("runtimeState") == "Started"
+        }
+
+
+def test_terraform_is_formatted(builds, tmp_path):
+    folders = " ".join(sorted({str(build.out / "terraform") for build in builds}))
+    in_sandbox(f"terraform fmt -check -diff {folders}", cwd=tmp_path, state=tmp_path)
