@@ -8,6 +8,7 @@ from .dsl import types as types
 from .dsl.by_name import existing as existing
 from .dsl.by_name import include as include
 from .dsl.compute import *
+from .dsl.definitions import SideFile as SideFile
 from .dsl.environments import Environments as Environments
 from .dsl.environments import Secret as Secret
 from .dsl.expressions import Expr as Expr
@@ -15,8 +16,8 @@ from .dsl.expressions import Value as Value
 from .dsl.expressions import expr as expr
 from .dsl.expressions import literal as literal
 from .dsl.factory import Factory as Factory
-from .dsl.factory import SideFile as SideFile
 from .dsl.global_parameters import GlobalParameter as GlobalParameter
+from .dsl.patterns import *
 from .dsl.pipelines import *
 from .dsl.records import Record as Record
 from .dsl.resources import *

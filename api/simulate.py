@@ -75,7 +75,7 @@ def simulate(
     """
     blueprint = load(source, factory=factory)
     resolved = blueprint.resolve(blueprint.select(env)[0])
-    start, random = instant(now), random or Random(0)
+    start, random = instant(now), random or Random()
     name, given = _name(pipeline), dict(arguments or {})
     cause: dict[str, Any] = {"TriggerType": "Manual", "TriggerName": "Manual"}
     if trigger is not None:

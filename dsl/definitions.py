@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar, cast
 
 from ..model.diagnostics import AdfgenError, suggest
@@ -40,6 +41,14 @@ class Referable(Protocol[R_co]):
 
 Ref: TypeAlias = R | Referable[R]
 """A reference, or a resource that needs no arguments."""
+
+
+@dataclass(frozen=True)
+class SideFile:
+    """A file that `build` writes beside the targets, such as SQL for a control table."""
+
+    path: str
+    text: str
 
 
 class Surroundings(NamedTuple):

@@ -1,33 +1,24 @@
 """The root of a project: a factory holds whatever its roots reach."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from types import ModuleType
 from typing import Any, TypeAlias
 
 from ..model.blueprint import Blueprint
-from ..model.diagnostics import AdfgenError, fault
+from ..model.diagnostics import AdfgenError, Diagnostic, fault
 from ..model.kinds import Kind
 from ..model.nodes import JsonObject, Node, PythonOrigin
 from ..model.resource import Resource
 from ..model.settings import Deferred
 from .by_name import Include
 from .call_sites import call_site, misuse
-from .definitions import Definition, Linked, Surroundings
+from .definitions import Definition, Linked, SideFile, Surroundings
 from .environments import Environments
 from .expressions import Value
 from .global_parameters import GlobalDeclaration, GlobalParameter
 from .pipelines.options import Policy
 from .wire import to_wire
-
-
-@dataclass(frozen=True)
-class SideFile:
-    """A file that `build` writes beside the targets, such as SQL for a control table."""
-
-    path: str
-    text: str
-
 
 Root: TypeAlias = (
     "Definition[object] | GlobalParameter[Any] | Include | SideFile | ModuleType | Iterable[Root]"
@@ -71,6 +62,8 @@ class Factory:
         for item in queue:
             if isinstance(item, GlobalDeclaration):
                 declarations.append(item)
+            elif isinstance(item, Diagnostic):
+                blueprint.diagnostics.append(item)
             elif isinstance(item, SideFile):
                 if files.setdefault(item.path, item.text) != item.text:
                     message = f'two different files are named "{item.path}"'

@@ -71,6 +71,11 @@ class Signature:
         if parameter.default is not parameter.empty:
             self.specifications[name]["defaultValue"] = to_wire(parameter.default, evaluated=False)
 
+    def parameters(self) -> list[inspect.Parameter]:
+        """As keyword-only parameters, for a function that passes them on."""
+        declared = inspect.signature(self._function, eval_str=True).parameters.values()
+        return [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in declared]
+
     def declarations(self) -> JsonObject:
         """What the function says of its resource: the parameters, and its docstring."""
         docstring = self._function.__doc__

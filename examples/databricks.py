@@ -9,7 +9,7 @@ WORKSPACE = f"{GROUP}/Microsoft.Databricks/workspaces/dbx"
 
 vault = adf.KeyVault("ls_vault", "https://kv-example.vault.azure.net/")
 lake = adf.DataLake("ls_lake", "https://example.dfs.core.windows.net")
-sql = adf.AzureSql("ls_sql", "example.database.windows.net", "shop")
+sql = adf.AzureSql("ls_sql", connection_string=vault.secret("shop"))
 loader = adf.UserIdentity("loader", f"{GROUP}/Microsoft.ManagedIdentity/userAssignedIdentities/etl")
 
 large = adf.JobCluster(

@@ -97,7 +97,8 @@ def _members(node: JsonObject, owner: Shape, nested: bool) -> JsonObject:
     fields, defaults = _layout(owner, nested)
     normal = {}
     for key, value in node.items():
-        field = fields.get(key)
+        field = fields.get(key.lower())
+        key = field.name if field and field.name not in node else key
         if key == "typeProperties" and isinstance(value, dict) and not nested:
             value = _members(value, owner, nested=True)
         elif field:
@@ -115,7 +116,9 @@ def _members(node: JsonObject, owner: Shape, nested: bool) -> JsonObject:
 
 @lru_cache(maxsize=4096)
 def _layout(owner: Shape, nested: bool) -> tuple[dict[str, Field], JsonObject]:
-    fields = {field.name: field for field in owner.fields.values() if field.nested == nested}
+    fields = {
+        field.name.lower(): field for field in owner.fields.values() if field.nested == nested
+    }
     return fields, SERVICE_DEFAULTS.get(owner.family.name, {}) | SERVICE_DEFAULTS.get(
         owner.name, {}
     )

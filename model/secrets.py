@@ -32,7 +32,7 @@ _WITHIN_TEXT = (
 )
 # What stands in a secret's place: masks, tokens that a release replaces, and SQL's variables.
 _PLACEHOLDER = (
-    r"[*x.\s-]*|<.*>|\[.*\]|\{\{.*\}\}|#\{.*\}#?|\$[({].*|__\w+__|%\w+%|@\w+|\?|null|none|true|false"
+    r"[*x.\s-]*|<.*|\[.*\]|\{\{.*\}\}|#\{.*\}#?|\$[({].*|__\w+__|%\w+%|@\w+|\?|null|none|true|false"
     r"|(?:bearer|basic)\s*"
 )
 

@@ -7,8 +7,9 @@ from typing import Any
 from ..checks.configuration import Configuration, Limits, Policy
 from ..model.diagnostics import Location, Severity, fault
 from ..model.kinds import Kind
+from ..model.text_files import read_text
 from .documents import require
-from .json_files import read_json_object, read_text
+from .json_files import read_json_object
 
 _CODES = {"type": "array", "items": {"type": "string"}}
 _SCHEMA = {

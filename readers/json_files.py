@@ -9,10 +9,10 @@ from typing import Any
 
 from ..model.diagnostics import AdfgenError, Location, fault
 from ..model.nodes import JsonObject, JsonPath
+from ..model.text_files import read_text
 from .json_positions import line_at, line_of, repeated_key
 
-# The largest real files seen are near 10 MB (an ARM export) and 30 levels deep.
-MAX_FILE_BYTES = 64 * 2**20
+# The deepest real files seen have 30 levels.
 MAX_NESTING = 100
 
 _CONFLICT_MARKER = re.compile(r"^(<{7}|={7}|>{7})", re.MULTILINE)
@@ -45,22 +45,6 @@ def read_json_object(file: Path) -> tuple[JsonObject, JsonOrigin]:
     if not isinstance(value, dict):
         raise fault("invalid-json", "this file must hold a JSON object", origin.locate())
     return value, origin
-
-
-def read_text(file: Path) -> str:
-    try:
-        with file.open("rb") as stream:
-            if file.stat().st_size > MAX_FILE_BYTES:
-                message = f"this file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB"
-                raise fault("input-too-large", message, Location.of(file))
-            data = stream.read()
-        return data.decode(json.detect_encoding(data))
-    except OSError as error:
-        message = f"cannot read this file: {error.strerror}"
-        raise fault("unreadable-file", message, Location.of(file)) from None
-    except UnicodeDecodeError as error:
-        location = Location.of(file, error.object.count(b"\n", 0, error.start) + 1)
-        raise fault("invalid-json", "this file is not UTF-8; save it as UTF-8", location) from None
 
 
 def _parse(text: str, file: Path) -> Any:

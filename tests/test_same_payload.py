@@ -1,4 +1,4 @@
-"""The three targets carry the same payload, as Microsoft's ARM engine and real Terraform read them."""
+"""The three targets carry the same payload, for Microsoft's ARM engine and for Terraform."""
 
 import json
 import random
@@ -122,7 +122,7 @@ def test_arm_engine_gives_the_json(builds):
         values = values_with_secrets(
             template, build.out / f"arm/ARMTemplateParametersForFactory{suffix}.json"
         )
-        # The engine's wrapper ignores conditions, so the conditional template is judged by its twin.
+        # The engine's wrapper ignores conditions, so such a template is judged by its twin.
         is_conditional = b'"condition"' in re.sub(rb'"condition": \{', b"", template.read_bytes())
         pairs.append(
             (

@@ -75,7 +75,7 @@ class HDInsightOnDemand(LinkedService):
             cluster_resource_group=resource_group,
             tenant=tenant,
             cluster_resource_group_auth_type=(
-                f"{assigned}AssignedManagedIdentity" if client_id is None else "ServicePrincipalKey"
+                f"{assigned}AssignedManagedIdentity" if client_id is None else None
             ),
             service_principal_id=client_id,
             service_principal_key=client_secret,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Unpack, overload
 
@@ -56,6 +56,10 @@ class PipelineDefinition(Parameterized[P, "types.PipelineReference"]):
             properties = merged(properties, types.Pipeline.make(options))
         super().__init__(name, properties, signature)
         self._completions = p._completions
+        self._attachments = p._attachments
+
+    def companions(self) -> Iterable[object]:
+        return self._attachments
 
     def to_resource(self, factory: Surroundings) -> Resource:
         for complete in self._completions:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
 from ...model.catalogue import shape
+from ...model.diagnostics import Diagnostic
 from .. import types
 from ..call_sites import call_site, misuse
-from ..definitions import Surroundings
+from ..definitions import SideFile, Surroundings
 from .options import class_keywords
 from .steps import After, Dependency, Step, dependencies_of
 
@@ -69,6 +70,7 @@ class Ordering:
         self._blocks = [Block(self._activities)]
         self._completions: list[Callable[[Surroundings], None]] = []
         """Work that must wait until the included Studio folders are read."""
+        self._attachments: list[object] = []
 
     def add(self, activity: types.Activity, *, after: After | None = None) -> Step:
         """Add an activity of any type. It waits for the statement before it, or for `after`."""
@@ -79,6 +81,10 @@ class Ordering:
     def step(self, name: str) -> Step:
         """The step with this name, such as a loop, to wait for or to read from."""
         return Step(name)
+
+    def attach(self, *attachments: SideFile | Diagnostic) -> None:
+        """Have every factory with this pipeline write a file, or report a diagnostic."""
+        self._attachments += attachments
 
     def parallel(self, *, after: After | None = None) -> Scope[None]:
         """Run the statements within side by side. What follows waits for all of them."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 from ...model.data_flow_script import Parameter, outline, script_of
 from ...model.kinds import Kind
 from ...model.nodes import as_object
+from ...model.text_files import read_text
 from .. import types
 from ..call_sites import beside_caller, misuse
 from ..definitions import Definition, Ref, as_reference
@@ -67,7 +68,8 @@ class DataFlowScript(DataFlow):
         sinks: Mapping[str, Store],
         **options: Unpack[keywords.MappingDataFlow],
     ) -> None:
-        text = script if isinstance(script, str) else beside_caller(script).read_text("utf-8-sig")
+        is_text = isinstance(script, str)
+        text = str(script) if is_text else "\n".join(read_text(beside_caller(script)).splitlines())
         steps = [step for step, role in outline(text).steps if role == "transformation"]
         properties = types.MappingDataFlow.make(
             options,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
-from ...model.catalogue import shape
+from ...model.catalogue import Shape, shape
 from ...model.connectors import table_type
 from .. import types
 from ..call_sites import misuse
@@ -24,6 +24,15 @@ _MYSQL_VERIFY_IDENTITY = 4
 class Database(LinkedService):
     """A database of any type: `Database("ls_db2", types.Db2LinkedService(...))`."""
 
+    @property
+    def has_schemas(self) -> bool:
+        return bool(self._dataset and self._dataset.fields.keys() & {"dataset_schema", "database"})
+
+    @property
+    def _dataset(self) -> Shape | None:
+        found = shape("Dataset").variants.get(table_type(self.properties["type"]) or "")
+        return found if found and found.fields.keys() & {"table", "table_name"} else None
+
     def table(
         self,
         schema: Value[str] | None = None,
@@ -33,8 +42,8 @@ class Database(LinkedService):
         raw: Raw = None,
     ) -> types.Dataset:
         """A table. With no name, the dataset serves activities that bring their own query."""
-        found = shape("Dataset").variants.get(table_type(self.properties["type"]) or "")
-        if not found or not found.fields.keys() & {"table", "table_name"}:
+        found = self._dataset
+        if not found:
             message = (
                 f"adfgen knows no table for a linked service of type {self.properties['type']}"
             )

@@ -158,6 +158,7 @@ class DataLake(FileStore):
         runtime: Runtime | None = None,
         **options: Unpack[keywords.AzureBlobFSLinkedService],
     ) -> None:
+        self.url = url
         kind = types.AzureBlobFSLinkedService
         super().__init__(name, kind.make(options, url=url, connect_via=runtime))
 

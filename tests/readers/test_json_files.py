@@ -4,7 +4,7 @@ import random
 import pytest
 
 from adfgen import AdfgenError
-from adfgen.readers import json_files
+from adfgen.model import text_files
 from adfgen.readers.json_files import MAX_NESTING, read_json_object
 
 CLEAN = '{\n\t"name": "café",\n\t"list": [\n\t\t1,\n\t\t{"deep": true}\n\t]\n}'
@@ -54,7 +54,7 @@ def test_a_missing_place_gives_the_nearest_line(tmp_path):
         ('{"NaN": "1e999",\n"a": 1e999}', "invalid-json", 2, "finite"),
         ('{\n"a": ' + "9" * 5000 + "}", "invalid-json", 2, "long"),
         ('{"ok": "\\ud83d\\ude00",\n"a": "\\ud83d"}', "invalid-json", 2, "surrogate"),
-        ('{\n"a": "caf\xe9"}'.encode("cp1252"), "invalid-json", 2, "UTF-8"),
+        ('{\n"a": "caf\xe9"}'.encode("cp1252"), "unreadable-file", 2, "UTF-8"),
     ],
     ids=range(14),
 )
@@ -75,7 +75,7 @@ def test_nesting_has_a_limit(tmp_path):
 
 
 def test_size_has_a_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(json_files, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(text_files, "MAX_FILE_BYTES", 10)
     assert refusal(tmp_path, CLEAN).code == "input-too-large"
 
 

@@ -67,7 +67,7 @@ def plan_azapi(modules, folder):
             f'module "m{index}" {{\nsource = "./m{index}"\n{variables_for(module, environment)}}}\n'
         )
     (root / "main.tf").write_text("".join(calls), encoding="utf-8")
-    script = "terraform get && terraform plan -out plan >/dev/null && terraform show -json plan >plan.json"
+    script = "terraform get; terraform plan -out plan >log; terraform show -json plan >plan.json"
     in_sandbox(script, cwd=root, state=folder / "state")
     planned = [{} for _ in modules]
     for change in json.loads((root / "plan.json").read_bytes())["resource_changes"]:

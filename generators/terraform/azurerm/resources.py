@@ -1,7 +1,8 @@
 """The provider's resource for each kind, other than triggers and the factory."""
 
 from ....model.catalogue import shape
-from ....model.nodes import as_list
+from ....model.nodes import JsonObject, as_list, as_object
+from ....model.scan import with_branches
 from .losses import refuse_losses
 from .translation import Blocks, Native, Source, as_json
 
@@ -23,9 +24,22 @@ def pipeline(source: Source) -> Native:
         .text("duration"),
         "parameters": source.declarations("parameters"),
         "variables": source.declarations("variables"),
-        "activities_json": as_json(activities) if activities else None,
+        "activities_json": as_json(_as_the_provider_spells(activities)) if activities else None,
     }
     return Native(f"{_PREFIX}pipeline", arguments)
+
+
+def _as_the_provider_spells(activities: object) -> list[object]:
+    """It reads "dataflow" back as "dataFlow", and would plan that change for ever."""
+
+    def respelt(activity: JsonObject) -> JsonObject:
+        settings = as_object(activity.get("typeProperties"))
+        if "dataflow" not in settings:
+            return with_branches(activity, _as_the_provider_spells)
+        members = {"dataFlow" if key == "dataflow" else key: v for key, v in settings.items()}
+        return {**activity, "typeProperties": members}
+
+    return [respelt(as_object(activity)) for activity in as_list(activities)]
 
 
 def dataset(source: Source) -> Native:

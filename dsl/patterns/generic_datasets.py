@@ -1,0 +1,95 @@
+"""One dataset for any table of a database, or for any file of a format."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from typing import Any, Literal, TypeAlias, get_args
+
+from ..call_sites import misuse
+from ..resources import (
+    Database,
+    Dataset,
+    DatasetDefinition,
+    FileStore,
+    LinkedServiceFunction,
+    dataset,
+)
+
+Format: TypeAlias = Literal["avro", "binary", "csv", "excel", "json", "orc", "parquet", "xml"]
+
+_OPTIONS: dict[str, dict[str, object]] = {
+    "csv": {"delimiter": ",", "header": True},
+    "excel": {"sheet": inspect.Parameter.empty, "header": True},
+}
+
+
+def any_table(
+    database: Database | LinkedServiceFunction[..., Database], *, name: str | None = None
+) -> DatasetDefinition[...]:
+    """Call it with a schema and a table, or with neither for an activity that has a query.
+
+    The parameters of a parameterized database follow as keywords.
+    """
+    names = ("schema", "table") if _service(database).has_schemas else ("table",)
+    own = dict.fromkeys(names, "")
+    return _generic(database, name, "table", own, lambda service, given: service.table(**given))
+
+
+def any_file(
+    store: FileStore | LinkedServiceFunction[..., FileStore],
+    format: Format = "parquet",
+    *,
+    name: str | None = None,
+    **options: object,
+) -> DatasetDefinition[...]:
+    """Call it with a container, a folder and a file. Without a file it is the folder.
+
+    Delimited text also takes `delimiter` and `header`, and Excel `sheet` and `header`. `options`
+    change those defaults, or fix any other option of the format.
+    """
+    if format not in get_args(Format):
+        raise misuse("unsupported-value", f'there is no file format "{format}"')
+    container = {"container": inspect.Parameter.empty} if _service(store).has_containers else {}
+    own = container | {"folder": "", "file": ""} | _OPTIONS.get(format, {})
+    fixed = {key: value for key, value in options.items() if key not in own}
+    own |= {key: value for key, value in options.items() if key in own}
+    return _generic(store, name, format, own, lambda s, given: getattr(s, format)(**given, **fixed))
+
+
+def _service(service: Any) -> Any:
+    return service.service if isinstance(service, LinkedServiceFunction) else service
+
+
+def _generic(
+    service: Any,
+    name: str | None,
+    suffix: str,
+    defaults: dict[str, Any],
+    make: Callable[[Any, dict[str, Any]], Dataset],
+) -> DatasetDefinition[...]:
+    is_function = isinstance(service, LinkedServiceFunction)
+    passed_on = service.signature.parameters() if is_function else []
+    for clash in (parameter.name for parameter in passed_on if parameter.name in defaults):
+        message = f"the linked service's parameter \"{clash}\" is one of the dataset's own too"
+        raise misuse("duplicate-name", message, "rename it")
+    own = [
+        inspect.Parameter(
+            key,
+            inspect.Parameter.POSITIONAL_OR_KEYWORD
+            if index < 3
+            else inspect.Parameter.KEYWORD_ONLY,
+            default=default,
+            annotation=bool if isinstance(default, bool) else str,
+        )
+        for index, (key, default) in enumerate(defaults.items())
+    ]
+    signature = inspect.Signature(own + passed_on, __validate_parameters__=False)
+
+    def body(*positional: object, **keywords: object) -> Dataset:
+        given = dict(zip(defaults, positional, strict=False)) | keywords
+        connection = {parameter.name: given.pop(parameter.name) for parameter in passed_on}
+        return make(service(**connection) if is_function else service, given)
+
+    body.__signature__ = signature  # type: ignore[attr-defined]
+    return dataset(name=name or f"ds_{service.name.removeprefix('ls_')}_{suffix}")(body)

@@ -1,0 +1,126 @@
+"""Handing values to a Databricks notebook, and reading its result."""
+
+from __future__ import annotations
+
+import keyword
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, Unpack, cast, overload
+
+from ...model.diagnostics import Diagnostic, Severity, suggest
+from ...model.nodes import PythonOrigin
+from ...templates import render
+from .. import types
+from ..call_sites import beside_caller, call_site
+from ..definitions import Ref, SideFile
+from ..expressions import Expr, Value, as_expr
+from ..pipelines import Pipeline
+from ..records import Record
+from ..signatures import read_annotation
+
+if TYPE_CHECKING:
+    from ..types import keywords
+
+R_co = TypeVar("R_co", covariant=True)
+R = TypeVar("R", bound=Record)
+
+_EMPTY = {"string": "", "integer": 0, "float": 0.0, "boolean": False, "array": [], "object": {}}
+
+
+class Notebook(Generic[R_co]):
+    """A notebook with its parameters. Run it in a pipeline, or give it to `metadata_copy`.
+
+    `result` declares the fields of the JSON object that it exits with. `source` is its .py or
+    .ipynb file, whose widgets are compared with what is passed. With `starter`, the build writes
+    a notebook to begin from.
+    """
+
+    @overload
+    def __init__(
+        self: Notebook[Expr[Any]],
+        workspace: Ref[types.LinkedServiceReference],
+        path: Value[str],
+        parameters: Mapping[str, object] | None = None,
+        *,
+        source: str | os.PathLike[str] | None = None,
+        starter: bool = False,
+        **options: Unpack[keywords.DatabricksNotebookActivity],
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: Notebook[R],
+        workspace: Ref[types.LinkedServiceReference],
+        path: Value[str],
+        parameters: Mapping[str, object] | None = None,
+        *,
+        result: type[R],
+        source: str | os.PathLike[str] | None = None,
+        starter: bool = False,
+        **options: Unpack[keywords.DatabricksNotebookActivity],
+    ) -> None: ...
+    def __init__(
+        self,
+        workspace: Ref[types.LinkedServiceReference],
+        path: Value[str],
+        parameters: Mapping[str, object] | None = None,
+        *,
+        result: type[Record] | None = None,
+        source: str | os.PathLike[str] | None = None,
+        starter: bool = False,
+        **options: Any,
+    ) -> None:
+        self._workspace = workspace
+        self._path = path
+        self._parameters = dict(parameters or {})
+        self._result = result
+        self._source = None if source is None else beside_caller(source)
+        self._starter = starter
+        self._options = options
+        self._origin = PythonOrigin(call_site())
+
+    def run(self, p: Pipeline, name: str, /, **parameters: object) -> R_co:
+        """Add the activity, with further parameters, and give its result."""
+        passed = self._parameters | parameters
+        step = p.notebook(name, self._workspace, self._path, parameters=passed, **self._options)
+        p.attach(*self._disagreements(passed))
+        if self._starter:
+            stem = re.sub(r"\W+", "_", name, flags=re.ASCII).lower()
+            p.attach(SideFile(f"notebooks/{stem}.py", self._starter_text(passed)))
+        return cast(R_co, self._result.of(step.run_output) if self._result else step.run_output)
+
+    def _disagreements(self, passed: Mapping[str, object]) -> Iterator[Diagnostic]:
+        if self._source is None:
+            return
+
+        from .widgets import read_widgets
+
+        widgets, file = read_widgets(self._source), self._source.name
+
+        def found(message: str, severity: Severity, *notes: str) -> Diagnostic:
+            return Diagnostic(
+                "notebook-mismatch", message, severity, self._origin.locate(), notes=notes
+            )
+
+        for name in sorted(widgets.read - widgets.with_default - passed.keys()):
+            message = f'{file} reads the widget "{name}", which is not passed and has no default'
+            yield found(message, Severity.ERROR, *suggest(name, passed))
+        known = widgets.read | widgets.with_default
+        for name in sorted(passed.keys() - known) if widgets.is_complete else ():
+            message = f'"{name}" is passed, and {file} has no such widget'
+            yield found(message, Severity.WARNING, *suggest(name, known))
+        for key, _ in self._result.fields().values() if self._result else ():
+            for keys in (keys for keys in widgets.results if key not in keys):
+                yield found(f'{file} can exit without "{key}"', Severity.ERROR, *suggest(key, keys))
+
+    def _starter_text(self, passed: Mapping[str, object]) -> str:
+        widgets = []
+        for index, (name, value) in enumerate(passed.items()):
+            is_usable = name.isidentifier() and not keyword.iskeyword(name)
+            variable = (
+                name if is_usable and name not in ("json", "dbutils") else f"parameter_{index}"
+            )
+            widgets.append((name, variable, as_expr(value).type not in ("string", "any")))
+        fields = self._result.fields().values() if self._result else ()
+        result = {key: _EMPTY.get(read_annotation(hint)[0]) for key, hint in fields}
+        return render("notebooks/starter.py", widgets=widgets, result=result, repr=repr)
