@@ -32,6 +32,8 @@ from .model.diagnostics import Diagnostic as Diagnostic
 if TYPE_CHECKING:
     from .api.build import build as build
     from .api.check import check as check
+    from .api.compare import compare as compare
+    from .api.graph import graph as graph
     from .api.load import load as load
     from .api.simulate import evaluate as evaluate
     from .api.simulate import simulate as simulate
@@ -44,6 +46,8 @@ else:
     _LAZY = {
         "build": ".api.build",
         "check": ".api.check",
+        "compare": ".api.compare",
+        "graph": ".api.graph",
         "load": ".api.load",
         "evaluate": ".api.simulate",
         "simulate": ".api.simulate",

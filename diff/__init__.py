@@ -1,1 +1,6 @@
-"""Two blueprints in, what changed out."""
+"""Two blueprints in, what a release of the second would change out. Nothing in it is a secret."""
+
+from .comparing import compare_blueprints
+from .results import Change, Comparison
+
+__all__ = ["Change", "Comparison", "compare_blueprints"]

@@ -38,6 +38,7 @@ def parameterized(blueprint: Blueprint) -> Blueprint:
             SINGLETON_NAME, blueprint.global_parameters, definition["globalparameters"]
         )
         factory = replace(factory, properties=factory.properties | {"globalParameters": wired})
+    factory = replace(factory, parameter_rules=None)
     return replace(blueprint, factory=factory, resources=resources, workspace_artifacts=artifacts)
 
 
@@ -56,7 +57,11 @@ def _resource(resource: Resource, names: "_Names") -> Resource:
         properties, compact=True
     ):
         changed = owner.hide_secure_strings(changed, "")
-    return resource if changed is resource.properties else replace(resource, properties=changed)
+    return (
+        resource
+        if changed is resource.properties
+        else replace(resource, properties=changed, parameter_rules=None)
+    )
 
 
 class _Names:

@@ -134,6 +134,12 @@ class Blueprint:
     def _resolved(self) -> "dict[str, Blueprint]":
         return {}
 
+    def emptied(self) -> "Blueprint":
+        """The same factory before anything was released to it."""
+        return Blueprint(
+            None, Resource(Kind.FACTORY, self.factory.name, {}, self.factory.origin), []
+        )
+
     def duplicates(self) -> Iterator[Diagnostic]:
         """An error for each resource whose name an earlier one has. No target can hold both."""
         for resource in self.resources:

@@ -10,7 +10,15 @@ _INDENTED = _COMPACT | orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
 
 
 def dump_json(value: object, *, compact: bool = False) -> bytes:
-    option = _COMPACT if compact else _INDENTED
+    return _dump(value, _COMPACT if compact else _INDENTED)
+
+
+def fingerprint(value: object) -> bytes:
+    """Equal for equal JSON, whatever the order of keys. To Python, 1 equals true."""
+    return _dump(value, _COMPACT | orjson.OPT_SORT_KEYS)
+
+
+def _dump(value: object, option: int) -> bytes:
     try:
         return orjson.dumps(value, option=option)
     except orjson.JSONEncodeError:

@@ -58,7 +58,15 @@ _DECLARED = {
     "object": "Object",
 }
 # An empty text is a value in these, such as "no quote character".
-_EMPTY_IS_ABSENT = ("description", "name", "folderPath", "fileName", "secretVersion", "tenant")
+_EMPTY_IS_ABSENT = (
+    "description",
+    "name",
+    "folderPath",
+    "fileName",
+    "secretVersion",
+    "tenant",
+    "script",
+)
 _DATA = ("value", "defaultValue", "body")
 
 
@@ -67,7 +75,7 @@ def meaning_of(resource: Resource) -> JsonObject:
         constants = as_object(resource.properties.get("globalParameters"))
         specification = shape("GlobalParameterSpecification")
         normal = {name: normal_form(value, specification) for name, value in constants.items()}
-        return _without_blanks(resource.properties | {"globalParameters": normal})
+        return _without_blanks(resource.properties) | {"globalParameters": normal}
     properties = {k: v for k, v in resource.properties.items() if k != "lastPublishTime"}
     return dict(normal_form(properties, shape(resource.kind.shape_name)))
 

@@ -1,7 +1,7 @@
 """Literal secrets: where they stand, and values with them masked."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -70,6 +70,26 @@ def masked(value: Any) -> Any:
 
     has_credential = "encryptedCredential" in as_object(as_object(value).get("typeProperties"))
     return copy(holder, 0) if found or has_credential else value
+
+
+def secret_texts(value: object) -> set[str]:
+    """The secrets themselves, so that they can be masked wherever else they turn up."""
+    found = {s.container[s.key][start:end] for s in find_secrets(value) for start, end in s.spans}
+    credential = as_object(as_object(value).get("typeProperties")).get("encryptedCredential")
+    return found | {credential} if credential and isinstance(credential, str) else found
+
+
+def without(secrets: Collection[str], value: Any) -> Any:
+    """A JSON value with each of these texts masked."""
+    if not secrets:
+        return value
+    if isinstance(value, dict):
+        return {key: without(secrets, child) for key, child in value.items()}
+    if isinstance(value, list):
+        return [without(secrets, child) for child in value]
+    for secret in sorted(secrets, key=len, reverse=True) if isinstance(value, str) else ():
+        value = value.replace(secret, MASK)
+    return value
 
 
 def masked_text(text: str) -> str:

@@ -1,9 +1,7 @@
 """A run as JSON that is safe to print."""
 
-from typing import Any
-
 from ..model.nodes import JsonObject
-from ..model.secrets import masked
+from ..model.secrets import masked, without
 from ..model.settings import MASK
 from .runs import PipelineRun
 
@@ -30,17 +28,4 @@ def run_as_json(run: PipelineRun) -> JsonObject:
         key: getattr(run, key)
         for key in ("pipeline", "status", "error", "parameters", "variables", "returned")
     }
-    report = masked(summary | {"activities": activities})
-    return dict(
-        _without(report, sorted(run.secrets, key=len, reverse=True)) if run.secrets else report
-    )
-
-
-def _without(value: Any, secrets: list[str]) -> Any:
-    if isinstance(value, dict):
-        return {key: _without(child, secrets) for key, child in value.items()}
-    if isinstance(value, list):
-        return [_without(child, secrets) for child in value]
-    for secret in secrets if isinstance(value, str) else ():
-        value = value.replace(secret, MASK)
-    return value
+    return dict(without(run.secrets, masked(summary | {"activities": activities})))

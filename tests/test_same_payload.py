@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 from typing import NamedTuple
 
 import pytest
@@ -114,33 +113,30 @@ def values_with_secrets(template, values):
     return supplied
 
 
+def templates_of(build):
+    """What a release deploys: the template, or its parts."""
+    whole = build.out / "arm/ARMTemplateForFactory.json"
+    # The engine's wrapper ignores conditions, so such a template is judged by its twin.
+    if any("condition" in entry for entry in json.loads(whole.read_bytes())["resources"]):
+        return [whole.with_name(f"PrePostDeployment.{build.environment}.json")]
+    return list(whole.parent.glob("linkedTemplates/ArmTemplate_[0-9]*.json")) or [whole]
+
+
 def test_arm_engine_gives_the_json(builds):
-    pairs = []
+    pairs = {}
     for build in builds:
         suffix = "" if build.environment == "default" else f".{build.environment}"
-        template = build.out / "arm/ARMTemplateForFactory.json"
-        values = values_with_secrets(
-            template, build.out / f"arm/ARMTemplateParametersForFactory{suffix}.json"
-        )
-        # The engine's wrapper ignores conditions, so such a template is judged by its twin.
-        is_conditional = b'"condition"' in re.sub(rb'"condition": \{', b"", template.read_bytes())
-        pairs.append(
-            (
-                template.with_name(f"PrePostDeployment.{build.environment}.json")
-                if is_conditional
-                else template,
-                values,
-            )
-        )
-    for build, result in zip(builds, evaluate_templates(pairs), strict=True):
+        values = build.out / f"arm/ARMTemplateParametersForFactory{suffix}.json"
+        pairs |= {(t, values_with_secrets(t, values)): build for t in templates_of(build)}
+    deployed = {build: {} for build in builds}
+    for build, result in zip(pairs.values(), evaluate_templates(pairs), strict=True):
         assert "error" not in result, (build, result)
-        deployed = {}
         for resource in result["resources"]:
             collection = resource["type"].rpartition("/")[2].lower()
-            deployed[FOLDERS.get(collection, collection), resource["name"].rpartition("/")[2]] = (
-                resource["properties"]
-            )
-        assert_same(deployed, build)
+            key = FOLDERS.get(collection, collection), resource["name"].rpartition("/")[2]
+            deployed[build][key] = resource["properties"]
+    for build in builds:
+        assert_same(deployed[build], build)
 
 
 def test_terraform_gives_the_json(builds, tmp_path):

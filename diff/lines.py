@@ -1,0 +1,13 @@
+"""An edit as lines that start as those of a unified diff do."""
+
+from .results import SIGNS, Edit, only_in
+
+
+def edit_lines(edit: Edit) -> list[str]:
+    heading = f"{SIGNS[edit.action]} {edit.place}{only_in(edit.environments)}"
+    if edit.lines:
+        return [
+            f"{heading}:",
+            *(f"{line[0]}   {line[1:]}" if line != "..." else "    ..." for line in edit.lines),
+        ]
+    return [f"{heading}: {' -> '.join(filter(None, (edit.old, edit.new)))}"]

@@ -1,0 +1,81 @@
+"""Which resource of one side is which of the other, in one environment."""
+
+import re
+from collections.abc import Callable, Hashable, Iterator
+from typing import NamedTuple
+
+from ..model.blueprint import Blueprint
+from ..model.json_text import fingerprint
+from ..model.kinds import Kind
+from ..model.meaning import meaning_of
+from ..model.resource import Resource
+
+_REFERENCE_NAME = re.compile(rb'"referenceName":"(?:[^"\\]|\\.)*"')
+
+
+class Pair(NamedTuple):
+    """One side is None where the resource was added or removed."""
+
+    old: Resource | None
+    new: Resource | None
+
+    @property
+    def resource(self) -> Resource:
+        found = self.new or self.old
+        assert found
+        return found
+
+    @property
+    def is_renamed(self) -> bool:
+        return bool(
+            self.old
+            and self.new
+            and self.old.key != self.new.key
+            and self.new.kind is not Kind.FACTORY
+        )
+
+
+def differing_pairs(old: Blueprint, new: Blueprint) -> list[Pair]:
+    pairs = [Pair(old.index[key], new.index[key]) for key in new.index if key in old.index]
+    pairs = [pair for pair in pairs if _differ(*pair)]
+    removed = [resource for key, resource in old.index.items() if key not in new.index]
+    added = [resource for key, resource in new.index.items() if key not in old.index]
+    for likeness in (_content, _activity_names):
+        renames = list(_renames(removed, added, likeness))
+        taken = {resource for pair in renames for resource in pair}
+        removed, added = ([r for r in side if r not in taken] for side in (removed, added))
+        pairs += renames
+    pairs += [Pair(r, None) for r in removed] + [Pair(None, r) for r in added]
+    return sorted(
+        pairs, key=lambda pair: (list(Kind).index(pair.resource.kind), pair.resource.name)
+    )
+
+
+def _differ(old: Resource | None, new: Resource | None) -> bool:
+    assert old
+    assert new
+    if old.name == new.name and fingerprint(old.properties) == fingerprint(new.properties):
+        return False
+    return old.name != new.name or fingerprint(meaning_of(old)) != fingerprint(meaning_of(new))
+
+
+def _renames(
+    removed: list[Resource], added: list[Resource], likeness: Callable[[Resource], Hashable]
+) -> Iterator[Pair]:
+    """Where several are alike, no rename is certain."""
+    groups: dict[Hashable, tuple[list[Resource], list[Resource]]] = {}
+    for side, resources in enumerate((removed, added) if removed and added else ()):
+        for resource in resources:
+            if key := likeness(resource):
+                groups.setdefault((resource.kind, key), ([], []))[side].append(resource)
+    return (Pair(olds[0], news[0]) for olds, news in groups.values() if len(olds) == len(news) == 1)
+
+
+def _content(resource: Resource) -> bytes:
+    """What it refers to may have been renamed with it."""
+    return _REFERENCE_NAME.sub(b"", fingerprint(meaning_of(resource)))
+
+
+def _activity_names(resource: Resource) -> frozenset[str]:
+    names = frozenset(activity.name for activity in resource.scan.activities)
+    return names if len(names) > 2 else frozenset()

@@ -1,0 +1,248 @@
+import re
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+
+import adfgen as adf
+from adfgen import Value
+from adfgen.diff.lines import edit_lines
+from adfgen.diff.markdown import MARKER
+from support.factories import call, factory_of
+from support.projects import run_cli, write_files
+
+NOW = datetime(2027, 1, 11, tzinfo=UTC)
+SECRET = "Zk3v9QpL0aT7xW2m"
+
+
+def lines(old, new):
+    comparison = adf.compare(old, new)
+    return [
+        line for change in comparison.changes for edit in change.edits for line in edit_lines(edit)
+    ]
+
+
+def pipeline_file(folder, activities, **properties):
+    return write_files(
+        folder, {"pipeline/pl.json": {"properties": {"activities": activities, **properties}}}
+    )
+
+
+def web(name, **settings):
+    return {
+        "name": name,
+        "type": "WebActivity",
+        "typeProperties": {"method": "GET", "url": "u", **settings},
+    }
+
+
+def test_spelling_order_and_defaults_are_no_change(tmp_path):
+    noisy = web(
+        "A", url={"value": "@ Concat( 'a' ,item()['b'])\n", "type": "Expression"}, headers={}
+    )
+    noisy |= {
+        "dependsOn": [],
+        "policy": {"timeout": "0.12:00:00", "retry": 0, "secureInput": False},
+    }
+    old = pipeline_file(tmp_path / "old", [web("B"), noisy], annotations=[], lastPublishTime="2020")
+    new = pipeline_file(tmp_path / "new", [web("A", url="@concat('a', item().b)"), web("B")])
+    assert run_cli("diff", old, new, "--exit-code").stdout == "No changes\n"
+    assert run_cli("diff", old, new, "--format", "markdown").stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"defaultValue": 1}, {"defaultValue": True}),
+        ({"defaultValue": 1}, {"defaultValue": "1"}),
+        ({}, {"defaultValue": ""}),
+        ({}, {"defaultValue": []}),
+        ({"defaultValue": {"a": None}}, {"defaultValue": {}}),
+        ({"defaultValue": {"__a": 1}}, {"defaultValue": {"__a": 2}}),
+        ({"defaultValue": [1, 2]}, {"defaultValue": [2, 1]}),
+        ({"defaultValue": "@ a()"}, {"defaultValue": "@a()"}),
+    ],
+)
+def test_a_changed_default_is_a_change(old, new, tmp_path):
+    sides = (
+        pipeline_file(tmp_path / name, [], parameters={"x": {"type": "Object", **spec}})
+        for name, spec in (("old", old), ("new", new))
+    )
+    assert lines(*sides)[0].startswith(
+        (
+            "~ parameters.x.defaultValue",
+            "+ parameters.x.defaultValue",
+            "- parameters.x.defaultValue",
+        )
+    )
+
+
+def test_activities_pair_by_name_at_any_depth():
+    def old(p):
+        call(p, "First")
+        call(p, "Moved")
+        p.wait("Gone", 1)
+
+    def new(p):
+        call(p, "Start")
+        with p.if_("Maybe", True):
+            call(p, "Moved", retries=2)
+
+    assert lines(factory_of(old), factory_of(new)) == [
+        '~ activity "Start", name: "First" -> "Start"',
+        '+ activity "Maybe": {"type":"IfCondition","after":[["Start","Succeeded"]],"expression":"@true"}',
+        '- activity "Moved", after: [["Start","Succeeded"]]',
+        '+ activity "Moved", policy.retry: 2',
+        '+ activity "Moved", within: ["Maybe","true"]',
+        '- activity "Gone": {"type":"Wait","after":[["Moved","Succeeded"]],"waitTimeInSeconds":1}',
+    ]
+
+
+def test_sql_and_mappings_diff_by_line():
+    def version(column, mappings):
+        sql = adf.AzureSql("ls_sql", "s", "d")
+        table = adf.dataset(sql.table("dbo", "T"), name="ds")
+        query = f"SELECT a,\n  {column}\nFROM t"
+        return factory_of(lambda p: p.copy("C", table, to=table, query=query, mappings=mappings))
+
+    columns = {name: name for name in "abcdef"}
+    found = lines(version("b", columns), version("c", {"z": "z"} | columns))
+    assert [line for line in found if line[0] in "+-"] == [
+        "-     b",
+        "+     c",
+        '+   {"source":{"name":"z"},"sink":{"name":"z"}}',
+    ]
+
+
+def estate(server="sql", window=1, started=("prod",), dataset="ds_orders", extra=False):
+    env = adf.Environments("dev", "prod")
+    host = env.value("host", dev="sql", prod=server)
+    sql = adf.AzureSql(
+        "ls_sql", host, "d", user="u", password=env.secret("new" if extra else "password")
+    )
+    orders = adf.dataset(sql.table("dbo", "Orders"), name=dataset)
+
+    @adf.pipeline
+    def pl_read(p):
+        p.lookup("Read", orders)
+
+    start = date(2027, 1, 1)
+    trigger = adf.TumblingWindow(
+        "tr_window", pl_read, timedelta(hours=window), start=start, started=started
+    )
+    return adf.Factory("adf-test", trigger, environments=env)
+
+
+@pytest.mark.parametrize(
+    ("change", "code", "message", "environments"),
+    [
+        ({"server": "other"}, "endpoint", 'linked service "ls_sql" changes: server', ("prod",)),
+        ({"window": 2}, "replay", "must be recreated, and will run 120 past windows", ("prod",)),
+        ({"started": ()}, "trigger-state", 'trigger "tr_window" stops', ("prod",)),
+        ({"dataset": "ds_new"}, "removal", 'is removed, and replaced by "ds_new"', ()),
+        ({"extra": True}, "new-parameter", 'supply the new secret "new"', ()),
+    ],
+)
+def test_risks(change, code, message, environments):
+    risk = adf.compare(estate(), estate(**change), now=NOW).risks[-1]
+    assert (risk.code, risk.environments) == (code, environments)
+    assert risk.message.endswith(message)
+
+
+def test_impact_plan_and_rename():
+    comparison = adf.compare(estate(), estate(dataset="ds_new"), env="prod")
+    assert comparison.changes[-1].impact == ("pipeline/pl_read", "trigger/tr_window")
+    assert comparison.plans[0].steps() == [
+        ("Stop", ("trigger/tr_window",)),
+        ("Deploy", ("dataset/ds_new", "pipeline/pl_read")),
+        ("Delete", ("dataset/ds_orders",)),
+        ("Start", ("trigger/tr_window",)),
+    ]
+    listed = [(c["action"], c["name"]) for c in comparison.to_json()["changes"]]
+    assert listed == [("change", "pl_read"), ("add", "ds_new"), ("remove", "ds_orders")]
+
+
+def test_dependants_are_deleted_first():
+    (plan,) = adf.compare(estate(), adf.Factory("adf-test"), env="dev").plans
+    assert [name.partition("/")[0] for name in plan.delete] == [
+        "trigger",
+        "pipeline",
+        "dataset",
+        "linkedService",
+    ]
+
+
+def test_only_new_diagnostics_are_shown():
+    def old(p, a: Value[str]):
+        call(p, "Call")
+
+    def new(p, a: Value[str], b: Value[str]):
+        call(p, "Call")
+
+    (diagnostic,) = adf.compare(factory_of(old), factory_of(new)).diagnostics
+    assert diagnostic.message.endswith('"b"')
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "json"])
+@pytest.mark.parametrize(
+    "target", [[], ["--target", "arm"], ["--target", "terraform"], ["--target", "json"]]
+)
+def test_secrets_are_masked_on_both_sides(form, target, tmp_path):
+    old = pipeline_file(
+        tmp_path / "old",
+        [
+            web("A", headers={"x-api-key": f'{SECRET}"1', "b": f'{SECRET}"1'}),
+            web("B", url=f"https://u:{SECRET}@h"),
+        ],
+    )
+    new = pipeline_file(
+        tmp_path / "new", [web("A", headers={"x-api-key": f"{SECRET}${{2", "note": f'{SECRET}"1'})]
+    )
+    result = run_cli("diff", old, new, "--format", form, "--exit-code", *target)
+    assert result.exit_code == 3
+    assert "x-api-key" in result.stdout
+    assert SECRET not in result.stdout
+
+
+def test_names_stay_text_in_markdown_mermaid_and_the_terminal(tmp_path):
+    name = '</summary><img src=x> [a](b) *c* @team `` ``` "]\x1b[31m\n# end'
+    old = write_files(tmp_path / "old", {"pipeline/p.json": {"name": name, "properties": {}}})
+    new = write_files(
+        tmp_path / "new",
+        {"pipeline/p.json": {"name": name, "properties": {"activities": [web(name)]}}},
+    )
+    assert "\x1b" not in run_cli("diff", old, new).stdout
+    markdown = run_cli("diff", old, new, "--format", "markdown").stdout
+    outside_the_diff = re.sub(r"(?ms)^````diff$.*?^````$", "", markdown)
+    assert markdown.startswith(MARKER)
+    assert not re.search(r'<img|\[a]|\*c|@team|\n# end|"]\W31m', outside_the_diff)
+
+
+def test_a_comment_fits_and_keeps_every_removal():
+    def pipelines(prefix, count, seconds):
+        return [
+            adf.pipeline(name=f"{prefix}_{n}")(lambda p: p.wait("Wait", seconds))
+            for n in range(count)
+        ]
+
+    old = adf.Factory("adf-test", pipelines("pl_gone", 2000, 1), pipelines("pl_kept", 900, 2))
+    markdown = adf.compare(old, adf.Factory("adf-test", pipelines("pl_kept", 900, 3))).to_markdown()
+    assert len(markdown) < 65_536
+    assert len(set(re.findall(r"pl_gone_\d+", markdown))) == 2000
+    assert "more changes do not fit" in markdown
+
+
+def test_a_changed_table_list_shows_in_its_sql(tmp_path):
+    def version(*names):
+        sql, lake = adf.AzureSql("ls_sql", "s", "d"), adf.DataLake("ls_lake", "https://a")
+        tables = [adf.Table("dbo", name) for name in names]
+        return adf.Factory(
+            "adf-test",
+            adf.metadata_copy(
+                "pl", tables, source=sql, sink=adf.LakeSink(lake, "raw"), control=sql
+            ),
+        )
+
+    comparison = adf.compare(version("B"), version("A", "B"))
+    assert comparison.changes == []
+    (added,) = (line for line in comparison.files[0].lines if line[0] in "+-")
+    assert added.startswith("+    (N'dbo', N'A'")
