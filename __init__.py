@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from .api.load import load as load
     from .api.simulate import evaluate as evaluate
     from .api.simulate import simulate as simulate
+    from .api.to_python import to_python as to_python
     from .simulator.evaluation import EvaluationError as EvaluationError
     from .simulator.mocks import Failure as Failure
     from .simulator.mocks import InTurn as InTurn
@@ -48,6 +49,7 @@ else:
         "check": ".api.check",
         "compare": ".api.compare",
         "graph": ".api.graph",
+        "to_python": ".api.to_python",
         "load": ".api.load",
         "evaluate": ".api.simulate",
         "simulate": ".api.simulate",

@@ -73,9 +73,8 @@ def _check(
     ]
     if missing:
         # A pipeline starts without an argument and reads it as null, which some factories rely on.
-        is_python_call = getattr(place.container.get("pipeline"), "uses", None) or getattr(
-            place.container.get("pipelineReference"), "uses", None
-        )
+        called = place.container.get("pipeline") or place.container.get("pipelineReference")
+        is_python_call = getattr(called, "uses", None) and not getattr(called, "is_partial", False)
         is_certain = target.kind is not Kind.PIPELINE or bool(is_python_call)
         message = f"{target} needs an argument for {', '.join(missing)}"
         where = Place(place.container, None, place.activity)

@@ -3,7 +3,7 @@
 from ..model.declared_types import declared_type, is_secure
 from ..model.diagnostics import misspelling_of, suggest
 from ..model.expressions.functions import ANY
-from ..model.expressions.reads import Read
+from ..model.expressions.reads import SYSTEM_VARIABLES, Read
 from ..model.kinds import Kind
 from ..model.nodes import JsonObject, as_object, as_text, member, path_to
 from ..model.scan import Activity, Place
@@ -11,10 +11,6 @@ from .expression_types import STRING, Types
 from .outputs import check_output, warn_if_exposed
 from .subject import Subject, a
 
-_SYSTEM_VARIABLES = (
-    "DataFactory GroupId Pipeline RunId TriggerId TriggerName TriggerTime TriggerType "
-    "TriggeredByPipelineName TriggeredByPipelineRunId"
-).split()
 _KINDS = {"dataset": Kind.DATASET, "linkedservice": Kind.LINKED_SERVICE}
 _TRIGGER_TYPES_WITH = {
     "scheduledtime": ("ScheduleTrigger", "TumblingWindowTrigger"),
@@ -81,9 +77,9 @@ class Scope:
         if first.lower() == "globalparameters":
             declared = self._subject.factory.global_parameters
             return self._declared(read, 1, declared, "the factory", "global parameter", place)
-        if first.lower() in map(str.lower, _SYSTEM_VARIABLES):
+        if first.lower() in map(str.lower, SYSTEM_VARIABLES):
             return STRING if len(read.path) == 1 and not read.optional[0] else ANY
-        known = [*_SYSTEM_VARIABLES, "parameters", "globalParameters"]
+        known = [*SYSTEM_VARIABLES, "parameters", "globalParameters"]
         is_parameter = member(self._resource.parameters, first) is not None
         notes = [f'did you mean "parameters.{first}"?'] if is_parameter else suggest(first, known)
         is_certain = not read.optional[0] and bool(is_parameter or misspelling_of(first, known))

@@ -1,15 +1,15 @@
 """Schedules, windows and event filters."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from ..model.diagnostics import suggest
 from ..model.kinds import Kind
 from ..model.nodes import JsonObject, as_list, as_object, as_text
 from ..model.scan import Place
-from ..model.timespans import parse_timespan
+from ..model.timespans import parse_timespan, read_instant, read_time
 from ..model.zones import iana_zone, windows_zone, zone_names
 from .subject import Subject
-from .values import check_range, fits, read_time
+from .values import check_range, fits
 
 _FREQUENCY_OF = {"weekDays": "Week", "monthDays": "Month", "monthlyOccurrences": "Month"}
 _RANGES = {"minutes": (0, 59), "hours": (0, 23), "monthDays": (-31, 31)}
@@ -80,7 +80,7 @@ def _check_zone(subject: Subject, recurrence: JsonObject) -> None:
 
 
 def _check_period(subject: Subject, holder: JsonObject) -> None:
-    start, end = (_as_instant(holder.get(key)) for key in ("startTime", "endTime"))
+    start, end = (read_instant(holder.get(key)) for key in ("startTime", "endTime"))
     now = subject.configuration.now
     if start and end and end <= start:
         _refuse(subject, "the trigger ends before it starts", holder, "endTime")
@@ -88,11 +88,6 @@ def _check_period(subject: Subject, holder: JsonObject) -> None:
         if subject.resource.properties.get("runtimeState") == "Started":
             message = "the trigger's end has passed, so it cannot be started"
             subject.warn("invalid-trigger", message, Place(holder, "endTime"))
-
-
-def _as_instant(value: object) -> datetime | None:
-    time = read_time(value)
-    return time and time.replace(tzinfo=time.tzinfo or UTC)
 
 
 def _check_windows(subject: Subject, properties: JsonObject) -> None:

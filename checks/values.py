@@ -1,7 +1,6 @@
 """A single value against its field of the catalogue."""
 
 import re
-from datetime import datetime
 
 from ..model.catalogue import Field
 from ..model.declared_types import type_of
@@ -10,7 +9,7 @@ from ..model.expressions import is_expression
 from ..model.kinds import Kind
 from ..model.nodes import as_object, unwrapped
 from ..model.scan import Place
-from ..model.timespans import parse_timespan
+from ..model.timespans import parse_timespan, read_time
 from .expression_types import result_of
 from .subject import Subject, a
 
@@ -86,13 +85,6 @@ def fits(value: object, wanted: str) -> bool:
         case "datetime":
             return read_time(value) is not None
     return value.lstrip()[:1] == ("[" if wanted == "array" else "{")
-
-
-def read_time(value: object) -> datetime | None:
-    try:
-        return datetime.fromisoformat(value) if isinstance(value, str) else None
-    except ValueError:
-        return None
 
 
 def _is_secret(value: object, field: Field) -> bool:

@@ -58,9 +58,7 @@ def compare_blueprints(
 
 def _environments(old: Blueprint, new: Blueprint, wanted: str | None) -> tuple[str, ...]:
     """A side without environments is compared with each of the other's."""
-    names = [
-        name for name in {**dict.fromkeys(new.environments), **dict.fromkeys(old.environments)}
-    ]
+    names = dict.fromkeys((*new.environments, *old.environments))
     named = tuple(name for name in names if name != DEFAULT_ENVIRONMENT) or tuple(names)
     return replace(new, environments=named).select(wanted)
 

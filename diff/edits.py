@@ -1,4 +1,4 @@
-"""The differences within one resource. Activities are paired by name, and deepdiff gets the rest."""
+"""The differences within one resource. Activities pair by name; deepdiff gets the rest."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -30,7 +30,9 @@ def edits_between(old: Resource, new: Resource) -> Iterator[Edit]:
     if old.key == new.key and old.name != new.name:
         yield editor.edit(None, "name", old.name, new.name)
     if new.kind is Kind.PIPELINE:
-        yield from editor.of_activities(_flattened(before), _flattened(after))
+        order = {activity.name: index for index, activity in enumerate(new.scan.activities)}
+        edits = editor.of_activities(_flattened(before), _flattened(after))
+        yield from sorted(edits, key=lambda edit: order.get(edit.activity or "", len(order)))
         before, after = (
             {k: v for k, v in side.items() if k != "activities"} for side in (before, after)
         )
@@ -50,7 +52,9 @@ class _Editor:
         self, old: dict[str, JsonObject], new: dict[str, JsonObject]
     ) -> Iterator[Edit]:
         renames = _renamed_activities(old, new)
-        old = {renames.get(key, key): _following(renames, node, new) for key, node in old.items()}
+        old = {
+            renames.get(key, key): _following(renames, node, old, new) for key, node in old.items()
+        }
         for key in {**new, **old}:
             name = as_text(new.get(key, old.get(key, {})).get("name"))
             if key in old and key in new:
@@ -78,7 +82,7 @@ class _Editor:
             zip_ordered_iterables=True,
             custom_operators=[_UnevenLists()],
             ignore_private_variables=False,
-        )  # type: ignore[list-item]
+        )
         edits = []
         for level in (level for levels in difference.values() for level in levels):
             path = tuple(level.path(output_format="list"))
@@ -100,7 +104,7 @@ class _Editor:
         sides = [_lines(value) if text else [] for value, text in zip(values, texts, strict=True)]
         if is_long and (lines := line_diff(*sides)):
             return Edit(action, activity, path, lines=lines)
-        return Edit(action, activity, path, *texts)
+        return Edit(action, activity, path, texts[0], texts[1])
 
     def _described(self, activity: JsonObject) -> JsonObject:
         settings = as_object(activity.get("typeProperties"))
@@ -108,7 +112,7 @@ class _Editor:
 
 
 class _UnevenLists:
-    """deepdiff would pair items by position, and report one insertion as a change of all after it."""
+    """deepdiff would pair items by position, so one insertion would change all after it."""
 
     def match(self, level: Any) -> bool:
         are_lists = isinstance(level.t1, list) and isinstance(level.t2, list)
@@ -170,14 +174,31 @@ def _renamed_activities(old: dict[str, JsonObject], new: dict[str, JsonObject]) 
     }
 
 
-def _following(renames: dict[str, str], node: JsonObject, new: dict[str, JsonObject]) -> JsonObject:
+def _following(
+    renames: dict[str, str],
+    node: JsonObject,
+    old: dict[str, JsonObject],
+    new: dict[str, JsonObject],
+) -> JsonObject:
     """An old activity with the new names of its neighbours, so that a rename is said once."""
 
     def renamed(place: list[Any]) -> list[Any]:
         key = renames.get(str(place[0]).lower())
         return [new[key]["name"], *place[1:]] if key else place
 
-    node = node | ({"within": renamed(node["within"])} if "within" in node else {})
+    node = dict(node)
+    if "within" in node:
+        parent, *branch = node["within"]
+        before, after = (
+            as_list(as_object(side.get(key, {}).get("typeProperties")).get("cases"))
+            for side, key in (
+                (old, parent.lower()),
+                (new, renames.get(parent.lower(), parent.lower())),
+            )
+        )
+        if len(before) == len(after) and branch and branch[0] in before and branch[0] not in after:
+            branch = [after[before.index(branch[0])]]
+        node["within"] = renamed([parent, *branch])
     if "after" in node:
         node["after"] = sorted(map(renamed, node["after"]), key=lambda edge: str(edge[0]).lower())
     return node

@@ -103,7 +103,7 @@ def _listed(names: tuple[str, ...]) -> str:
 
 
 def _text(text: str) -> str:
-    """Entities mean the same in Markdown and in HTML. An empty comment breaks links and mentions."""
+    """Entities mean the same in Markdown and HTML. An empty comment breaks links and mentions."""
     pieces = re.split(r"(?<=[@#!])|(?<=:)(?=//|\w+:)|(?<=www)(?=\.)", text)
     special = re.compile(r"""[^\w ,.:/'"()-]|(?<![^\W_])_|_(?![^\W_])|^[-\d]""")
     return "<!---->".join(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from ..generators.deployment import Deployment
 from ..model.blueprint import Blueprint
@@ -11,6 +11,7 @@ from ..model.kinds import Kind
 from ..model.meaning import meaning_of
 from ..model.nodes import as_object, as_text
 from ..model.resource import Resource
+from ..model.timespans import read_instant
 from .pairing import Pair
 from .results import Edit, Risk
 
@@ -57,7 +58,7 @@ def risks_of(pair: Pair, edits: Sequence[Edit], now: datetime) -> Iterator[Risk]
 
 
 def new_parameters(old: Blueprint, new: Blueprint, names: set[str]) -> Iterator[Risk]:
-    """Parameters without a value. Only the resources with these lower-case names can have new ones."""
+    """Parameters without a value. Only resources with these lower-case names can have new ones."""
 
     def needed(blueprint: Blueprint) -> dict[str, bool]:
         resources = [r for r in blueprint.resources if r.name.lower() in names or r.scan.deferred]
@@ -103,7 +104,11 @@ def _of_trigger(pair: Pair, now: datetime) -> Iterator[Risk]:
 
 def _windows(trigger: Resource) -> tuple[object, object, datetime | None]:
     settings = as_object(meaning_of(trigger).get("typeProperties"))
-    return settings.get("frequency"), settings.get("interval"), _time(settings.get("startTime"))
+    return (
+        settings.get("frequency"),
+        settings.get("interval"),
+        read_instant(settings.get("startTime")),
+    )
 
 
 def _past_windows(trigger: Resource, now: datetime) -> int:
@@ -113,13 +118,5 @@ def _past_windows(trigger: Resource, now: datetime) -> int:
         unit and start and isinstance(interval, int) and interval > 0
     ):
         return 0
-    end = min(now, _time(trigger.type_properties.get("endTime")) or now)
+    end = min(now, read_instant(trigger.type_properties.get("endTime")) or now)
     return max((end - start) // unit // interval, 0)
-
-
-def _time(value: object) -> datetime | None:
-    try:
-        time = datetime.fromisoformat(as_text(value))
-    except ValueError:
-        return None
-    return time.replace(tzinfo=time.tzinfo or UTC)

@@ -23,8 +23,10 @@ _record: "ContextVar[list[Definition[object]] | None]" = ContextVar("record", de
 class Linked(Node):
     """A node that keeps hold of the definitions that it names, so that a factory reaches them."""
 
-    __slots__ = ("uses",)
+    __slots__ = ("is_partial", "uses")
     uses: tuple[Any, ...]
+    is_partial: bool
+    """Set on a reference whose author means to leave arguments out."""
 
     @classmethod
     def of(cls, members: JsonObject, uses: tuple[Any, ...]) -> Self:
@@ -99,6 +101,14 @@ class Definition(Generic[R_co]):
 
     def reference(self) -> R_co:
         return self._reference({})
+
+    def passing(self, arguments: Mapping[str, object]) -> R_co:
+        """A reference with arguments by their names in Data Factory, which only `check` judges."""
+        from .wire import to_wire
+
+        reference = self._reference(to_wire(arguments))
+        cast(Linked, reference).is_partial = True
+        return reference
 
     def _reference(self, arguments: Mapping[str, object]) -> R_co:
         """A reference with arguments that are already in wire format."""

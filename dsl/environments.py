@@ -104,6 +104,10 @@ class Secret:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
 
+    def exposed(self) -> Expr[str]:
+        """The secret as text, for a place that is not secure. Monitoring will show it."""
+        return Deployed(self.setting, "string")
+
     def misplaced(self) -> AdfgenError:
         return misuse(
             "misplaced-secret",

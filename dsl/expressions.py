@@ -202,6 +202,8 @@ class Written(Expr[Any]):
 
     @property
     def source(self) -> str:  # type: ignore[override]
+        if has_marker(self.text):
+            raise misuse("mixed-expression", "adf.expr() with a setting cannot be part of another")
         try:
             return language.print_source(language.parse(self.text))
         except language.ExpressionSyntaxError as error:
@@ -227,15 +229,19 @@ class PlainText(Expr[str]):
         return PlainText(change_case(self.text, "upper"))
 
 
-def expr(text: str) -> Expr[Any]:
-    """An expression in Data Factory's own syntax: `adf.expr("@item().name")`."""
-    if not isinstance(text, str) or has_marker(text):
+def expr(text: "Value[str]") -> Expr[Any]:
+    """An expression in Data Factory's own syntax: `adf.expr("@item().name")`.
+
+    A setting within it becomes part of the code, as it is.
+    """
+    wire = f"{text}"
+    if has_marker(wire) and not all(hasattr(value, "deferred") for value in split_markers(wire)[1]):
         raise misuse(
             "mixed-expression",
-            "adf.expr() takes plain text, with no setting or expression inside",
+            "adf.expr() takes text, with no other expression inside",
             "combine expressions with fn, operators or an f-string",
         )
-    return Written(text)
+    return Written(wire)
 
 
 def literal(text: "Value[str]") -> Expr[str]:

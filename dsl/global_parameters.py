@@ -25,15 +25,16 @@ class GlobalParameter(Expr[T]):
 
     __slots__ = ("declaration",)
 
-    def __init__(self, name: str, value: Value[T]) -> None:
+    def __init__(self, name: str, value: Value[T], *, type: str | None = None) -> None:
+        """`type` is the type to declare, such as "Float", where it is not that of the value."""
         wire = to_wire(value, evaluated=False)
-        kind = value.type if isinstance(value, Expr) else value_type(type(value))
+        kind = value.type if isinstance(value, Expr) else value_type(value.__class__)
         if isinstance(wire, str):
             kind = "string"
         if kind == "any" or isinstance(wire, Node):
             message = f'the global parameter "{name}" needs a constant or a setting as its value'
             raise misuse("unsupported-value", message)
-        specification = Node(type=PARAMETER_TYPES[kind], value=wire)
+        specification = Node(type=type or PARAMETER_TYPES[kind], value=wire)
         specification.origin = call_site()
         self.declaration = GlobalDeclaration(fixed_text(name, "a parameter's name"), specification)
         super().__init__(

@@ -61,7 +61,7 @@ class TypedNode(Linked):
     def copy(self) -> Self:
         """A shallow copy of the same class, which keeps its origin."""
         node = self.of(self, self.uses)
-        node.origin = self.origin
+        node.origin, node.is_partial = self.origin, getattr(self, "is_partial", False)
         return node
 
 

@@ -8,7 +8,7 @@ from ..model.blueprint import DEFAULT_ENVIRONMENT
 from ..model.diagnostics import AdfgenError
 from ..model.expressions import escape, interpolate, is_expression
 from ..model.nodes import Node
-from ..model.settings import Deferred, Text, resolve
+from ..model.settings import Deferred, Setting, Text, resolve
 from .call_sites import misuse
 from .definitions import Definition, Linked
 from .environments import Deployed, Secret, deployed_text
@@ -42,7 +42,7 @@ def to_expression(value: object) -> Any:
     if isinstance(value, Node):
         return value
     if isinstance(value, Written):
-        return _wrap(value.text, ())
+        return _wrap(_with_settings(value.text), ())
     if isinstance(value, str) and is_expression(value) and not has_marker(value):
         raise _would_be_evaluated()
     expression = as_expr(value)
@@ -109,7 +109,9 @@ def _read_text(text: str, evaluated: bool) -> tuple[str | Deferred, tuple[Any, .
 
 def _with_settings(text: str) -> str | Deferred:
     """Expression text, with the markers of its settings turned into deferred parts."""
-    return (deployed_text(*split_markers(text)) or text) if has_marker(text) else text
+    wire = (deployed_text(*split_markers(text)) or text) if has_marker(text) else text
+    only = wire.parts[0] if isinstance(wire, Text) and len(wire.parts) == 1 else None
+    return only if isinstance(only, Setting) and only.type == "string" else wire
 
 
 def _wrap(text: str | Deferred, uses: tuple[Any, ...]) -> Linked:

@@ -7,6 +7,7 @@ from ..model.diagnostics import Diagnostic, Severity
 from ..model.json_text import dump_json
 from ..model.kinds import ARTIFACT_FOLDERS, SINGLETON_NAME, Kind
 from ..model.resource import Resource
+from .encrypted_credentials import with_secret_restored
 from .file_names import file_stem
 from .output import File, Options, Output
 
@@ -22,6 +23,10 @@ def generate(blueprint: Blueprint, options: Options) -> Output:
         has_own_file = resolved.name or resolved.factory.properties or resolved.factory.envelope
         for resource in resolved.resources + [resolved.factory] * bool(has_own_file):
             document = {"name": resource.name, "properties": resource.properties}
+            if resource.encrypted_by not in (None, resolved.name):
+                document["properties"] = resource.properties | {
+                    "typeProperties": with_secret_restored(resource)
+                }
             content = dump_json(document | resource.envelope)
             output.files[f"{environment}/{studio_path(resource)}"] = File(content, environment)
         for collection, name, properties, envelope in resolved.workspace_artifacts:

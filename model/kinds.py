@@ -58,4 +58,6 @@ ARTIFACT_FOLDERS = {
     "kqlscripts": "kqlscript",
     "sparkJobDefinitions": "sparkJobDefinition",
     "sparkConfigurations": "sparkConfiguration",
+    "bigDataPools": "bigDataPool",
+    "sqlPools": "sqlPool",
 }

@@ -11,11 +11,12 @@ from typing import Any
 from .catalogue import Field, Shape, is_shape, shape
 from .declared_types import declared_type, is_secure
 from .expressions import ExpressionSyntaxError, is_expression
-from .expressions.spelling import respell
+from .expressions.spelling import respell, with_declared_names
 from .kinds import Kind
 from .nodes import JsonObject, as_object, as_text, unwrapped
 from .resource import Resource
-from .timespans import format_timespan, parse_timespan
+from .scan import Scan
+from .timespans import format_timespan, parse_timespan, read_time
 
 # What the service assumes where a property is absent, by family or by shape.
 SERVICE_DEFAULTS: dict[str, JsonObject] = {
@@ -67,6 +68,7 @@ _EMPTY_IS_ABSENT = (
     "tenant",
     "script",
 )
+_PUBLIC = ("publicNetworkAccess", "Enabled")
 _DATA = ("value", "defaultValue", "body")
 
 
@@ -74,10 +76,27 @@ def meaning_of(resource: Resource) -> JsonObject:
     if resource.kind is Kind.FACTORY:
         constants = as_object(resource.properties.get("globalParameters"))
         specification = shape("GlobalParameterSpecification")
-        normal = {name: normal_form(value, specification) for name, value in constants.items()}
-        return _without_blanks(resource.properties) | {"globalParameters": normal}
+        constants = {name: normal_form(value, specification) for name, value in constants.items()}
+        own = {k: v for k, v in resource.properties.items() if (k, v) != _PUBLIC}
+        return _without_blanks(own) | {"globalParameters": constants}
     properties = {k: v for k, v in resource.properties.items() if k != "lastPublishTime"}
-    return dict(normal_form(properties, shape(resource.kind.shape_name)))
+    normal: JsonObject = normal_form(properties, shape(resource.kind.shape_name))
+    if resource.scan.expressions:
+        _spell_names_as_declared(resource.kind, normal)
+    return normal
+
+
+def _spell_names_as_declared(kind: Kind, normal: JsonObject) -> None:
+    scan = Scan(kind, normal)
+    declared = {
+        "parameters": as_object(normal.get("parameters")),
+        "variables": as_object(normal.get("variables")),
+        "activity": [activity.name for activity in scan.activities],
+    }
+    spellings = {(what, name.lower()): name for what, names in declared.items() for name in names}
+    for place in scan.expressions:
+        if (text := with_declared_names(place.value, spellings)) != place.value:
+            place.container[place.key] = text
 
 
 def normal_form(node: Any, expected: Shape) -> Any:
@@ -113,6 +132,8 @@ def _members(node: JsonObject, owner: Shape, nested: bool) -> JsonObject:
             value = _field(value, field, field.wrappers)
         elif key == "policy" and owner.family.name == "Activity":
             value = normal_form(value, shape("ActivityPolicy"))
+        elif isinstance(value, dict | list):
+            value = _expressions_within(value)
         is_data = key in _DATA and field is not None and value is not None
         is_default = key in defaults and str(value).lower() == str(defaults[key]).lower()
         if is_data or not (
@@ -133,6 +154,8 @@ def _layout(owner: Shape, nested: bool) -> tuple[dict[str, Field], JsonObject]:
 
 
 def _field(value: Any, field: Field, wrappers: tuple[str, ...]) -> Any:
+    if field.secure and as_object(value).get("type") == "SecureString" and "value" in value:
+        value = value["value"]
     if field.expression or field.type == "Expression":
         value = unwrapped(value)
         if isinstance(value, str) and is_expression(value):
@@ -159,6 +182,8 @@ def _field(value: Any, field: Field, wrappers: tuple[str, ...]) -> Any:
 def _scalar(text: str, field: Field) -> Any:
     if field.type == "timespan" and (duration := parse_timespan(text)) is not None:
         return format_timespan(duration)
+    if field.type == "datetime" and (time := read_time(text)):
+        return time.isoformat().replace("+00:00", "Z")
     if field.type == "integer" and re.fullmatch("-?[0-9]{1,18}", text):
         return int(text)
     if field.type == "boolean" and text.lower() in ("true", "false"):
@@ -207,6 +232,8 @@ def _data_flow(node: JsonObject) -> JsonObject:
         and "script" not in settings
     ):
         settings["script"] = "\n".join(settings.pop("scriptLines"))
+    if isinstance(settings.get("transformations"), list):
+        settings["transformations"] = sorted(settings["transformations"], key=_identity)
     if isinstance(settings.get("script"), str):
         settings["script"] = settings["script"].strip("\n")
     return node | {"typeProperties": settings} if settings else node

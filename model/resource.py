@@ -34,6 +34,8 @@ class Resource:
     """Diagnostic codes that are silenced for this resource."""
     parameter_rules: JsonObject | None = None
     """For a resource of a Studio folder, the definition of what a release may override."""
+    encrypted_by: str | None = None
+    """The factory that can read its `encryptedCredential`, where that is known."""
 
     @property
     def key(self) -> Key:

@@ -1,7 +1,7 @@
-"""Data Factory's durations: `d.hh:mm:ss` or `hh:mm:ss`, not ISO 8601."""
+"""Data Factory's times and durations. A duration is `d.hh:mm:ss` or `hh:mm:ss`, not ISO 8601."""
 
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 _TIMESPAN = re.compile(r"(-)?(?:(\d{1,7})\.)?(\d\d?):([0-5]?\d|60):([0-5]?\d|60)(\.\d{1,7})?")
 
@@ -23,3 +23,17 @@ def parse_timespan(text: str) -> timedelta | None:
     days, hours, minutes, seconds, fraction = (float(part or 0) for part in match.groups()[1:])
     duration = timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds + fraction)
     return -duration if match[1] else duration
+
+
+def read_time(value: object) -> datetime | None:
+    """An ISO 8601 time, or None where the value is not one."""
+    try:
+        return datetime.fromisoformat(value) if isinstance(value, str) else None
+    except ValueError:
+        return None
+
+
+def read_instant(value: object) -> datetime | None:
+    """As `read_time`, but a time without a zone is taken to be in UTC."""
+    time = read_time(value)
+    return time and time.replace(tzinfo=time.tzinfo or UTC)

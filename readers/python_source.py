@@ -68,7 +68,7 @@ def _read_included(include: Include) -> Blueprint:
     from .studio import is_studio_folder, read_studio_folder
 
     location = PythonOrigin(include.call_site).locate()
-    if not include.folder.is_dir() or not is_studio_folder(include.folder):
+    if not include.folder.is_dir() or not is_studio_folder(include.folder, artifacts=True):
         message = f"{Location.of(include.folder)} is not a Studio git folder"
         raise fault("no-factory", message, location)
     return read_studio_folder(include.folder, include.factory)

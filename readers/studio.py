@@ -32,8 +32,10 @@ class _FolderOrigin:
         return Location.of(self._folder)
 
 
-def is_studio_folder(folder: Path) -> bool:
-    return next(_resource_files(folder), None) is not None
+def is_studio_folder(folder: Path, artifacts: bool = False) -> bool:
+    """With `artifacts`, those of a Synapse workspace are enough."""
+    has_artifacts = artifacts and any(e.name.lower() in _ARTIFACT_FOLDERS for e in _entries(folder))
+    return has_artifacts or next(_resource_files(folder), None) is not None
 
 
 def read_studio_folder(folder: Path, factory: str | None = None) -> Blueprint:

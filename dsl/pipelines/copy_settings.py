@@ -57,7 +57,8 @@ def derive(
     node = fitting(role, dataset)
     if given is not None:
         is_same = given.get("type") == node.get("type")
-        node = merged(given, {k: v for k, v in node.items() if is_same and k not in given})
+        needed = {k: v for k, v in node.items() if k not in given and k != "formatSettings"}
+        node = merged(given, needed if is_same else {})
     elif not node:
         message = f'adfgen knows no {role} for the dataset "{name}"'
         raise misuse("mismatched-connector", message, f"pass one from adf.types as {role}=")

@@ -9,6 +9,7 @@ from .. import types
 from ..call_sites import misuse
 from ..definitions import Ref, as_reference
 from ..expressions import Value, as_expr
+from ..wire import to_wire
 from .job_arguments import job_text, named_texts
 from .ordering import Ordering
 from .steps import Step
@@ -25,15 +26,18 @@ class Jobs(Ordering):
         name: str,
         flow: Ref[types.DataFlowReference],
         *,
-        datasets: Mapping[str, types.DatasetReference] | None = None,
+        datasets: Mapping[str, Mapping[str, object]] | None = None,
         runtime: Ref[types.IntegrationRuntimeReference] | None = None,
         **options: Unpack[keywords.ExecuteDataFlowActivity],
     ) -> Step:
-        """Run a data flow. `datasets` gives each source or sink its dataset's arguments."""
+        """Run a data flow. `datasets` gives a source or sink its dataset's call, or arguments."""
         reference = as_reference(flow).copy()
         if datasets:
             reference["datasetParameters"] = {
-                stream: dataset.get("parameters", {}) for stream, dataset in datasets.items()
+                stream: given.get("parameters", {})
+                if isinstance(given, types.DatasetReference)
+                else to_wire(given)
+                for stream, given in datasets.items()
             }
         kind = types.ExecuteDataFlowActivity
         return Step(

@@ -58,7 +58,7 @@ class Step:
 
     @property
     def status(self) -> Expr[str]:
-        return self._read("status", "string")
+        return self._read("Status", "string")
 
     @property
     def error(self) -> Expr[dict[str, Any]]:

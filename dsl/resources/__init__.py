@@ -8,6 +8,7 @@ from .factory_resource import FactoryResource
 from .key_vault import KeyVault
 from .linked_services import LinkedService, LinkedServiceFunction, linked_service
 from .networks import ManagedNetwork, PrivateEndpoint
+from .raw import RawResource
 from .runtimes import AzureRuntime, IntegrationRuntime, SelfHostedRuntime
 from .schedules import Cron, Daily, Every, Monthly, Weekly
 from .sql import (
@@ -56,6 +57,7 @@ __all__ = [
     "Oracle",
     "PostgreSql",
     "PrivateEndpoint",
+    "RawResource",
     "Rest",
     "SelfHostedRuntime",
     "ServicePrincipal",

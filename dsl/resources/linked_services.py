@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from copy import copy
-from typing import Any, Generic, ParamSpec, Protocol, TypeAlias, TypeVar, overload
+from typing import Any, Generic, ParamSpec, Protocol, Self, TypeAlias, TypeVar, overload
 
 from ...model.kinds import Kind
 from ...model.nodes import JsonObject
+from ...model.resource import Resource
 from .. import types
 from ..call_sites import misuse
-from ..definitions import Definition, Ref
+from ..definitions import Definition, Ref, Surroundings
 from ..environments import Secret
 from ..signatures import Signature
 from ..typed_nodes import merged
@@ -26,10 +27,27 @@ Identity: TypeAlias = "Ref[types.CredentialReference]"
 Service: TypeAlias = "Ref[types.LinkedServiceReference]"
 
 
-class LinkedService(Definition["types.LinkedServiceReference"]):
-    """A linked service of any type: `LinkedService("ls_jira", types.JiraLinkedService(...))`."""
-
+class _Connection(Definition["types.LinkedServiceReference"]):
     kind = Kind.LINKED_SERVICE
+    _encrypted_by: str | None = None
+
+    def encrypted_by(self, factory: str, credential: str) -> Self:
+        """Keep an `encryptedCredential` for the json target of the one factory that can read it.
+
+        Everywhere else, the release supplies the secret that it stands for.
+        """
+        changes = {"typeProperties": {"encryptedCredential": credential}}
+        self.properties, self._encrypted_by = merged(self.properties, changes), factory
+        return self
+
+    def to_resource(self, factory: Surroundings) -> Resource:
+        resource = super().to_resource(factory)
+        resource.encrypted_by = self._encrypted_by
+        return resource
+
+
+class LinkedService(_Connection):
+    """A linked service of any type: `LinkedService("ls_jira", types.JiraLinkedService(...))`."""
 
     def __init__(self, name: str, properties: types.LinkedService) -> None:
         super().__init__(name, properties)
@@ -43,10 +61,8 @@ class LinkedService(Definition["types.LinkedServiceReference"]):
         return self.original._reference(self._call[1] if self._call else {})
 
 
-class LinkedServiceFunction(Definition["types.LinkedServiceReference"], Generic[P, S_co]):
+class LinkedServiceFunction(_Connection, Generic[P, S_co]):
     """A linked service with parameters. Calling it gives the same service with arguments."""
-
-    kind = Kind.LINKED_SERVICE
 
     def __init__(self, function: Callable[P, Any], name: str | None) -> None:
         self.signature = Signature(function, "linkedService()")
@@ -61,12 +77,8 @@ class LinkedServiceFunction(Definition["types.LinkedServiceReference"], Generic[
         """What the function returned."""
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> S_co:
-        return self.with_arguments(self.signature.bind(args, kwargs))
-
-    def with_arguments(self, arguments: JsonObject) -> S_co:
-        """As a call, with arguments that are in wire format and under their declared names."""
         bound = copy(self.service)
-        bound.name, bound._call = self.name, (self, arguments)
+        bound.name, bound._call = self.name, (self, self.signature.bind(args, kwargs))
         return bound
 
 

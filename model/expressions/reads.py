@@ -18,6 +18,10 @@ ACCESSORS = {
     "activity": 1,
     "variables": 1,
 }
+SYSTEM_VARIABLES = (
+    "DataFactory GroupId Pipeline RunId TriggerId TriggerName TriggerTime TriggerType "
+    "TriggeredByPipelineName TriggeredByPipelineRunId"
+).split()
 
 
 class Read(NamedTuple):

@@ -1,17 +1,26 @@
 """One spelling for all the texts that parse the same."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from .functions import FUNCTIONS
 from .parser import parse
 from .printer import print_wire
-from .reads import ACCESSORS
+from .reads import ACCESSORS, SYSTEM_VARIABLES, reads_in
 from .tree import Access, Call, Expression, Interpolation, Literal
 
 _ACCESSOR_NAMES = {name: name for name in ACCESSORS} | {
     "linkedservice": "linkedService",
     "triggerbody": "triggerBody",
     "triggeroutputs": "triggerOutputs",
+}
+
+_MEMBERS = {
+    **{
+        ("pipeline", name.lower()): name
+        for name in (*SYSTEM_VARIABLES, "parameters", "globalParameters")
+    },
+    **{("activity", name.lower()): name for name in ("output", "Status", "error")},
 }
 
 
@@ -21,16 +30,52 @@ def respell(text: str) -> str:
     return print_wire(normalized(parse(text)))
 
 
-def normalized(tree: Expression) -> Expression:
+def with_declared_names(text: str, spellings: Mapping[tuple[str, str], str]) -> str:
+    """`spellings` has "parameters", "variables" and "activity", each with lower-case names."""
+    for read in reads_in(text):
+        is_parameter = read.accessor != "pipeline" or read.path[:1] == ("parameters",)
+        name = read.name or (read.path[read.accessor == "pipeline" :] or [None])[0]
+        what = read.accessor if read.name else "parameters"
+        if name and is_parameter and spellings.get((what, name.lower()), name) != name:
+            return print_wire(normalized(parse(text), spellings))
+    return text
+
+
+def normalized(
+    tree: Expression, spellings: Mapping[tuple[str, str], str] | None = None
+) -> Expression:
     match tree:
         case Call(name, arguments):
             function = FUNCTIONS.get(name.lower())
             name = function.name if function else _ACCESSOR_NAMES.get(name.lower(), name)
-            return Call(name, tuple(map(normalized, arguments)))
+            return Call(
+                name, tuple(_name(normalized(a, spellings), name, spellings) for a in arguments)
+            )
         case Access(target, key, optional):
-            return Access(normalized(target), normalized(key), optional)
+            target, key = normalized(target, spellings), normalized(key, spellings)
+            owner = target.name if isinstance(target, Call) else ""
+            if owner in ("dataset", "linkedService") or _is_parameters(target):
+                return Access(target, _name(key, "parameters", spellings), optional)
+            return Access(target, _name(key, owner, _MEMBERS), optional)
         case Interpolation(parts):
-            return Interpolation(tuple(p if isinstance(p, str) else normalized(p) for p in parts))
+            return Interpolation(
+                tuple(p if isinstance(p, str) else normalized(p, spellings) for p in parts)
+            )
         case Literal():
             return tree
-    return normalized(tree.meaning)
+    return normalized(tree.meaning, spellings)
+
+
+def _is_parameters(tree: Expression) -> bool:
+    return isinstance(tree, Access) and (tree.target, tree.name) == (
+        Call("pipeline", ()),
+        "parameters",
+    )
+
+
+def _name(
+    tree: Expression, owner: str, spellings: Mapping[tuple[str, str], str] | None
+) -> Expression:
+    if spellings and isinstance(tree, Literal) and isinstance(tree.value, str):
+        return Literal(spellings.get((owner, tree.value.lower()), tree.value))
+    return tree

@@ -89,7 +89,8 @@ def test_activities_pair_by_name_at_any_depth():
 
     assert lines(factory_of(old), factory_of(new)) == [
         '~ activity "Start", name: "First" -> "Start"',
-        '+ activity "Maybe": {"type":"IfCondition","after":[["Start","Succeeded"]],"expression":"@true"}',
+        '+ activity "Maybe": {"type":"IfCondition","after":[["Start","Succeeded"]],'
+        '"expression":"@true"}',
         '- activity "Moved", after: [["Start","Succeeded"]]',
         '+ activity "Moved", policy.retry: 2',
         '+ activity "Moved", within: ["Maybe","true"]',

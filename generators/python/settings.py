@@ -1,0 +1,147 @@
+"""The module of environments, settings and global parameters, and the factory's own statement."""
+
+import re
+from collections.abc import Iterator
+
+from ...model.blueprint import DEFAULT_ENVIRONMENT
+from ...model.declared_types import declared_type
+from ...model.json_text import fingerprint
+from ...model.nodes import as_object
+from ...model.settings import Setting, settings_in
+from .scope import ProjectScope, Scope
+from .syntax import RESERVED, Code, call, identifier, mapping, sequence, string
+from .values import Values, untyped
+
+_PYTHON_TYPES = {
+    "string": "str",
+    "integer": "int",
+    "number": "float",
+    "boolean": "bool",
+    "array": "list",
+    "object": "dict",
+}
+_FILLER = re.compile(r"_(properties|typeProperties|parameters)(?=_)")
+_TAKEN_BY_ADFGEN = ("environment", "factoryname", "factory_id")
+
+
+def settings_module(project: ProjectScope) -> Iterator[tuple[str, str]]:
+    """Each statement, with the name that it binds."""
+    blueprint, values = project.blueprint, Values(Scope.within(project))
+    names = () if blueprint.environments == (DEFAULT_ENVIRONMENT,) else blueprint.environments
+    yield "env", f"env = {call('adf.Environments', *map(string, names))}"
+    constants = {name: _constant(spec) for name, spec in blueprint.global_parameters.items()}
+    used = [
+        _constant({"value": blueprint.name})["value"],
+        constants,
+        [r.properties for r in blueprint.resources],
+    ]
+    for setting in {s.name: s for s in settings_in(used)}.values():
+        kind = "float" if setting.type == "number" else setting.type
+        if (
+            setting.values == {name: name for name in blueprint.environments}
+            and setting.name == "environment"
+        ):
+            project.settings[setting.name] = Code("env.name", kind, is_expr=True)
+            continue
+        variable = project.names.claim(identifier(_FILLER.sub("", setting.name), "setting"))
+        project.settings[setting.name] = Code(variable, kind, is_expr=True)
+        yield variable, f"{variable} = {_declaration(setting, values)}"
+    for name, specification in constants.items():
+        value = values.code(specification.get("value"), evaluated=False)
+        variable = project.names.claim(f"gp_{identifier(name, 'parameter')}")
+        kind = declared_type(specification) or "any"
+        declared = None if kind == value.type else string(str(specification.get("type")))
+        project.global_parameters[name] = Code(variable, value.type, is_expr=True)
+        is_empty = value.text in ("[]", "{}")
+        yield (
+            variable,
+            f"{variable} = {call('adf.GlobalParameter', string(name), untyped(value.text) if is_empty else value.text, type=declared)}",
+        )
+
+
+def factory_statement(project: ProjectScope, roots: list[str]) -> str:
+    blueprint, values = project.blueprint, Values(Scope.within(project))
+    name = _constant({"value": blueprint.name})["value"] or blueprint.factory.name
+    if blueprint.owns_factory:
+        roots = [_factory_resource(project, values), *roots]
+    return f"factory = {call('adf.Factory', values.code(name, evaluated=False).text, *roots, environments='env')}"
+
+
+def _constant(specification: object) -> dict[str, object]:
+    """The build makes a parameter of each global parameter by itself, under Studio's name."""
+    node = as_object(specification)
+    value = node.get("value")
+    is_same = isinstance(value, Setting) and len({*map(fingerprint, value.values.values())}) == 1
+    return node | {"value": next(iter(value.values.values()))} if is_same and value else node
+
+
+def _declaration(setting: Setting, values: Values) -> str:
+    name = string(
+        f"{setting.name}_value" if setting.name.lower() in _TAKEN_BY_ADFGEN else setting.name
+    )
+    if setting.secret:
+        return call("env.secret", name)
+    if not setting.values:
+        return call("env.required", name, _PYTHON_TYPES[setting.type])
+    codes = {
+        environment: values.code(value, evaluated=False).text
+        for environment, value in setting.values.items()
+    }
+    codes = {key: untyped(code) if code in ("[]", "{}") else code for key, code in codes.items()}
+    if len(set(codes.values())) == 1:
+        return call("env.value", name, codes.popitem()[1])
+    if all(key.isidentifier() and key not in RESERVED for key in codes):
+        return f"env.value({name}, {', '.join(f'{key}={code}' for key, code in codes.items())})"
+    return call("env.value", name, f"**{mapping(codes)}")
+
+
+def _factory_resource(project: ProjectScope, values: Values) -> str:
+    """What differs between environments is spelt out for each."""
+    blueprint = project.blueprint
+    factories = {name: blueprint.resolve(name).factory for name in blueprint.environments}
+
+    def by_environment(title: str, pick: dict[str, object]) -> str:
+        setting = Setting(f"dataFactory_{title}", "string", pick)
+        return (
+            values.code(next(iter(pick.values())), False).text
+            if len({*map(fingerprint, pick.values())}) == 1
+            else _declaration(setting, values)
+        )
+
+    first = next(iter(factories.values()))
+    tags = {
+        key: by_environment(
+            f"tag_{key}",
+            {n: as_object(f.envelope.get("tags")).get(key, "") for n, f in factories.items()},
+        )
+        for key in as_object(first.envelope.get("tags"))
+    }
+    assigned = {
+        n: list(as_object(as_object(f.envelope.get("identity")).get("userAssignedIdentities")))
+        for n, f in factories.items()
+    }
+    identities = [
+        by_environment(f"identity_{index}", dict(zip(assigned, ids, strict=True)))
+        for index, ids in enumerate(zip(*assigned.values(), strict=False))
+    ]
+    git = {
+        name: f.properties["repoConfiguration"]
+        for name, f in factories.items()
+        if f.properties.get("repoConfiguration")
+    }
+    rest = {
+        k: v
+        for k, v in first.properties.items()
+        if k not in ("globalParameters", "repoConfiguration")
+        and (k, v) != ("publicNetworkAccess", "Enabled")
+    }
+    return call(
+        "adf.FactoryResource",
+        by_environment(
+            "location", {name: f.envelope.get("location", "") for name, f in factories.items()}
+        ),
+        identities=sequence(identities) if identities else None,
+        git=values.code(git, evaluated=False).text if git else None,
+        tags=mapping(tags) if tags else None,
+        raw=values.code(rest, evaluated=False).text if rest else None,
+    )

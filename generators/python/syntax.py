@@ -1,0 +1,144 @@
+"""Pieces of Python source. Layout is left to the formatter."""
+
+import builtins
+import keyword
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+from typing import NamedTuple
+
+IMPORTS = {
+    "adf": "import adfgen as adf",
+    **{name: f"from adfgen import {name}" for name in ("Value", "fn", "types")},
+    **{name: f"from datetime import {name}" for name in ("date", "datetime", "timedelta")},
+    **{name: f"from typing import {name}" for name in ("Annotated", "Any", "cast")},
+    "Path": "from pathlib import Path",
+}
+RESERVED = frozenset((*keyword.kwlist, *IMPORTS, "p", "env", "factory", "l", "I", "O", "__debug__"))
+_TYPE_NAMES = frozenset(("str", "int", "float", "bool", "list", "dict"))
+_ESCAPES = {"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
+
+
+class InexactError(Exception):
+    """This form cannot say it. A more literal one must."""
+
+
+class Code(NamedTuple):
+    text: str
+    type: str = "any"
+    """What a type checker takes it for, named as in the expression language."""
+    is_expr: bool = False
+    """Whether it is an `Expr` for sure, and so has operators. A parameter may be a plain value."""
+    is_compound: bool = False
+
+    @property
+    def operand(self) -> str:
+        return f"({self.text})" if self.is_compound else self.text
+
+
+class Names:
+    """Identifiers that are unique within one scope and those around it."""
+
+    def __init__(self, outer: "Names | None" = None) -> None:
+        self._outer = outer
+        self._taken: set[str] = set()
+
+    def is_free(self, name: str) -> bool:
+        is_valid = name.isascii() and name.isidentifier() and name not in RESERVED | _TYPE_NAMES
+        return (
+            is_valid and name not in self._taken and (not self._outer or self._outer.is_free(name))
+        )
+
+    def claim(self, name: str) -> str:
+        unique, number = name, 1
+        while not self.is_free(unique):
+            number += 1
+            unique = (
+                f"{name}_" if number == 2 and name in RESERVED | _TYPE_NAMES else f"{name}_{number}"
+            )
+        self._taken.add(unique)
+        return unique
+
+
+def snake_case(name: str, fallback: str = "item") -> str:
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    words = re.findall(r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+", plain)
+    return "_".join(words).lower()[:60].rstrip("_") or fallback
+
+
+def identifier(name: str, fallback: str) -> str:
+    text = snake_case(name, fallback)
+    return f"{fallback}_{text}" if text[0].isdigit() or hasattr(builtins, text) else text
+
+
+def string(text: str) -> str:
+    return quoted([text], [])
+
+
+def quoted(texts: list[str], slots: list[str]) -> str:
+    """A string, or an f-string with a slot between each two texts. Long text keeps its lines."""
+    whole = "".join(texts)
+    has_lines = "\n" in whole.strip() and len(whole) > 60
+    prefers_single = not slots and '"' in whole and "'" not in whole
+    quote = '"""' if has_lines else "'" if prefers_single else '"'
+    pieces = [_escaped(text, quote, has_lines) for text in texts]
+    if slots:
+        pieces = [piece.replace("{", "{{").replace("}", "}}") for piece in pieces]
+    body = "".join(
+        piece + slot for piece, slot in zip(pieces, [*map(_slot, slots), ""], strict=True)
+    )
+    return f"{'f' * bool(slots)}{quote}{body}{quote}"
+
+
+def _slot(code: str) -> str:
+    """Before Python 3.12, code in an f-string can hold neither a backslash nor the outer quotes."""
+    if re.search(r"""['\\#\n]|\"\"\"""", code):
+        raise InexactError
+    return "{" + code.replace('"', "'") + "}"
+
+
+def _escaped(text: str, quote: str, has_lines: bool) -> str:
+    kept = "\n\t" if has_lines else ""
+    characters = (
+        c if c in kept else _ESCAPES.get(c) or (c if c.isprintable() else ascii(c)[1:-1])
+        for c in text
+    )
+    closing = r'"(?="|\Z)' if has_lines else quote
+    return re.sub(closing, lambda match: "\\" + match[0], "".join(characters))
+
+
+def call(function: str, *positional: str, **keywords: str | None) -> str:
+    return call_with(function, positional, keywords)
+
+
+def call_with(function: str, positional: Iterable[str], keywords: Mapping[str, str | None]) -> str:
+    named = (f"{name}={value}" for name, value in keywords.items() if value is not None)
+    return f"{function}({', '.join([*positional, *named])})"
+
+
+def mapping(members: Mapping[str, str]) -> str:
+    return "{" + ", ".join(f"{string(key)}: {value}" for key, value in members.items()) + "}"
+
+
+def sequence(items: Iterable[str]) -> str:
+    return f"[{', '.join(items)}]"
+
+
+def duration(length: timedelta) -> str:
+    if length < timedelta():
+        return f"-{duration(-length)}"
+    minutes, seconds = divmod(length.seconds, 60)
+    units = {
+        "days": length.days,
+        "hours": minutes // 60,
+        "minutes": minutes % 60,
+        "seconds": seconds,
+    }
+    units["microseconds"] = length.microseconds
+    return call("timedelta", **{unit: str(count) for unit, count in units.items() if count})
+
+
+def indented(statements: Iterable[str]) -> list[str]:
+    """Only each statement's first line moves. Any other is within a string."""
+    return [f"    {statement}" for statement in statements] or ["    pass"]
