@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from .api.check import check as check
     from .api.compare import compare as compare
     from .api.graph import graph as graph
+    from .api.init import init as init
     from .api.load import load as load
     from .api.simulate import evaluate as evaluate
     from .api.simulate import simulate as simulate
@@ -50,6 +51,7 @@ else:
         "compare": ".api.compare",
         "graph": ".api.graph",
         "to_python": ".api.to_python",
+        "init": ".api.init",
         "load": ".api.load",
         "evaluate": ".api.simulate",
         "simulate": ".api.simulate",

@@ -18,7 +18,7 @@ from .formatting import format_python
 from .load import Source, load
 from .writing.new_files import refuse_existing, write_new_files
 
-_RUFF_SETTINGS = "line-length = 100\n"
+_RUFF_SETTINGS = "line-length = 120\n"
 _UNNAMED = "adf-imported"
 
 

@@ -32,8 +32,7 @@ _ACTIVITY = re.compile(r"\w[^.+?/<>*%&:\\]*")
 
 def check(subject: Subject) -> None:
     resource = subject.resource
-    pattern, rule = _RULES.get(resource.kind, _USUAL)
-    if not pattern.fullmatch(resource.name):
+    if rule := broken_rule(resource.kind, resource.name):
         message = f'"{resource.name}" cannot name {a(resource.kind.label)}'
         subject.error("invalid-name", message, None, rule)
     for activity in subject.activities:
@@ -45,6 +44,11 @@ def check(subject: Subject) -> None:
     for key in ("parameters", "variables", "globalParameters"):
         if key in resource.properties:
             _check_declared(subject, as_object(resource.properties[key]), key)
+
+
+def broken_rule(kind: Kind, name: str) -> str | None:
+    pattern, rule = _RULES.get(kind, _USUAL)
+    return None if pattern.fullmatch(name) else rule
 
 
 def _check_declared(subject: Subject, declared: JsonObject, key: str) -> None:

@@ -252,6 +252,10 @@ def literal(text: "Value[str]") -> Expr[str]:
 
 
 def call(function: str, *arguments: object) -> Expr[Any]:
+    if function == "concat" and len(arguments) == 1 and isinstance(text := arguments[0], str):
+        # An f-string is a concat already.
+        if has_marker(text) and (joined := as_expr(text)).source.startswith("concat("):
+            return joined
     operands = [as_expr(argument) for argument in arguments]
     source = f"{function}({', '.join([operand.source for operand in operands])})"
     return Expr(source, _RESULT_TYPES[function], uses_of(operands))

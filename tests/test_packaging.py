@@ -39,7 +39,7 @@ def test_wheel_holds_exactly_the_source(wheel):
 
 
 def assert_builds_the_example(programs, folder):
-    source = example_sources()["hello"]
+    source = example_sources()["sales"]
     subprocess.run([programs / "adfgen", "build", source], cwd=folder, check=True)
     adf.build(source, out=folder / "expected")
     assert read_files(folder / "build") == read_files(folder / "expected")

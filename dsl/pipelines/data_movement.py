@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
 from ...model.kinds import Kind
-from ...model.nodes import JsonObject
+from ...model.nodes import JsonObject, as_object
 from ...model.resource import key_of
 from .. import types
 from ..call_sites import misuse
@@ -15,6 +15,7 @@ from ..expressions import Value
 from ..typed_nodes import merged
 from ..wire import to_wire
 from .copy_settings import Role, derive, fitting
+from .mappings import mapped
 from .ordering import Ordering
 from .sql import procedure_parameters
 from .steps import CopyStep, FirstRowStep, LookupStep, MetadataStep, Step
@@ -49,7 +50,7 @@ class DataMovement(Ordering):
         wildcard: Value[str] | None = None,
         wildcard_folder: Value[str] | None = None,
         recursive: Value[bool] | None = None,
-        mappings: Mapping[str, str] | None = None,
+        mappings: Mapping[str, str] | Sequence[Mapping[str, object]] | None = None,
         pre_copy: Value[str] | None = None,
         create_table: bool = False,
         upsert: Value[Sequence[str]] | None = None,
@@ -61,14 +62,20 @@ class DataMovement(Ordering):
     ) -> CopyStep:
         """Copy a dataset to another. Their types decide the source and the sink.
 
-        `mappings` goes from source column to sink column, `upsert` lists the key columns, and
-        `partition_by` names a column whose range is read in parallel.
+        `mappings` goes from source column to sink column, or lists `adf.mapped(...)`. `upsert`
+        lists the key columns, and `partition_by` names a column whose range is read in parallel.
         """
         reads, writes = _dataset(dataset), _dataset(to)
         derived: JsonObject = {"source": {}, "sink": {}, "inputs": [reads], "outputs": [writes]}
         if mappings:
-            pairs = [{"source": {"name": a}, "sink": {"name": b}} for a, b in mappings.items()]
-            derived["translator"] = types.TabularTranslator.make({}, mappings=pairs)
+            pairs = (
+                [mapped(*pair) for pair in mappings.items()]
+                if isinstance(mappings, Mapping)
+                else mappings
+            )
+            translator = types.TabularTranslator.make({}, mappings=pairs)
+            translator.update(as_object(options.get("translator")) | translator)
+            options["translator"] = translator
         if staging is not None:
             derived["enable_staging"] = True
             derived["staging_settings"] = types.StagingSettings.make(
@@ -97,6 +104,8 @@ class DataMovement(Ordering):
         query: Value[str] | None = None,
         procedure: Value[str] | None = None,
         arguments: Mapping[str, object] | None = None,
+        wildcard: Value[str] | None = None,
+        recursive: Value[bool] | None = None,
         source: types.CopySource | None = None,
         **options: Unpack[keywords.LookupActivity],
     ) -> LookupStep: ...
@@ -110,6 +119,8 @@ class DataMovement(Ordering):
         query: Value[str] | None = None,
         procedure: Value[str] | None = None,
         arguments: Mapping[str, object] | None = None,
+        wildcard: Value[str] | None = None,
+        recursive: Value[bool] | None = None,
         source: types.CopySource | None = None,
         **options: Unpack[keywords.LookupActivity],
     ) -> FirstRowStep: ...
@@ -122,6 +133,8 @@ class DataMovement(Ordering):
         query: Value[str] | None = None,
         procedure: Value[str] | None = None,
         arguments: Mapping[str, object] | None = None,
+        wildcard: Value[str] | None = None,
+        recursive: Value[bool] | None = None,
         source: types.CopySource | None = None,
         **options: Unpack[keywords.LookupActivity],
     ) -> LookupStep | FirstRowStep:
@@ -130,7 +143,13 @@ class DataMovement(Ordering):
         kind = types.LookupActivity
         self._add(kind, name, options, source={}, dataset=reference, first_row_only=first_row)
         parameters = procedure_parameters(arguments)
-        short = {"query": query, "procedure": procedure, "arguments": parameters}
+        short = {
+            "query": query,
+            "procedure": procedure,
+            "arguments": parameters,
+            "wildcard": wildcard,
+            "recursive": recursive,
+        }
         self._derive("source", reference, source, short)
         return FirstRowStep(name) if first_row else LookupStep(name)
 

@@ -10,12 +10,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from ...model.expressions import print_literal
 from ..call_sites import misuse
 from ..expressions import Expr, call
 from .control_flow import ControlFlow
 from .ordering import Block, Scope
-from .steps import After, Dependency, dependencies_of
+from .steps import After, Dependency, Step, dependencies_of
 
 _ANY_STATUS = ("Succeeded", "Failed", "Skipped")
 _NO_SUCCESS = ("Failed", "Skipped")
@@ -150,7 +149,7 @@ class ErrorHandling(ControlFlow):
             if activity.get("state") != "Inactive" and activity["type"] != "Wait"
         ]
         messages = [
-            call("coalesce", Expr(f"activity({print_literal(name)})?.error?.message"), "")
+            call("coalesce", Step(name).get("error").get("message"), "")
             for name in names[:_MAX_ERRORS_READ]
         ]
         return call("concat", *messages, *[""] * (2 - len(messages)))

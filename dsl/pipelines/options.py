@@ -91,13 +91,18 @@ def _policy(options: dict[str, Any], activity: Shape) -> JsonObject:
     return types.ActivityPolicy.make({_POLICY_KEYWORDS[k]: v for k, v in options.items()})
 
 
+def takes_run_policy(activity_type: str) -> bool:
+    """Whether it can time out and be tried again."""
+    found = shape("Activity").variants.get(activity_type)
+    field = found.fields.get("policy") if found else None
+    return field is not None and field.type == "ActivityPolicy"
+
+
 def with_default_policy(activities: object, defaults: JsonObject) -> list[Any]:
     """Copies of these activities and of those within them, each with the defaults that it lacks."""
 
     def completed(activity: JsonObject) -> JsonObject:
-        found = shape("Activity").variants.get(activity["type"])
-        field = found.fields.get("policy") if found else None
-        if field and field.type == "ActivityPolicy":
+        if takes_run_policy(activity["type"]):
             return merged(activity, {"policy": {**defaults, **activity.get("policy", {})}})
         inner = with_branches(activity, lambda branch: with_default_policy(branch, defaults))
         return merged(activity, inner)

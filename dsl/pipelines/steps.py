@@ -69,6 +69,14 @@ class Step:
     def error_message(self) -> Expr[str]:
         return self._read("error.message", "string")
 
+    def __getitem__(self, name: str) -> Expr[Any]:
+        """Any other member of the run, such as "Duration"."""
+        return Expr[Any](f"activity({print_literal(self.name)})")[name]
+
+    def get(self, name: str) -> Expr[Any]:
+        """A member that a skipped step lacks, such as "error", or else null."""
+        return Expr[Any](f"activity({print_literal(self.name)})").get(name)
+
     def _read(self, path: str, type: ValueType = "any") -> Expr[Any]:
         return Expr(f"activity({print_literal(self.name)}).{path}", type)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar, Unpack, get_origin
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack, get_origin, overload
 
 from ...model.expressions import print_literal
 from ...model.nodes import JsonObject, Node
@@ -52,11 +52,27 @@ class Variables(Ordering):
             raise misuse("duplicate-name", f'the variable "{name}" is declared twice, differently')
         return Variable(name, kind)
 
+    @overload
     def set_variable(
         self,
         name: str,
         variable: Variable[T],
-        value: Value[T],
+        value: Expr[T],
+        **options: Unpack[keywords.SetVariableActivity],
+    ) -> Step: ...
+    @overload
+    def set_variable(
+        self,
+        name: str,
+        variable: Variable[T],
+        value: T,
+        **options: Unpack[keywords.SetVariableActivity],
+    ) -> Step: ...
+    def set_variable(
+        self,
+        name: str,
+        variable: Variable[Any],
+        value: object,
         **options: Unpack[keywords.SetVariableActivity],
     ) -> Step:
         kind = types.SetVariableActivity

@@ -55,7 +55,7 @@ class TumblingWindow(Trigger):
         retry = {"count": retries, "interval_in_seconds": whole("seconds", retry_interval)}
         properties = types.TumblingWindowTrigger.make(
             options,
-            pipeline=runs_of(pipeline)[0],
+            pipeline=next(iter(runs_of(pipeline)), None),
             frequency=frequency,
             interval=interval,
             start_time=moment_text(start),

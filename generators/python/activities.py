@@ -8,7 +8,7 @@ from ...dsl.pipelines.data_movement import MetadataField
 from ...dsl.pipelines.sql import SqlType
 from ...model.catalogue import Shape, shape
 from ...model.nodes import JsonObject, as_list, as_object, as_text
-from .syntax import InexactError, call, mapping, string
+from .syntax import InexactError, call, mapping, sequence, string
 from .values import Values, fields_of
 
 _INFERRED_SQL_TYPES = {
@@ -92,6 +92,11 @@ def _side(draft: Draft, role: Role, reference: object, short: dict[str, tuple[st
                 draft.keywords[option] = draft.values.typed(node.pop(key), "string")
             elif node[key] == "autoCreate":
                 draft.keywords[option] = repr(bool(node.pop(key)))
+    store = dict(as_object(node.get("storeSettings")))
+    if role == "source" and store.get("type", ...) == as_object(derived.get("storeSettings")).get(
+        "type"
+    ):
+        node["storeSettings"] = _without_file_options(store, draft)
     if node != derived:
         is_same = node.get("type") == derived.get("type")
         rest = {
@@ -100,6 +105,51 @@ def _side(draft: Draft, role: Role, reference: object, short: dict[str, tuple[st
             if not (is_same and k == "storeSettings" and v == derived.get(k))
         }
         draft.keywords[role] = draft.values.node(rest, family)
+
+
+def _without_file_options(store: JsonObject, draft: Draft) -> JsonObject:
+    for option, key, kind in (
+        ("wildcard", "wildcardFileName", "string"),
+        ("recursive", "recursive", "boolean"),
+    ):
+        if key in store:
+            draft.keywords[option] = draft.values.typed(store.pop(key), kind)
+    return store
+
+
+def _delete(draft: Draft) -> None:
+    store = as_object(draft.members.get("store_settings"))
+    if "recursive" in store and "recursive" not in draft.members:
+        draft.members["store_settings"] = _without_file_options(dict(store), draft)
+        _without_derived_settings(draft)
+    else:
+        draft.pass_on("dataset")
+
+
+def _mapping(entry: object, values: Values) -> str:
+    sides = [dict(as_object(as_object(entry).get(role))) for role in ("source", "sink")]
+    pairs = [[side.pop(key, None) for side in sides] for key in ("type", "physicalType")]
+    is_plain = (
+        all(sides)
+        and len(as_object(entry)) == 2
+        and all(isinstance(n, str | None) and n != "" for pair in pairs for n in pair)
+    )
+    if not is_plain:
+        return values.code(entry).text
+    source, sink = (
+        values.code(side["name"] if list(side) == ["name"] and side["name"] else side)
+        for side in sides
+    )
+    if {source.type, sink.type} - {"string", "object"} or source.is_expr or sink.is_expr:
+        return values.code(entry).text
+    kinds = [[values.code(name).text for name in dict.fromkeys(pair)] for pair in pairs]
+    kind, physical = (names[0] if len(names) == 1 else f"({', '.join(names)})" for names in kinds)
+    arguments = [source.text] if source == sink else [source.text, sink.text]
+    return call(
+        "adf.mapped",
+        *arguments,
+        **{k: v for k, v in (("type", kind), ("physical", physical)) if v != "None"},
+    )
 
 
 _QUERY = ("sqlReaderQuery", "oracleReaderQuery", "query")
@@ -111,6 +161,17 @@ def _copy(draft: Draft) -> str:
     draft.keywords["to"] = draft.values.node(writes, shape("DatasetReference"))
     _side(draft, "source", reads, {"query": _QUERY})
     _side(draft, "sink", writes, {"pre_copy": ("preCopyScript",), "create_table": ("tableOption",)})
+    translator = dict(as_object(draft.members.get("translator")))
+    if (
+        isinstance(translator.get("mappings"), list)
+        and translator.get("type") == "TabularTranslator"
+    ):
+        draft.keywords["mappings"] = sequence(
+            _mapping(entry, draft.values) for entry in translator.pop("mappings")
+        )
+        draft.members["translator"] = translator
+        if len(translator) == 1:
+            del draft.members["translator"]
     return "copy"
 
 
@@ -300,7 +361,7 @@ HELPERS = {
     "DatabricksNotebook": Helper("notebook", f"{_SERVICE} notebook_path", refine=_notebook),
     "DatabricksSparkJar": Helper("databricks_jar", f"{_SERVICE} main_class_name"),
     "DatabricksSparkPython": Helper("databricks_python", f"{_SERVICE} python_file"),
-    "Delete": Helper("delete", "dataset"),
+    "Delete": Helper("delete", refine=_delete),
     "ExecuteDataFlow": Helper("data_flow", "", "runtime=integration_runtime", _data_flow),
     "ExecutePipeline": Helper("execute", refine=_execute),
     "Fail": Helper("fail", "message", "code=error_code"),

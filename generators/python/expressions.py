@@ -2,6 +2,8 @@
 
 import keyword
 import re
+from contextlib import suppress
+from itertools import pairwise
 
 from ...dsl.system_variables import System, TriggerValues
 from ...model.declared_types import type_of
@@ -43,6 +45,8 @@ _OUTPUTS = {
     ("execute", "output.pipelineReturnValue"): ("returned", "object"),
     ("notebook", "output.runOutput"): ("run_output", "any"),
 }
+# A long tangle of calls reads no better in Python than in its own syntax.
+_LONG, _MANY_CALLS = 120, 5
 _COMPARISONS = {"greater": ">", "greaterOrEquals": ">=", "less": "<", "lessOrEquals": "<="}
 _CONNECTIVES = {"and": "&", "or": "|"}
 
@@ -57,7 +61,12 @@ def expression_code(text: str, scope: Scope) -> Code:
         ):
             return Code(call("adf.literal", string(tree.value)), "string", is_expr=True)
         if not scope.is_literal and not isinstance(tree, Literal):
-            return _code(tree, scope)
+            code = _code(tree, scope)
+            if isinstance(tree, Call) and code.text.startswith('f"'):
+                # Alone, an f-string would become "@{...}", and no longer the concat that it was.
+                return Code(call("fn.concat", code.text), "string", is_expr=True)
+            if len(code.text) < _LONG or code.text.count("fn.") < _MANY_CALLS:
+                return code
     except (ExpressionSyntaxError, InexactError):
         pass
     return as_written(text)
@@ -105,7 +114,7 @@ def _start(root: Call, steps: list[Access], scope: Scope) -> tuple[Code, int]:
     first = root.arguments[0] if root.arguments else None
     argument = first.value if isinstance(first, Literal) else None
     if root.name == "activity" and isinstance(argument, str):
-        return _output(argument, names, scope)
+        return _output(argument, steps, names, scope)
     for count in range(min(len(steps), 2), 0, -1):
         if found := _SYSTEM.get(print_source(steps[count - 1])):
             return found, count
@@ -126,14 +135,19 @@ def _start(root: Call, steps: list[Access], scope: Scope) -> tuple[Code, int]:
     return code, used
 
 
-def _output(activity: str, names: list[str | None], scope: Scope) -> tuple[Code, int]:
+def _output(
+    activity: str, steps: list[Access], names: list[str | None], scope: Scope
+) -> tuple[Code, int]:
     step = scope.steps.get(activity) or Code(call("p.step", string(activity)), "")
     for count in (2, 1):
         path = ".".join(map(str, names[:count]))
         found = _OUTPUTS.get((step.type, path)) or _OUTPUTS.get(("", path))
         if found and len(names) >= count:
             return Code(f"{step.text}.{found[0]}", found[1], is_expr=True), count
-    raise InexactError
+    if not steps or steps[0].name is None:
+        raise InexactError
+    access = ".get({})" if steps[0].optional else "[{}]"
+    return Code(step.text + access.format(string(steps[0].name)), is_expr=True), 1
 
 
 def _member(target: Code, step: Access, scope: Scope) -> Code:
@@ -143,16 +157,35 @@ def _member(target: Code, step: Access, scope: Scope) -> Code:
         ("object", "string"),
         ("array", "integer"),
     )
-    if key.type not in ("string", "integer", "any") or key.text.startswith("-"):
+    if (
+        key.type not in ("string", "integer", "any")
+        or key.text.startswith("-")
+        or target.text.startswith('f"')
+    ):
         raise InexactError
     if not target.is_expr and (not plain_fits or step.optional):
         raise InexactError
     access = f".get({key.text})" if step.optional else f"[{key.text}]"
-    return Code(target.operand + access, is_expr=target.is_expr)
+    return Code(target.operand + access, is_expr=True)
+
+
+def _concatenation(tree: Call, scope: Scope) -> Code | None:
+    """An f-string builds the same call, where texts and other values take turns."""
+    parts = [
+        a.value if isinstance(a, Literal) and isinstance(a.value, str) else a
+        for a in tree.arguments
+    ]
+    texts = [isinstance(part, str) for part in parts]
+    if any(texts) and len(parts) > 1 and "" not in parts and not any(map(all, pairwise(texts))):
+        with suppress(InexactError):
+            return _f_string(Interpolation(tuple(parts)), scope)
+    return None
 
 
 def _function(tree: Call, scope: Scope) -> Code:
     function = FUNCTIONS[tree.name.lower()]
+    if function.name == "concat" and (text := _concatenation(tree, scope)):
+        return text
     arguments = [_code(argument, scope) for argument in tree.arguments]
     if not function.takes(len(arguments)):
         raise InexactError

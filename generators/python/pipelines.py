@@ -3,25 +3,38 @@
 import ast
 import re
 from collections.abc import Collection, Iterator
-from typing import Any
 
 from ...model.catalogue import shape
 from ...model.declared_types import declared_type
 from ...model.meaning import variant_of
 from ...model.nodes import JsonObject, as_list, as_object, as_text
 from ...model.resource import Resource
-from ...model.scan import BRANCH_KEYS
 from .activities import HELPERS, RETURN, Draft
 from .scope import Scope
 from .signatures import as_docstring, declare_parameters, function
 from .statement_order import statements_of
-from .step_options import step_options
-from .syntax import Code, InexactError, call, call_with, identifier, indented, sequence, string
+from .step_options import step_options, with_explicit_timeout
+from .syntax import (
+    Code,
+    InexactError,
+    block,
+    call,
+    call_with,
+    identifier,
+    indented,
+    sequence,
+    string,
+)
 from .values import Values
 
 _VARIABLE_TYPES = {"string": "str", "boolean": "bool", "integer": "int", "array": "list"}
 _CONDITIONS = ("Succeeded", "Failed", "Skipped", "Completed")
-_BINDING = re.compile(r"( *)(\w+) = (.*)|(.*) as (\w+):", re.DOTALL)
+# Strings are matched only to be passed over.
+_BINDING = re.compile(
+    r'''"""(?:[^\\]|\\.)*?"""|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+[']'''
+    r"|\b(?P<assigned>\w+) = | as (?P<bound>\w+)",
+    re.DOTALL,
+)
 
 
 class PipelineWriter:
@@ -81,13 +94,14 @@ class PipelineWriter:
                 yield from self._activity(
                     lanes[0][0], self._after(lanes[0][0]) if needs_after else None
                 )
-                continue
-            yield "with p.parallel():"
-            for lane in lanes:
-                statements = [line for node in lane for line in self._activity(node, None)]
-                yield from indented(
-                    ["with p.sequence():", *indented(statements)] if lane[1:] else statements
+            else:
+                yield from block(
+                    "p.parallel()", (line for lane in lanes for line in self._lane(lane))
                 )
+
+    def _lane(self, lane: list[JsonObject]) -> list[str]:
+        statements = [line for node in lane for line in self._activity(node, None)]
+        return block("p.sequence()", statements) if lane[1:] else statements
 
     def _after(self, activity: JsonObject) -> str:
         edges = []
@@ -108,10 +122,17 @@ class PipelineWriter:
 
     def _activity(self, activity: JsonObject, after: str | None) -> list[str]:
         node = {key: value for key, value in activity.items() if key != "dependsOn"}
+        node = with_explicit_timeout(node) if self._scope.project.timeout else node
         name, activity_type = as_text(node.get("name")), as_text(node.get("type"))
         self._scope.is_literal = self._is_all_literal or name in self._literal
-        if activity_type in BRANCH_KEYS:
-            return list(self._container(node, after))
+        containers = {
+            "ForEach": self._for_each,
+            "Until": self._until,
+            "IfCondition": self._if,
+            "Switch": self._switch,
+        }
+        if activity_type in containers:
+            return containers[activity_type](self._draft(node), name, after)
         try:
             code, kind = self._with_helper(node, after)
         except InexactError:
@@ -132,49 +153,45 @@ class PipelineWriter:
         kind = helper.refine(draft) if helper.refine else None
         return self._call(helper.method, draft, after), kind or ""
 
-    def _container(self, node: JsonObject, after: str | None) -> Iterator[str]:
-        draft, name = self._draft(node), as_text(node.get("name"))
-        take: Any = draft.members.pop
-        if node["type"] == "ForEach":
-            draft.positional.append(self._values.expression(draft.need("items"), "array"))
-            draft.keywords["sequential"] = "True" if take("is_sequential", False) is True else None
-            body, item = take("activities", None), self._scope.names.claim("item")
-            yield f"with {self._call('for_each', draft, after)} as {item}:"
-            outer, self._scope.item = self._scope.item, item
-            yield from indented(self._branch(body))
-            self._scope.item = outer
-        elif node["type"] == "Until":
-            condition, body, is_literal = (
-                draft.need("expression"),
-                take("activities", None),
-                self._scope.is_literal,
-            )
-            yield f"with {self._call('until', draft, after)} as {(loop := self._bind(name, ''))}:"
-            statements = list(self._branch(body))
-            self._scope.is_literal = is_literal
-            yield from indented(
-                [
-                    *statements,
-                    call(f"{loop}.stop_when", self._values.expression(condition, "boolean")),
-                ]
-            )
-        elif node["type"] == "IfCondition":
-            draft.positional.append(self._values.expression(draft.need("expression"), "boolean"))
-            body, otherwise = take("if_true_activities", None), take("if_false_activities", None)
-            yield f"with {self._call('if_', draft, after)} as {self._bind(name, '')}:"
-            yield from indented(self._branch(body))
-            yield from ["with p.else_():", *indented(self._branch(otherwise))] if otherwise else ()
-        else:
-            draft.positional.append(self._values.expression(draft.need("on"), "string"))
-            cases, otherwise = as_list(take("cases", None)), take("default_activities", None)
-            yield f"with {self._call('switch', draft, after)} as {self._bind(name, '')}:"
-            yield from indented(self._cases(cases, otherwise))
+    def _for_each(self, draft: Draft, name: str, after: str | None) -> list[str]:
+        draft.positional.append(self._values.expression(draft.need("items"), "array"))
+        draft.keywords["sequential"] = (
+            "True" if draft.members.pop("is_sequential", False) is True else None
+        )
+        body, item = draft.members.pop("activities", None), self._scope.names.claim("item")
+        header = f"{self._call('for_each', draft, after)} as {item}"
+        outer, self._scope.item = self._scope.item, item
+        statements = block(header, self._branch(body))
+        self._scope.item = outer
+        return statements
 
-    def _cases(self, cases: list[Any], otherwise: object) -> Iterator[str]:
-        for case in map(as_object, cases):
-            yield f"with {call('p.case', self._values.typed(case.get('value'), 'string', evaluated=False))}:"
-            yield from indented(self._branch(case.get("activities")))
-        yield from ["with p.default():", *indented(self._branch(otherwise))] if otherwise else ()
+    def _until(self, draft: Draft, name: str, after: str | None) -> list[str]:
+        condition, body = draft.need("expression"), draft.members.pop("activities", None)
+        header, is_literal = self._call("until", draft, after), self._scope.is_literal
+        loop, statements = self._bind(name, ""), list(self._branch(body))
+        self._scope.is_literal = is_literal
+        statements.append(call(f"{loop}.stop_when", self._values.expression(condition, "boolean")))
+        return block(f"{header} as {loop}", statements)
+
+    def _if(self, draft: Draft, name: str, after: str | None) -> list[str]:
+        draft.positional.append(self._values.expression(draft.need("expression"), "boolean"))
+        body, otherwise = (
+            draft.members.pop(f"if_{side}_activities", None) for side in ("true", "false")
+        )
+        statements = block(
+            f"{self._call('if_', draft, after)} as {self._bind(name, '')}", self._branch(body)
+        )
+        return statements + (block("p.else_()", self._branch(otherwise)) if otherwise else [])
+
+    def _switch(self, draft: Draft, name: str, after: str | None) -> list[str]:
+        draft.positional.append(self._values.expression(draft.need("on"), "string"))
+        cases, otherwise = (draft.members.pop(key, None) for key in ("cases", "default_activities"))
+        header, statements = f"{self._call('switch', draft, after)} as {self._bind(name, '')}", []
+        for case in map(as_object, as_list(cases)):
+            value = self._values.typed(case.get("value"), "string", evaluated=False)
+            statements += block(call("p.case", value), self._branch(case.get("activities")))
+        statements += block("p.default()", self._branch(otherwise)) if otherwise else []
+        return block(header, statements)
 
     def _draft(self, node: JsonObject) -> Draft:
         draft = Draft(node, variant_of(node, shape("Activity")), self._values)
@@ -198,9 +215,9 @@ class PipelineWriter:
 def _without_unused_names(statements: list[str]) -> Iterator[str]:
     tree = ast.parse("\n".join(["def f():", *indented(statements)]))
     used = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
-    for statement in statements:
-        match = _BINDING.fullmatch(statement)
-        if not match or (match[2] or match[5]) in used:
-            yield statement
-        else:
-            yield f"{match[1]}{match[3]}" if match[2] else f"{match[4]}:"
+
+    def kept(match: re.Match[str]) -> str:
+        name = match["assigned"] or match["bound"]
+        return match[0] if name is None or name in used else ""
+
+    return (_BINDING.sub(kept, statement) for statement in statements)

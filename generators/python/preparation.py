@@ -71,11 +71,15 @@ def _without_secrets(
         return parts[0] if len(parts) == 1 else Text(tuple(parts))
 
     is_plain = not found and not resource.scan.deferred
-    return resource if is_plain else replace(resource, properties=visit(resource.properties, ()))
+    return (
+        resource
+        if is_plain
+        else replace(resource, properties=visit(resource.properties, ()), parameter_rules=None)
+    )
 
 
 def _inlined(value: Deferred) -> object:
-    """A parameter that only passes an argument on holds nothing that an environment could change."""
+    """A parameter that only passes an argument on holds nothing for an environment to change."""
     texts = (
         {*map(str, value.values.values())}
         if isinstance(value, Setting) and value.type == "string"

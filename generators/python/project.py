@@ -1,6 +1,7 @@
 """Modules that follow Studio's folders, and that never import each other in a cycle."""
 
 import ast
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
@@ -11,9 +12,11 @@ from ...model.kinds import ARTIFACT_FOLDERS, Kind
 from ...model.nodes import as_object, as_text
 from ...model.resource import Resource
 from ..file_names import file_stem
-from .resources import ResourceWriter
+from .resources import ResourceWriter, Written
 from .scope import Binding, ProjectScope
 from .settings import factory_statement, settings_module
+from .shared_values import share_values
+from .step_options import usual_timeout
 from .syntax import IMPORTS, Names, call, identifier, snake_case, string
 from .trial import Trial
 
@@ -30,7 +33,7 @@ _HOMES = {
     Kind.MANAGED_PRIVATE_ENDPOINT: ("connections", "pe", ""),
     Kind.CHANGE_DATA_CAPTURE: ("change_data_capture", "cdc", ""),
 }
-_SETTINGS, _WORKSPACE = "settings", "workspace"
+_SETTINGS, _SHARED, _WORKSPACE = "settings", "shared_values", "workspace"
 
 
 @dataclass
@@ -55,16 +58,21 @@ def write_project(blueprint: Blueprint, on_resource: Callable[[int], None]) -> d
         trial.run(statement := f"{name} = {call(f'adf.existing.{method}', string(external.name))}")
         layout.place(home, name, statement)
         scope.resources[external.key] = Binding(name, external.name, None, {})
-    homes = _homes(blueprint.resources)
-    scripts = {}
-    for done, resource in enumerate(blueprint.graph.in_deployment_order(blueprint.resources), 1):
-        written = ResourceWriter(resource, _claim(resource, scope), scope, trial).write()
-        scope.resources[resource.key] = written.binding
-        module = layout.place(homes[resource], written.binding.identifier, written.code)
-        if written.script:
-            folder = "".join(f"{part}/" for part in module.split(".")[:-1])
-            scripts[f"{folder}{written.binding.identifier}.dfs"] = written.script
-        on_resource(done)
+    scope.timeout = usual_timeout(blueprint.of_kind(Kind.PIPELINE))
+    trial.default_policy = {"timeout": scope.timeout} if scope.timeout else {}
+    written: dict[Resource, Written] = {}
+    for resource in blueprint.graph.in_deployment_order(blueprint.resources):
+        written[resource] = ResourceWriter(resource, _claim(resource, scope), scope, trial).write()
+        scope.resources[resource.key] = written[resource].binding
+        on_resource(len(written))
+    constants, codes = share_values([entry.code for entry in written.values()], scope.names)
+    for name, statement in constants:
+        layout.place(_SHARED, name, statement)
+    homes, scripts = _homes(blueprint.resources), {}
+    for (resource, (_, binding, script)), code in zip(written.items(), codes, strict=True):
+        module = layout.place(homes[resource], binding.identifier, code)
+        if script:
+            scripts["/".join([*module.split(".")[:-1], f"{binding.identifier}.dfs"])] = script
     return layout.files(scope) | scripts | _artifact_files(blueprint)
 
 
@@ -82,8 +90,14 @@ def _homes(resources: list[Resource]) -> dict[Resource, str]:
     folders = {r: as_text(as_object(r.properties.get("folder")).get("name")) for r in resources}
     kinds = {resource.kind for resource, folder in folders.items() if folder}
     several = {kind for kind in kinds if len({f for r, f in folders.items() if r.kind is kind}) > 1}
+    leaves = Counter(_module_name(folder.rpartition("/")[2]) for folder in set(folders.values()))
+
+    def module(folder: str) -> str:
+        leaf = _module_name(folder.rpartition("/")[2])
+        return leaf if leaves[leaf] == 1 else _module_name(folder)
+
     return {
-        r: _HOMES[r.kind][0] + (f".{_module_name(folder)}" if r.kind in several else "")
+        r: _HOMES[r.kind][0] + (f".{module(folder)}" if r.kind in several else "")
         for r, folder in folders.items()
     }
 
@@ -122,7 +136,7 @@ class _Layout:
         for name, module in self._modules.items():
             path = f"{name}/__init__" if name in packages else name.replace(".", "/")
             files[f"{path}.py"] = self._text(module.uses, name, [], module.statements)
-        roots = sorted(self._modules, key=lambda name: (name != _SETTINGS, name))
+        roots = sorted(self._modules.keys() - {_SHARED}, key=lambda name: (name != _SETTINGS, name))
         imports = [f"import {name}" for name in roots]
         roots += [call("adf.include", string(_WORKSPACE))] * bool(
             scope.blueprint.workspace_artifacts
@@ -156,9 +170,11 @@ def _names_in(code: str) -> set[str]:
 def _artifact_files(blueprint: Blueprint) -> dict[str, str]:
     """Notebooks and the like stay JSON, in a folder that the factory includes."""
     folders = {collection.lower(): folder for collection, folder in ARTIFACT_FOLDERS.items()}
-    return {
-        f"{_WORKSPACE}/{folders.get(a.collection.lower(), 'other')}/{file_stem(a.name)}.json": dump_json(
-            {"name": a.name, "properties": a.properties} | a.envelope
+    files = {}
+    for artifact in blueprint.resolve(blueprint.environments[0]).workspace_artifacts:
+        folder = folders.get(artifact.collection.lower(), "other")
+        document = {"name": artifact.name, "properties": artifact.properties} | artifact.envelope
+        files[f"{_WORKSPACE}/{folder}/{file_stem(artifact.name)}.json"] = dump_json(
+            document
         ).decode()
-        for a in blueprint.resolve(blueprint.environments[0]).workspace_artifacts
-    }
+    return files

@@ -70,7 +70,8 @@ class ResourceWriter:
         properties = Values(Scope.within(self._project)).code(
             self._resource.properties, evaluated=False
         )
-        code = f"{self._identifier} = {call('adf.RawResource', string(self._resource.kind), self._name, properties.text)}"
+        raw = call("adf.RawResource", string(self._resource.kind), self._name, properties.text)
+        code = f"{self._identifier} = {raw}"
         self._trial.run(code)
         return Written(
             code + self._afterwards(),
@@ -125,7 +126,8 @@ class ResourceWriter:
 
         def statement(body: Call | str) -> str:
             if not parameters:
-                return f"{self._identifier} = {call('adf.dataset', str(body), name=self._name, **options)}"
+                named = call("adf.dataset", str(body), name=self._name, **options)
+                return f"{self._identifier} = {named}"
             name = self._name if self._identifier != self._resource.name else None
             lines = [*filter(None, [docstring]), f"return {body}"]
             return function(
@@ -164,6 +166,8 @@ class ResourceWriter:
                 keywords.pop(key, "None") for key in ("private_link_resource_id", "group_id")
             ]
             yield call("adf.PrivateEndpoint", self._name, *positional, **keywords)
+        elif self._resource.type == "Managed":
+            yield _azure_runtime(self._name, meaning, values)
         elif self._resource.type == "SelfHosted":
             yield call(
                 "adf.SelfHostedRuntime",
@@ -223,6 +227,28 @@ class ResourceWriter:
         if self._resource.environments is not None:
             calls.append(call("only_in", *map(string, sorted(self._resource.environments))))
         return "".join(f"\n{self._identifier}.{method}" for method in calls)
+
+
+def _azure_runtime(name: str, meaning: JsonObject, values: Values) -> str:
+    compute = as_object(as_object(meaning.get("typeProperties")).get("computeProperties"))
+    flows, keywords = (
+        as_object(compute.get("dataFlowProperties")),
+        values.keywords(meaning, shape("ManagedIntegrationRuntime")),
+    )
+    location, cores, minutes = (
+        compute.get("location"),
+        flows.get("coreCount"),
+        flows.get("timeToLive"),
+    )
+    return call(
+        "adf.AzureRuntime",
+        name,
+        location=None if location == "AutoResolve" else values.typed(location, "string"),
+        cores=None if cores == 8 else values.typed(cores, "integer"),
+        time_to_live=call("timedelta", minutes=str(minutes)) if type(minutes) is int else None,
+        network=keywords.get("managed_virtual_network"),
+        description=keywords.get("description"),
+    )
 
 
 def _streams(streams: Iterable[object], values: Values) -> str:

@@ -28,6 +28,8 @@ class ProjectScope:
     resources: dict[Key, Binding] = field(default_factory=dict)
     settings: dict[str, Code] = field(default_factory=dict)
     global_parameters: dict[str, Code] = field(default_factory=dict)
+    timeout: str | None = None
+    """The factory's default."""
 
 
 @dataclass

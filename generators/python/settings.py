@@ -10,7 +10,7 @@ from ...model.nodes import as_object
 from ...model.settings import Setting, settings_in
 from .scope import ProjectScope, Scope
 from .syntax import RESERVED, Code, call, identifier, mapping, sequence, string
-from .values import Values, untyped
+from .values import Values
 
 _PYTHON_TYPES = {
     "string": "str",
@@ -49,14 +49,11 @@ def settings_module(project: ProjectScope) -> Iterator[tuple[str, str]]:
     for name, specification in constants.items():
         value = values.code(specification.get("value"), evaluated=False)
         variable = project.names.claim(f"gp_{identifier(name, 'parameter')}")
-        kind = declared_type(specification) or "any"
-        declared = None if kind == value.type else string(str(specification.get("type")))
+        is_as_declared = declared_type(specification) == value.type
+        declared = None if is_as_declared else string(str(specification.get("type")))
         project.global_parameters[name] = Code(variable, value.type, is_expr=True)
-        is_empty = value.text in ("[]", "{}")
-        yield (
-            variable,
-            f"{variable} = {call('adf.GlobalParameter', string(name), untyped(value.text) if is_empty else value.text, type=declared)}",
-        )
+        created = call("adf.GlobalParameter", string(name), _inferable(value.text), type=declared)
+        yield variable, f"{variable} = {created}"
 
 
 def factory_statement(project: ProjectScope, roots: list[str]) -> str:
@@ -64,7 +61,16 @@ def factory_statement(project: ProjectScope, roots: list[str]) -> str:
     name = _constant({"value": blueprint.name})["value"] or blueprint.factory.name
     if blueprint.owns_factory:
         roots = [_factory_resource(project, values), *roots]
-    return f"factory = {call('adf.Factory', values.code(name, evaluated=False).text, *roots, environments='env')}"
+    defaults = project.timeout and call(
+        "adf.Policy", timeout=values.typed(project.timeout, "timespan")
+    )
+    title = values.code(name, evaluated=False).text
+    return "factory = " + call("adf.Factory", title, *roots, environments="env", defaults=defaults)
+
+
+def _inferable(code: str) -> str:
+    """A type checker can tell nothing from an empty literal."""
+    return {"[]": "list[Any]()", "{}": "dict[str, Any]()"}.get(code, code)
 
 
 def _constant(specification: object) -> dict[str, object]:
@@ -87,7 +93,7 @@ def _declaration(setting: Setting, values: Values) -> str:
         environment: values.code(value, evaluated=False).text
         for environment, value in setting.values.items()
     }
-    codes = {key: untyped(code) if code in ("[]", "{}") else code for key, code in codes.items()}
+    codes = {key: _inferable(code) for key, code in codes.items()}
     if len(set(codes.values())) == 1:
         return call("env.value", name, codes.popitem()[1])
     if all(key.isidentifier() and key not in RESERVED for key in codes):

@@ -20,7 +20,7 @@ _ANNOTATIONS = {
 
 
 def declare_parameters(properties: JsonObject, scope: Scope) -> list[str]:
-    """Each keeps its own name where Python can spell it, so that calls read as they do in Studio."""
+    """Each keeps its own name where Python can spell it, so that calls read as in Studio."""
     declarations: list[str] = []
     has_default = False
     for name, specification in as_object(properties.get("parameters")).items():

@@ -1,9 +1,15 @@
 """The options that all steps share, taken from an activity."""
 
+from collections import Counter
+from collections.abc import Iterable
 from datetime import timedelta
 
+from ...dsl.pipelines.options import takes_run_policy
 from ...model.catalogue import shape
-from ...model.nodes import as_list, as_object, as_text
+from ...model.meaning import SERVICE_DEFAULTS
+from ...model.nodes import JsonObject, as_list, as_object, as_text
+from ...model.resource import Resource
+from ...model.timespans import format_timespan, parse_timespan
 from .activities import Draft
 from .syntax import duration, mapping, string
 
@@ -32,9 +38,35 @@ def step_options(draft: Draft) -> dict[str, str | None]:
     return options | {"description": draft.take("description")}
 
 
+def usual_timeout(pipelines: Iterable[Resource]) -> str | None:
+    """The timeout that most activities have, if it is not the service's own."""
+    counts: Counter[timedelta | None] = Counter()
+    for activity in (activity for pipeline in pipelines for activity in pipeline.scan.activities):
+        if takes_run_policy(activity.type):
+            counts[
+                parse_timespan(as_text(as_object(activity.node.get("policy")).get("timeout")))
+            ] += 1
+    usual, count = (counts.most_common(1) or [(None, 0)])[0]
+    text = format_timespan(usual) if usual and count > max(counts.total() / 2, 3) else None
+    return None if text == SERVICE_DEFAULTS["ActivityPolicy"]["timeout"] else text
+
+
+def with_explicit_timeout(activity: JsonObject) -> JsonObject:
+    """For where the factory's default would otherwise take the place of the service's."""
+    if not takes_run_policy(as_text(activity.get("type"))) or not isinstance(
+        activity.get("policy", {}), dict
+    ):
+        return activity
+    timeout = SERVICE_DEFAULTS["ActivityPolicy"]["timeout"]
+    return activity | {"policy": {"timeout": timeout} | activity.get("policy", {})}
+
+
 def _policy(draft: Draft) -> dict[str, str | None]:
     policy, options = as_object(draft.members.pop("policy", None)), {}
-    fields = shape(draft.shape.fields["policy"].type).fields.values() if policy else ()
+    field, usual = draft.shape.fields.get("policy"), draft.values.scope.project.timeout
+    fields = shape(field.type).fields.values() if field else ()
+    if usual and policy.get("timeout") == usual:
+        policy = {key: value for key, value in policy.items() if key != "timeout"}
     known = {field.name: field for field in fields}
     for key, value in policy.items():
         if (

@@ -17,6 +17,7 @@ IMPORTS = {
 }
 RESERVED = frozenset((*keyword.kwlist, *IMPORTS, "p", "env", "factory", "l", "I", "O", "__debug__"))
 _TYPE_NAMES = frozenset(("str", "int", "float", "bool", "list", "dict"))
+_LONGEST = 60
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 
 
@@ -64,7 +65,8 @@ class Names:
 def snake_case(name: str, fallback: str = "item") -> str:
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     words = re.findall(r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+", plain)
-    return "_".join(words).lower()[:60].rstrip("_") or fallback
+    joined = "_".join(words).lower()
+    return (joined if len(joined) <= _LONGEST else joined[:_LONGEST].rpartition("_")[0]) or fallback
 
 
 def identifier(name: str, fallback: str) -> str:
@@ -80,8 +82,10 @@ def quoted(texts: list[str], slots: list[str]) -> str:
     """A string, or an f-string with a slot between each two texts. Long text keeps its lines."""
     whole = "".join(texts)
     has_lines = "\n" in whole.strip() and len(whole) > 60
+    # An f-string with quotes of both kinds reads best between triple ones.
+    is_triple = has_lines or (bool(slots) and '"' in whole)
     prefers_single = not slots and '"' in whole and "'" not in whole
-    quote = '"""' if has_lines else "'" if prefers_single else '"'
+    quote = '"""' if is_triple else "'" if prefers_single else '"'
     pieces = [_escaped(text, quote, has_lines) for text in texts]
     if slots:
         pieces = [piece.replace("{", "{{").replace("}", "}}") for piece in pieces]
@@ -104,7 +108,7 @@ def _escaped(text: str, quote: str, has_lines: bool) -> str:
         c if c in kept else _ESCAPES.get(c) or (c if c.isprintable() else ascii(c)[1:-1])
         for c in text
     )
-    closing = r'"(?="|\Z)' if has_lines else quote
+    closing = r'"(?="|\Z)' if len(quote) == 3 else quote
     return re.sub(closing, lambda match: "\\" + match[0], "".join(characters))
 
 
@@ -137,6 +141,14 @@ def duration(length: timedelta) -> str:
     }
     units["microseconds"] = length.microseconds
     return call("timedelta", **{unit: str(count) for unit, count in units.items() if count})
+
+
+def block(header: str, statements: Iterable[str]) -> list[str]:
+    """A `with` statement. One that holds nothing but another is joined with it."""
+    body = list(statements)
+    if body and body[0].startswith("with ") and all(line.startswith(" ") for line in body[1:]):
+        return [f"with {header}, {body[0].removeprefix('with ')}", *body[1:]]
+    return [f"with {header}:", *indented(body)]
 
 
 def indented(statements: Iterable[str]) -> list[str]:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...dsl.definitions import Surroundings
-from ...model.diagnostics import AdfgenError
 from ...model.json_text import fingerprint
 from ...model.kinds import Kind
 from ...model.meaning import meaning_of
@@ -17,6 +16,7 @@ from .syntax import IMPORTS
 class Trial:
     def __init__(self, environments: tuple[str, ...]) -> None:
         self._environments = environments
+        self.default_policy: JsonObject = {}
         self._namespace: dict[str, Any] = {}
         self._expected: tuple[Resource | None, list[JsonObject]] = None, []
         self.run("\n".join(IMPORTS.values()))
@@ -29,10 +29,10 @@ class Trial:
         try:
             self.run(code)
             built = self._namespace[identifier].to_resource(
-                Surroundings(self._environments, {}, {})
+                Surroundings(self._environments, self.default_policy, {})
             )
             actual = self._meanings(built)
-        except (AdfgenError, TypeError, SyntaxError, RecursionError, MemoryError):
+        except Exception:  # A form that cannot run, for whatever reason, is not exact.
             return {""}
         if self._expected[0] is not resource:
             self._expected = resource, self._meanings(resource)

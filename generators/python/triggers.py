@@ -61,6 +61,8 @@ def _pipelines(node: JsonObject, values: Values) -> str:
         if target is None:
             raise InexactError
         calls.append(values.called(target, run.get("parameters", {})))
+    if not calls and node.get("type") == "TumblingWindowTrigger":
+        raise InexactError
     return calls[0] if len(calls) == 1 else sequence(calls)
 
 

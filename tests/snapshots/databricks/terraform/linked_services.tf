@@ -153,16 +153,17 @@ resource "azapi_resource" "linked_service_ls_sql" {
     properties = {
       type = "AzureSqlDatabase"
       typeProperties = {
-        server                 = "example.database.windows.net"
-        database               = "shop"
-        encrypt                = "mandatory"
-        trustServerCertificate = false
-        authenticationType     = "SystemAssignedManagedIdentity"
+        connectionString = {
+          type       = "AzureKeyVaultSecret"
+          store      = { referenceName = "ls_vault", type = "LinkedServiceReference" }
+          secretName = "shop"
+        }
       }
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'1dfce7b49e55'" }
+  response_export_values    = { revision = "'184e55e8985d'" }
+  depends_on                = [azapi_resource.linked_service_ls_vault]
 
   lifecycle {
     create_before_destroy = true

@@ -58,15 +58,14 @@ resource "azapi_resource" "linked_service_ls_on_demand" {
     properties = {
       type = "HDInsightOnDemand"
       typeProperties = {
-        clusterType                  = "hadoop"
-        version                      = "5.1"
-        clusterSize                  = 4
-        timeToLive                   = "00:30:00"
-        hostSubscriptionId           = "00000000-0000-0000-0000-000000000000"
-        clusterResourceGroup         = "rg-clusters"
-        tenant                       = "00000000-0000-0000-0000-000000000000"
-        clusterResourceGroupAuthType = "ServicePrincipalKey"
-        servicePrincipalId           = "00000000-0000-0000-0000-000000000000"
+        clusterType          = "hadoop"
+        version              = "5.1"
+        clusterSize          = 4
+        timeToLive           = "00:30:00"
+        hostSubscriptionId   = "00000000-0000-0000-0000-000000000000"
+        clusterResourceGroup = "rg-clusters"
+        tenant               = "00000000-0000-0000-0000-000000000000"
+        servicePrincipalId   = "00000000-0000-0000-0000-000000000000"
         servicePrincipalKey = {
           type       = "AzureKeyVaultSecret"
           store      = { referenceName = "ls_vault", type = "LinkedServiceReference" }
@@ -89,7 +88,7 @@ resource "azapi_resource" "linked_service_ls_on_demand" {
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'9bc76f2782cd'" }
+  response_export_values    = { revision = "'18f4414a5614'" }
   depends_on = [
     azapi_resource.linked_service_ls_vault,
     azapi_resource.linked_service_ls_storage,

@@ -1,0 +1,77 @@
+"""`adfgen init`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from shlex import quote
+from typing import Annotated
+
+import typer
+
+from ...api.init import DEFAULT_ENVIRONMENTS, default_name, init
+from ...api.project_templates import BUILT_IN
+from ..terminal import counted, printable
+
+
+class Service(StrEnum):
+    GITHUB = "github"
+    AZURE = "azure"
+    NONE = "none"
+
+
+class Release(StrEnum):
+    ARM = "arm"
+    TERRAFORM = "terraform"
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The new project's folder.")],
+    template: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help=f"{', '.join(BUILT_IN)}, or a folder of your own."),
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option(help="The factory's name, to which each environment's is added.")
+    ] = None,
+    env: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="An environment, in the order of a release. Repeat it."),
+    ] = None,
+    ci: Annotated[Service | None, typer.Option(help="Add workflows for this service.")] = None,
+    target: Annotated[Release | None, typer.Option(help="What a release deploys.")] = None,
+    adfgen_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where the project installs adfgen from.")
+    ] = None,
+) -> None:
+    """Start a project, with tests and workflows. On a terminal, it asks for what is not given.
+
+    Example: adfgen init sales --template lakehouse --ci github --target arm
+    """
+    template = template or _ask(f"Template ({', '.join(BUILT_IN)})", BUILT_IN[0])
+    name = name or _ask("Factory name", default_name(folder))
+    listed = " ".join(env or ()) or _ask("Environments", " ".join(DEFAULT_ENVIRONMENTS))
+    service = ci or _ask(f"CI ({', '.join(Service)})", Service.NONE)
+    release = target or _ask(f"Target ({', '.join(Release)})", Release.ARM)
+    project = init(
+        folder,
+        template=template,
+        name=name,
+        environments=listed.replace(",", " ").split(),
+        ci=None if service == Service.NONE else str(service),
+        target=str(release),
+        adfgen_url=adfgen_url,
+    )
+    lines = [f"Created {counted(len(project.files), 'file')} in {folder}."]
+    if project.adfgen_url.startswith("file:"):
+        lines.append(
+            "It installs adfgen from this machine. "
+            "For others and for CI, put a git URL in pyproject.toml."
+        )
+    steps = (f"cd {quote(str(folder))}", "pip install -e .", "adfgen build --strict", "pytest")
+    typer.echo("\n".join(map(printable, [*lines, "", "Next:", *(f"  {step}" for step in steps)])))
+
+
+def _ask(question: str, default: str) -> str:
+    return (
+        str(typer.prompt(question, str(default), err=True)) if sys.stdin.isatty() else str(default)
+    )
