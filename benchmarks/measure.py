@@ -37,7 +37,8 @@ def median_costs(
 def _cost(command: Command, variables: Mapping[str, str]) -> Cost:
     """Each run starts in an empty folder, so that it finds no earlier output."""
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
-        environment = {**os.environ, **variables}
+        # An installed package has its bytecode, so the round that warms up must write it.
+        environment = {**os.environ, **variables, "PYTHONDONTWRITEBYTECODE": ""}
         process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)

@@ -10,11 +10,13 @@ import tomllib
 from itertools import product
 
 import pytest
+import yaml
 
 import adfgen as adf
 from adfgen.api.project_templates import BUILT_IN
 from support.places import skip_unless
 from support.projects import read_files, run_cli, write_files
+from support.workflows import shell_steps
 
 
 def succeeds(*command, cwd):
@@ -60,19 +62,23 @@ def test_installed_wheel_makes_a_project_that_builds_and_passes(
 @pytest.mark.parametrize(("template", "target"), [("lakehouse", "terraform"), ("minimal", "arm")])
 @pytest.mark.parametrize("ci", ["github", "azure"])
 def test_workflows_pass_their_vendors_schema_and_shellcheck(ci, template, target, tmp_path):
-    from support.workflows import shell_steps
 
     adf.init(
         tmp_path, template=template, ci=ci, target=target, environments=["dev", "pre-prod", "no"]
     )
     files = list(tmp_path.rglob("*.yml"))
     schema = "github-workflows" if ci == "github" else "azure-pipelines"
-    # Azure's schema has patterns that only JavaScript's older syntax takes.
-    options = ["--regex-variant=nonunicode", "--data-transform=azure-pipelines"] * (ci == "azure")
-    succeeds("check-jsonschema", "--builtin-schema", schema, *options, *files, cwd=tmp_path)
     scripts = {
         f"{n}.sh": step.script for n, step in enumerate(s for f in files for s in shell_steps(f))
     }
+    options = []
+    if ci == "azure":
+        # Azure's schema takes scalars as text, a task's flags aside, and has older patterns.
+        options = ["--regex-variant=nonunicode", "--data-transform=azure-pipelines"]
+        for file in files:
+            as_text = json.dumps(yaml.load(file.read_text(), yaml.BaseLoader))
+            file.write_text(as_text.replace('"useGlobalConfig": "true"', '"useGlobalConfig": true'))
+    succeeds("check-jsonschema", "--builtin-schema", schema, *options, *files, cwd=tmp_path)
     succeeds("shellcheck", "--shell=bash", *scripts, cwd=write_files(tmp_path, scripts))
 
 
