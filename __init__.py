@@ -17,7 +17,6 @@ from .dsl.expressions import expr as expr
 from .dsl.expressions import literal as literal
 from .dsl.factory import Factory as Factory
 from .dsl.global_parameters import GlobalParameter as GlobalParameter
-from .dsl.patterns import *
 from .dsl.pipelines import *
 from .dsl.records import Record as Record
 from .dsl.resources import *
@@ -39,6 +38,7 @@ if TYPE_CHECKING:
     from .api.simulate import evaluate as evaluate
     from .api.simulate import simulate as simulate
     from .api.to_python import to_python as to_python
+    from .dsl.patterns import *
     from .simulator.evaluation import EvaluationError as EvaluationError
     from .simulator.mocks import Failure as Failure
     from .simulator.mocks import InTurn as InTurn
@@ -55,6 +55,10 @@ else:
         "load": ".api.load",
         "evaluate": ".api.simulate",
         "simulate": ".api.simulate",
+        **dict.fromkeys(
+            "any_file any_table metadata_copy Table LakeSink TableSink Notebook".split(),
+            ".dsl.patterns",
+        ),
         "EvaluationError": ".simulator.evaluation",
         "Failure": ".simulator.mocks",
         "InTurn": ".simulator.mocks",

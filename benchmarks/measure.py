@@ -39,7 +39,9 @@ def _cost(command: Command, variables: Mapping[str, str]) -> Cost:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         # An installed package has its bytecode, so the round that warms up must write it.
         environment = {**os.environ, **variables, "PYTHONDONTWRITEBYTECODE": ""}
-        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+        process = subprocess.Popen(
+            command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+        )
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:

@@ -62,7 +62,7 @@ def _check(
         if specification is None:
             message, notes = f'{target} has no parameter "{name}"', suggest(name, declared)
             subject.error("unknown-argument", message, Place(given, name, place.activity), *notes)
-        elif type(given[name]) is not str or specification.get("type") != "String":
+        elif not _is_sure_to_fit(given[name], specification):
             _check_value(subject, Place(given, name, place.activity), name, specification)
     if may_omit or declared.keys() <= given.keys():
         return
@@ -79,6 +79,11 @@ def _check(
         message = f"{target} needs an argument for {', '.join(missing)}"
         where = Place(place.container, None, place.activity)
         subject.report(is_certain, "missing-argument", message, where)
+
+
+def _is_sure_to_fit(value: object, specification: object) -> bool:
+    """Most arguments are text, or an expression, for a parameter that takes text."""
+    return isinstance(unwrapped(value), str) and as_object(specification).get("type") == "String"
 
 
 def _check_value(subject: Subject, place: Place, name: str, specification: object) -> None:

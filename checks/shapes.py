@@ -1,5 +1,6 @@
 """Each JSON object against the catalogue: its properties, their types and their ranges."""
 
+from collections.abc import Container
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -29,6 +30,7 @@ _UNLISTED = {
     "PipelinePolicy": ("cancelAfter",),
     "SecureInputOutputPolicy": ("timeout", "retry", "retryIntervalInSeconds"),
 }
+_NEVER_MEANT_AS_CODE = ("name", "description", "activity")
 _OF_SYNAPSE = ("SqlPoolStoredProcedure", "SqlPoolTable", "SqlPoolSource", "SqlPoolSink")
 # The API leaves these optional, yet nothing runs without them.
 _ALSO_REQUIRED = {
@@ -53,8 +55,11 @@ class _Layout(NamedTuple):
 class _Member(NamedTuple):
     field: Field
     shape: Shape | None
-    is_free_text: bool
-    """Whether any string will do, which is the most common case."""
+    # These two tell at a glance what to do with most values.
+    free_types: Container[type]
+    """Python types of which every value will do."""
+    plain_shape: Shape | None
+    """Its shape, where an object in this place can be nothing else."""
 
 
 def check(subject: Subject) -> None:
@@ -90,7 +95,7 @@ class _Checker:
     def value(self, container: Any, key: Any, entry: _Member, wrappers: tuple[str, ...]) -> None:
         value, field = container[key], entry.field
         if wrappers and isinstance(value, list if wrappers[0] == "list" else dict):
-            if value and not (wrappers[0] == "map" and expression_text(value)):
+            if value and (field.type != "any" or len(wrappers) > 1):
                 self._items(value, entry, wrappers[1:])
         elif not wrappers and not entry.shape:
             check_scalar(self.subject, Place(container, key, self.activity), field)
@@ -103,13 +108,16 @@ class _Checker:
             self.subject.error("wrong-type", message, self._at(container, key))
 
     def _items(self, items: Any, entry: _Member, wrappers: tuple[str, ...]) -> None:
-        if entry.field.type == "any" and not wrappers:
+        is_list = isinstance(items, list)
+        if not is_list and "type" in items and expression_text(items):
             return
-        for key in range(len(items)) if isinstance(items, list) else items:
-            if items[key] is None and entry.shape:
+        for key, item in enumerate(items) if is_list else items.items():
+            if entry.plain_shape and not wrappers and isinstance(item, dict):
+                self.node(item, entry.plain_shape)
+            elif item is None and entry.shape:
                 message = f'"{entry.field.name}" holds null in place of an object'
                 self.subject.error("wrong-type", message, self._at(items, key))
-            else:
+            elif wrappers or item not in entry.field.choices:
                 self.value(items, key, entry, wrappers)
 
     def _type_properties(self, node: JsonObject, layout: _Layout) -> None:
@@ -126,8 +134,13 @@ class _Checker:
         members = layout.members
         for key, value in node.items():
             entry = members[key] if key in members else self._unknown(node, key, layout)
-            if entry and not (entry.is_free_text and type(value) is str):
-                self.value(node, key, entry, entry.field.wrappers)
+            if entry is None or type(value) in entry.free_types:
+                continue
+            wrappers = entry.field.wrappers
+            if entry.plain_shape and not wrappers and isinstance(value, dict):
+                self.node(value, entry.plain_shape)
+            elif wrappers or value not in entry.field.choices:
+                self.value(node, key, entry, wrappers)
         for name in layout.required:
             if node.get(name) is None and member(node, name) is None:
                 self._missing(node, name, layout)
@@ -196,9 +209,15 @@ def _layout(found: Shape) -> _Layout:
 
 
 def _member(field: Field) -> _Member:
-    is_text = field.type in ("string", "any") and not field.wrappers and not field.choices
-    is_free_text = is_text and (
-        field.expression or field.name in ("name", "description", "activity")
-    )
     inner = shape(field.type) if is_shape(field.type) else None
-    return _Member(field, inner, is_free_text)
+    is_plain = not field.expression and field.type != "Activity"
+    return _Member(field, inner, _free_types(field), inner if is_plain else None)
+
+
+def _free_types(field: Field) -> Container[type]:
+    if field.wrappers or field.choices or field.minimum is not None:
+        return ()
+    if field.type in ("string", "any"):
+        is_text = field.expression or field.name in _NEVER_MEANT_AS_CODE
+        return (str,) if is_text else ()
+    return {"boolean": (bool,), "integer": (int,)}.get(field.type, ())

@@ -42,11 +42,11 @@ def expression_text(value: object) -> str | None:
 
 
 def check_scalar(subject: Subject, place: Place, field: Field) -> None:
-    value = unwrapped(place.value)
+    value = unwrapped(place.container[place.key])
     if value is None or (value == "" and not field.required):
         return
-    if text := expression_text(value):
-        _check_expression(subject, place, field, text)
+    if isinstance(value, str) and is_expression(value):
+        _check_expression(subject, place, field, value)
     elif not fits(value, field.type) and not _is_secret(value, field):
         message = f'"{field.name}" takes {_WANTED[field.type]}'
         found = "" if isinstance(value, str) else f", not {a(type_of(value))}"
@@ -95,8 +95,8 @@ def _is_secret(value: object, field: Field) -> bool:
 
 def _check_expression(subject: Subject, place: Place, field: Field, text: str) -> None:
     if field.expression:
-        result = result_of(text)
-        if result and result <= _HOPELESS_RESULTS.get(field.type, set()):
+        hopeless = _HOPELESS_RESULTS.get(field.type)
+        if hopeless and (result := result_of(text)) and result <= hopeless:
             message = f'"{field.name}" takes {_WANTED[field.type]}, and this gives {a(min(result))}'
             subject.error("wrong-result-type", message, place)
     elif field.name == "defaultValue":

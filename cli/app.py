@@ -68,4 +68,8 @@ def main() -> None:
     gc.disable()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    app()
+    try:
+        app()
+    finally:
+        # Python collects once more as it exits, but not what is frozen.
+        gc.freeze()

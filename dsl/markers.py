@@ -7,6 +7,7 @@ show when a `str` method or a slice has damaged it.
 import re
 import zlib
 from collections.abc import Hashable
+from functools import lru_cache
 from itertools import count
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,7 @@ def marker_for(value: "Expr[object]", identity: Hashable) -> str:
     return _markers[identity]
 
 
+@lru_cache(maxsize=4096)
 def has_marker(text: str) -> bool:
     """Whether a text holds a marker, whole or damaged."""
     return len(text) >= len(_HEAD) and _TRACE.search(text) is not None

@@ -115,7 +115,7 @@ def _converter(field: Field) -> _Converter:
 
 
 def _unevaluated(value: object) -> Any:
-    return to_wire(value, evaluated=False)
+    return value if isinstance(value, Node) else to_wire(value, False)
 
 
 def _text_or_secure(value: object) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from types import NoneType
 from typing import Any
 
 from ..model.blueprint import DEFAULT_ENVIRONMENT
@@ -15,6 +16,8 @@ from .environments import Deployed, Secret, deployed_text
 from .expressions import Expr, PlainText, Written, as_expr, concatenate, plain_scalar, uses_of
 from .markers import fixed_text, has_marker, split_markers
 
+_AS_THEY_ARE = (bool, int, NoneType)
+
 
 def to_wire(value: object, evaluated: bool = True) -> Any:
     """JSON for a value. `evaluated` says whether the service reads expressions in its place."""
@@ -22,13 +25,13 @@ def to_wire(value: object, evaluated: bool = True) -> Any:
         if "@" in value or has_marker(value):
             return _text(value, evaluated)
         return value
-    if isinstance(value, Node):
+    if type(value) in _AS_THEY_ARE or isinstance(value, Node):
         return value
     if isinstance(value, Expr):
         return _from_expr(value, evaluated)
-    if isinstance(value, dict | Mapping):
+    if isinstance(value, (dict, Mapping)):
         return {fixed_text(k, "a key"): to_wire(v, evaluated) for k, v in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [to_wire(item, evaluated) for item in value]
     if isinstance(value, Definition):
         return value.reference()
@@ -45,7 +48,7 @@ def to_expression(value: object) -> Any:
         return _wrap(_with_settings(value.text), ())
     if isinstance(value, str) and is_expression(value) and not has_marker(value):
         raise _would_be_evaluated()
-    expression = as_expr(value)
+    expression = value if type(value) is Expr else as_expr(value)
     return _wrap(_with_settings(f"@{expression.source}"), expression.uses)
 
 
