@@ -22,7 +22,8 @@ def pl_main(p):
 """,
     "chain": """
 def link(name, child):
-    return adf.pipeline(name=name)(lambda p: p.execute("Next", child) if child else p.wait("End", 1))
+    body = lambda p: p.execute("Next", child) if child else p.wait("End", 1)
+    return adf.pipeline(body, name=name)
 
 child = None
 for n in range(1, size):
@@ -35,7 +36,8 @@ from pathlib import Path
 rows = "".join(f"s{n % 40},Table {n},ModifiedAt,Id\\n" for n in range(size))
 Path("tables.csv").write_text("schema,table,watermark,keys\\n" + rows)
 sink = adf.LakeSink(lake, "raw")
-pl_main = adf.metadata_copy("pl_main", Path.cwd() / "tables.csv", source=sql, sink=sink, control=sql)
+listed = Path("tables.csv").resolve()
+pl_main = adf.metadata_copy("pl_main", listed, source=sql, sink=sink, control=sql)
 """,
 }
 

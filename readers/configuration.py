@@ -77,10 +77,11 @@ def _configuration(table: dict[str, Any], file: Path) -> Configuration:
 
 
 def _policy(entry: dict[str, str], folder: Path) -> Policy:
-    from jsonschema.validators import validator_for
+    from jsonschema.validators import Draft202012Validator, validator_for
 
     schema, origin = read_json_object(folder / entry["schema"])
-    meta_schema = validator_for({"$schema": str(schema.get("$schema"))}).META_SCHEMA
+    dialect = {"$schema": str(schema.get("$schema"))}
+    meta_schema = validator_for(dialect, default=Draft202012Validator).META_SCHEMA
     require(schema, dict(meta_schema), "invalid-configuration", origin.locate)
     kind = Kind.PIPELINE if "activity" in entry else Kind(entry["kind"])
     severity = Severity(entry.get("severity", Severity.ERROR))

@@ -105,7 +105,7 @@ class Monthly(_Schedule):
         name: str,
         pipelines: Pipelines,
         *,
-        on: Sequence[int] | Sequence[tuple[Weekday, int]],
+        on: Sequence[int | tuple[Weekday, int]],
         at: Times,
         **options: Unpack[ScheduleOptions],
     ) -> None:

@@ -1,0 +1,79 @@
+"""The program as a whole: its help, its exit statuses and the manual's commands."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.places import ROOT
+from support.projects import read_files, run_cli, write_files
+
+COMMANDS = "build check diff graph import init run".split()
+HELLO = (ROOT / "examples/hello.py").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_an_example_with_real_options(command):
+    text = re.sub(r"\x1b\[[0-9;]*m", "", run_cli(command, "--help", env={"COLUMNS": "200"}).stdout)
+    before, example, after = re.split(rf"Example: adfgen {command} (.*)", text)
+    options = [word for word in shlex.split(example) if word.startswith("--")]
+    assert options
+    assert [option for option in options if option not in before + after] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("bu", "build"), ("build --target te", "terraform")]
+)
+def test_the_shell_completes_commands_and_choices(typed, offered):
+    words = {"COMP_WORDS": f"adfgen {typed}", "COMP_CWORD": str(len(typed.split()))}
+    environment = os.environ | words | {"_ADFGEN_COMPLETE": "complete_bash"}
+    program = Path(sys.executable).with_name("adfgen")
+    assert subprocess.check_output([program], env=environment, text=True).split() == [offered]
+
+
+def test_a_failed_build_exits_with_1_and_keeps_the_last_output(tmp_path):
+    source, out = write_files(tmp_path / "source", {"factory.py": HELLO}), tmp_path / "out"
+    assert run_cli("build", source, "--out", out).exit_code == 0
+    good = read_files(out)
+    write_files(source, {"factory.py": HELLO.replace("Copy orders", "Copy/orders")})
+    result = run_cli("build", source, "--out", out)
+    assert (result.exit_code, read_files(out)) == (1, good)
+    assert "error[invalid-name]" in result.stderr
+
+
+@pytest.mark.parametrize("arguments", [["biuld"], ["build", "--target", "bicep"], ["diff", "a"]])
+def test_wrong_usage_exits_with_2(arguments):
+    assert run_cli(*arguments).exit_code == 2
+
+
+@pytest.mark.slow
+def test_the_tutorials_commands_work_with_the_installed_wheel(installed, tmp_path):
+    page = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+    files = dict(re.findall(r"```python\n# file: (\S+)\n(.*?)```", page, re.DOTALL))
+    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
+    script = script.replace("pytest\n", "python -m pytest\n")
+    identity = {
+        f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
+    }
+    path = {"PATH": f"{installed}{os.pathsep}{os.environ['PATH']}", "PYTEST_ADDOPTS": ""}
+    output = subprocess.check_output(
+        ["bash", "-ec", script],
+        cwd=write_files(tmp_path, files),
+        env=os.environ | identity | path,
+        text=True,
+    )
+    assert "2 passed" in output
+    assert "Stop: trigger/tr_nightly" in output
+
+
+def test_the_readme_shows_the_real_example_and_a_real_preview(tmp_path):
+    readme, sales = (ROOT / "README.md").read_text(encoding="utf-8"), ROOT / "examples/sales"
+    files = {name: (sales / name).read_text() for name in ("factory.py", "merge.py", "tables.csv")}
+    assert files["factory.py"] in readme
+    for old, new in (("adb-2.2", "adb-3.3"), ('.csv"))', '.csv"), retries=2)'), ("02:00", "03:00")):
+        files["factory.py"] = files["factory.py"].replace(old, new)
+    assert f"```text\n{run_cli('diff', sales, write_files(tmp_path, files)).stdout}```" in readme

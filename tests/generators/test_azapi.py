@@ -1,0 +1,65 @@
+"""What the azapi module promises about addresses, secrets and triggers."""
+
+import re
+from datetime import date
+
+import pytest
+
+import adfgen as adf
+
+
+@pytest.fixture
+def module(tmp_path):
+    def run(*roots, environments=None, **options):
+        factory = adf.Factory("adf-test", *roots, environments=environments)
+        files = adf.build(
+            factory, out=tmp_path, targets=["terraform"], check=False, **options
+        ).files
+        return re.sub(" +", " ", b"\n".join(files.values()).decode())
+
+    return run
+
+
+def waiting(name):
+    return adf.pipeline(name=name)(lambda p: p.wait("Pause", 1))
+
+
+def blocks(text):
+    return dict(re.findall(r'^resource "\w+" "(.*?)" \{\n(.*?)^\}', text, re.DOTALL | re.MULTILINE))
+
+
+def test_labels_depend_on_kind_and_name_alone(module):
+    # These stand in users' state, so they must never change.
+    assert list(blocks(module(waiting("PL Load")))) == ["pipeline_pl_load_afef4eaa"]
+    together = blocks(module(waiting("PL Load"), waiting("pl_load")))
+    assert together.keys() == {"pipeline_pl_load_afef4eaa", "pipeline_pl_load"}
+
+
+def test_a_secret_is_ephemeral_and_only_in_the_sensitive_body(module):
+    env = adf.Environments("dev")
+    service = adf.MySql("ls", "host", "db", user="etl", password=env.secret("password"))
+    text = module(service, environments=env)
+    body, sensitive = blocks(text)["linked_service_ls"].split("sensitive_body = ")
+    assert ("var.password" in body, "var.password" in sensitive) == (False, True)
+    assert re.search(r'variable "password" \{[^}]*ephemeral = true', text)
+
+
+def test_a_trigger_stops_before_it_changes_and_starts_afterwards(module):
+    nightly = adf.Daily("tr", waiting("pl"), at="02:00", start=date(2027, 1, 1), started=True)
+    found = blocks(module(nightly))
+    assert "create_before_destroy = true" in found["trigger_tr"]
+    assert 'when = "destroy"' in found["trigger_tr_stop"]
+    assert "depends_on = [azapi_resource_action.trigger_tr_stop]" in found["trigger_tr_start"]
+    for action in ("stop", "start"):
+        assert "replace_triggered_by = [azapi_resource.trigger_tr]" in found[f"trigger_tr_{action}"]
+
+
+def test_import_blocks_are_opt_in(module):
+    assert "import {" not in module(waiting("pl"))
+    assert "to = azapi_resource.pipeline_pl" in module(waiting("pl"), adopt=True)
+
+
+@pytest.mark.parametrize("value", ["e\u0301", 2**53 + 1])
+def test_a_value_that_terraform_would_change_is_refused(value, module):
+    with pytest.raises(adf.AdfgenError, match="changed-by-terraform"):
+        module(adf.GlobalParameter("constant", value))
