@@ -43,4 +43,5 @@ def _lines(diagnostic: Diagnostic, secret_files: set[str]) -> Iterator[str]:
 
 def _source_line(file: str, line: int) -> str:
     """In JSON, the note's path says more than one line would."""
+    linecache.checkcache(file)
     return masked_text(linecache.getline(file, line).rstrip()) if file.endswith(".py") else ""

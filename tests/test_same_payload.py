@@ -31,7 +31,9 @@ def hostile_factory(seed):
     mixed = [
         f"{a}{setting}{b}" for a, setting, b in zip(texts[30:], settings, texts[60:], strict=False)
     ]
-    annotations = [*texts, *settings, *same, *mixed, {text: text for text in texts}]
+    # To ARM, keys are equal if they differ only in case or in invisible characters.
+    keyed = {f"{text[:1]}{number}{text[1:]}": text for number, text in enumerate(texts)}
+    annotations = [*texts, *settings, *same, *mixed, keyed]
 
     @adf.pipeline(annotations=annotations)
     def pl_hostile(p):

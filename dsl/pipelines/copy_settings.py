@@ -8,7 +8,7 @@ from typing import Literal
 
 from ...model.catalogue import shape
 from ...model.connectors import connector, store
-from ...model.nodes import JsonObject, as_object
+from ...model.nodes import JsonObject, as_object, as_text
 from ..call_sites import misuse
 from ..typed_nodes import merged
 from ..wire import to_wire
@@ -71,7 +71,7 @@ def derive(
 def fitting(role: Role, dataset: JsonObject) -> JsonObject:
     """The plainest source or sink for a dataset's properties. Empty where there is none."""
     location = as_object(as_object(dataset.get("typeProperties")).get("location"))
-    found = _fitting(role, dataset.get("type", ""), location.get("type", ""))
+    found = _fitting(role, as_text(dataset.get("type")), as_text(location.get("type")))
     return {key: dict(value) if isinstance(value, dict) else value for key, value in found.items()}
 
 

@@ -45,7 +45,7 @@ def _plain_upstream(activity: JsonObject) -> set[str] | None:
 def _lane(head: JsonObject, waiting: dict[str, JsonObject]) -> list[JsonObject]:
     lane = [head]
     while followers := [
-        n for n, node in waiting.items() if _plain_upstream(node) == {lane[-1].get("name")}
+        n for n, node in waiting.items() if _plain_upstream(node) == {as_text(lane[-1].get("name"))}
     ]:
         lane.append(waiting.pop(followers[0]))
     return lane

@@ -32,14 +32,15 @@ class Trial:
                 Surroundings(self._environments, self.default_policy, {})
             )
             actual = self._meanings(built)
+            prints = list(map(fingerprint, actual))
         except Exception:  # A form that cannot run, for whatever reason, is not exact.
             return {""}
         if self._expected[0] is not resource:
             self._expected = resource, self._meanings(resource)
         if len(actual) != len(self._expected[1]):
             return {""}
-        pairs = zip(actual, self._expected[1], strict=True)
-        differing = [pair for pair in pairs if fingerprint(pair[0]) != fingerprint(pair[1])]
+        sides = zip(actual, self._expected[1], prints, strict=True)
+        differing = [(ours, theirs) for ours, theirs, mark in sides if mark != fingerprint(theirs)]
         return {
             name
             for pair in differing

@@ -44,7 +44,7 @@ def trigger_forms(name: str, meaning: JsonObject, values: Values) -> Iterator[st
                 started=started,
                 **labels,
             )
-        except (InexactError, KeyError, TypeError, ValueError, OverflowError):
+        except (InexactError, AttributeError, KeyError, TypeError, ValueError, OverflowError):
             pass
     yield call("adf.Trigger", string(name), values.node(node, shape("Trigger")), started=started)
 

@@ -164,6 +164,8 @@ def test_a_failure_at_any_step_leaves_the_last_output_whole(tmp_path, monkeypatc
 def test_an_interrupt_during_the_renames_waits_for_them(tmp_path, monkeypatch):
     build(tmp_path / "out", "a")
     build(tmp_path / "expected", "b")
+    # A job in the background starts with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     interfere(monkeypatch, "replace", 3, lambda: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
         build(tmp_path / "out", "b")

@@ -59,7 +59,7 @@ def test_the_tutorials_commands_work_with_the_installed_wheel(installed, tmp_pat
     identity = {
         f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
     }
-    path = {"PATH": f"{installed}{os.pathsep}{os.environ['PATH']}", "PYTEST_ADDOPTS": ""}
+    path = {"PATH": f"{installed}{os.pathsep}{os.environ['PATH']}"}
     output = subprocess.check_output(
         ["bash", "-ec", script],
         cwd=write_files(tmp_path, files),

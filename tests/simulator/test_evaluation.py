@@ -65,7 +65,8 @@ def test_examples_of_the_documentation():
 @pytest.mark.slow
 def test_random_calls_agree_with_microsofts_engine():
     rng = random.Random(5)
-    texts = sorted({f"@{random_call(rng)}" for _ in range(4000)})
+    # The engine's wrapper stops on a message that holds half of a surrogate pair.
+    texts = sorted({f"@{random_call(rng)}".replace("😀", "☺") for _ in range(4000)})
     answers = evaluate_expressions([{"expression": text} for text in texts])
     cases = [{"expression": text, **answer} for text, answer in zip(texts, answers, strict=True)]
     differing = disagreements(cases)
