@@ -13,6 +13,7 @@ from ..generators.targets import DEFAULT_TARGETS, Target
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import AdfgenError, Diagnostic, fault, suggest
 from .check import configure
+from .collector import collector_paused
 from .load import Source, load
 from .writing import Changes, Owner, Scope, write_output
 
@@ -31,6 +32,7 @@ class BuildResult:
     warnings: list[Diagnostic]
 
 
+@collector_paused()
 def build(
     source: Source = ".",
     *,

@@ -9,9 +9,11 @@ from ..model.blueprint import Blueprint
 from ..model.diagnostics import AdfgenError, Diagnostic
 from ..readers.configuration import read_configuration
 from .clock import instant
+from .collector import collector_paused
 from .load import Source, load
 
 
+@collector_paused()
 def check(
     source: Source = ".",
     *,

@@ -15,9 +15,11 @@ from ..model.diagnostics import AdfgenError, Diagnostic, Location, fault
 from .build import generate, parse_targets
 from .check import configure
 from .clock import instant
+from .collector import collector_paused
 from .load import Source, load
 
 
+@collector_paused()
 def compare(
     old: Source = ".",
     new: Source | None = None,

@@ -8,10 +8,12 @@ from ..dsl.factory import Factory
 from ..model.blueprint import Blueprint
 from ..readers.python_source import read_factory
 from ..readers.sources import read_source
+from .collector import collector_paused
 
 Source: TypeAlias = str | os.PathLike[str] | Factory | Blueprint
 
 
+@collector_paused()
 def load(source: Source = ".", *, factory: str | None = None) -> Blueprint:
     """Read a factory. `factory` picks one where the source holds several.
 

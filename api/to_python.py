@@ -14,6 +14,7 @@ from ..model.blueprint import Blueprint
 from ..model.diagnostics import AdfgenError, Diagnostic
 from ..readers.project_modules import ENTRY_FILE
 from .clock import instant
+from .collector import collector_paused
 from .formatting import format_python
 from .load import Source, load
 from .writing.new_files import refuse_existing, write_new_files
@@ -32,6 +33,7 @@ class ImportResult:
     """Studio's parameters that only passed an argument on, and are now plain code."""
 
 
+@collector_paused()
 def to_python(
     source: Source,
     out: str | os.PathLike[str] | None = None,

@@ -64,7 +64,7 @@ def _options(
 
 
 def main() -> None:
-    # A command keeps nearly all that it allocates, so collecting only costs time.
+    # The process is short, and keeps nearly all that it allocates.
     gc.disable()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]

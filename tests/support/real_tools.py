@@ -20,12 +20,12 @@ needs_real_tools = skip_unless(
 def evaluate_templates(pairs):
     """For each (template, values file): {"resources": [...]} or {"error": "..."}."""
     arguments = [f"{template},{values}" for template, values in pairs]
-    return _json_lines(_run([TOOLS / "bin/arm-eval", *arguments]))
+    return _json_lines(_run([TOOLS / "bin/arm-eval", *arguments], attempts=3))
 
 
 def evaluate_expressions(cases):
     lines = "".join(json.dumps(case) + "\n" for case in cases)
-    return _json_lines(_run([TOOLS / "bin/expression-eval"], input=lines))
+    return _json_lines(_run([TOOLS / "bin/expression-eval"], attempts=3, input=lines))
 
 
 def in_sandbox(script, *, cwd, state):
@@ -34,8 +34,11 @@ def in_sandbox(script, *, cwd, state):
     return _run(command, cwd=cwd)
 
 
-def _run(command, **options):
+def _run(command, attempts=1, **options):
     result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
+    # On ARM machines the engines run in an emulator, which crashes now and then.
+    if attempts > 1 and "qemu: uncaught target signal" in result.stderr:
+        return _run(command, attempts - 1, **options)
     assert result.returncode == 0, result.stdout[-4000:] + result.stderr[-4000:]
     return result.stdout
 
