@@ -9,7 +9,8 @@ from ...model.declared_types import declared_type
 from ...model.meaning import variant_of
 from ...model.nodes import JsonObject, as_list, as_object, as_text
 from ...model.resource import Resource
-from .activities import HELPERS, RETURN, Draft
+from .activities import HELPERS, RETURN
+from .draft import Draft
 from .scope import Scope
 from .signatures import as_docstring, declare_parameters, function
 from .statement_order import statements_of

@@ -10,7 +10,7 @@ from ...model.meaning import SERVICE_DEFAULTS
 from ...model.nodes import JsonObject, as_list, as_object, as_text
 from ...model.resource import Resource
 from ...model.timespans import format_timespan, parse_timespan
-from .activities import Draft
+from .draft import Draft
 from .syntax import duration, mapping, string
 
 _POLICY_OPTIONS = {

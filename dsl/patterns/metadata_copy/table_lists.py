@@ -39,6 +39,10 @@ def checked_tables(tables: Tables, dialect: Dialect, sink: LakeSink | TableSink)
             )
         sources.add((table.schema, table.name))
         yield table
+    # A file that was cut short would have the release empty the control table.
+    if not sources:
+        note = "to keep the list only in the control table, pass no tables"
+        raise misuse("invalid-table", "the table list is empty", note)
 
 
 def _with_locations(tables: Tables) -> Iterable[tuple[Table, Location | None]]:

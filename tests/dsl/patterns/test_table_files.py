@@ -45,3 +45,12 @@ def test_a_doubtful_file_names_its_cause(content, line, cause, tmp_path):
     with pytest.raises(adf.AdfgenError, match=cause) as raised:
         read(content, tmp_path)
     assert raised.value.diagnostics[0].location.line == line
+
+
+def test_a_list_without_rows_is_refused(tmp_path):
+    (tmp_path / "tables.csv").write_text("schema,table\n")
+    sql = adf.AzureSql("ls_sql", "server", "db")
+    with pytest.raises(adf.AdfgenError, match="the table list is empty"):
+        adf.metadata_copy(
+            "pl", tmp_path / "tables.csv", source=sql, sink=adf.TableSink(sql), control=sql
+        )
