@@ -1,23 +1,14 @@
 """One activity as a call of the helper that says it exactly."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
-from ...dsl.pipelines.sql import SqlType
 from ...model.catalogue import shape
 from ...model.nodes import JsonObject, as_list, as_object, as_text
 from . import data_movement
-from .draft import Draft
-from .syntax import InexactError, call, mapping, string
-from .values import Values
-
-_INFERRED_SQL_TYPES = {
-    "string": "String",
-    "any": "String",
-    "integer": "Int64",
-    "float": "Double",
-    "boolean": "Boolean",
-}
+from .draft import Draft, only
+from .sql_arguments import sql_arguments
+from .syntax import InexactError, mapping, string
 
 
 class Helper(NamedTuple):
@@ -77,30 +68,15 @@ def _return(draft: Draft) -> None:
     draft.positional.append(draft.values.code(members(draft.need("value"))).text)
 
 
-def _sql_arguments(values: Values, parameters: Any) -> str:
-    def argument(parameter: JsonObject) -> str:
-        value, kind = values.code(parameter.get("value")), parameter.get("type")
-        if kind not in get_args(SqlType) or parameter.keys() - {"value", "type"}:
-            return values.node(parameter, shape("StoredProcedureParameter"))
-        is_inferred = _INFERRED_SQL_TYPES.get(value.type) == kind
-        return value.text if is_inferred else call("adf.sql_value", value.text, string(str(kind)))
-
-    if not isinstance(parameters, dict) or not all(
-        isinstance(p, dict) for p in parameters.values()
-    ):
-        raise InexactError
-    return mapping({name: argument(parameter) for name, parameter in parameters.items()})
-
-
 def _stored_procedure(draft: Draft) -> None:
     if isinstance(draft.members.get("stored_procedure_parameters"), dict):
         draft.positional.append(
-            _sql_arguments(draft.values, draft.need("stored_procedure_parameters"))
+            sql_arguments(draft.values, draft.need("stored_procedure_parameters"))
         )
 
 
 def _script(draft: Draft) -> None:
-    block = as_object(_only(draft.need("scripts")))
+    block = as_object(only(draft.need("scripts")))
     if block.keys() != {"type", "text"}:
         raise InexactError
     draft.positional.append(draft.values.typed(block["text"], "string"))

@@ -1,12 +1,13 @@
 """The short options of the activities that read, write or inspect a dataset."""
 
-from typing import Any, get_args
+from typing import get_args
 
 from ...dsl.pipelines.copy_settings import Role, fitting
 from ...dsl.pipelines.data_movement import MetadataField
 from ...model.catalogue import shape
 from ...model.nodes import JsonObject, as_list, as_object, as_text
-from .draft import Draft
+from .draft import Draft, only
+from .sql_arguments import sql_arguments
 from .syntax import InexactError, call, sequence, string
 from .values import Values
 
@@ -14,12 +15,6 @@ from .values import Values
 def _dataset_of(draft: Draft, reference: object) -> JsonObject:
     target = draft.values.binding(reference)
     return target.properties if target else {}
-
-
-def _only(references: Any) -> Any:
-    if not isinstance(references, list) or len(references) != 1:
-        raise InexactError
-    return references[0]
 
 
 def _side(draft: Draft, role: Role, reference: object, short: dict[str, tuple[str, ...]]) -> None:
@@ -31,7 +26,7 @@ def _side(draft: Draft, role: Role, reference: object, short: dict[str, tuple[st
     for option, keys in short.items():
         for key in (key for key in keys if key in node and key in names):
             if option == "arguments":
-                draft.keywords[option] = _sql_arguments(draft.values, node.pop(key))
+                draft.keywords[option] = sql_arguments(draft.values, node.pop(key))
             elif option != "create_table":
                 draft.keywords[option] = draft.values.typed(node.pop(key), "string")
             elif node[key] == "autoCreate":
@@ -100,7 +95,7 @@ _QUERY = ("sqlReaderQuery", "oracleReaderQuery", "query")
 
 
 def copy(draft: Draft) -> str:
-    reads, writes = _only(draft.need("inputs")), _only(draft.need("outputs"))
+    reads, writes = only(draft.need("inputs")), only(draft.need("outputs"))
     draft.positional.append(draft.values.node(reads, shape("DatasetReference")))
     draft.keywords["to"] = draft.values.node(writes, shape("DatasetReference"))
     _side(draft, "source", reads, {"query": _QUERY})

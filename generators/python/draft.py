@@ -43,3 +43,9 @@ class Draft:
         return options | {
             "raw": self.values.code(self.raw, evaluated=False).text if self.raw else None
         }
+
+
+def only(references: Any) -> Any:
+    if not isinstance(references, list) or len(references) != 1:
+        raise InexactError
+    return references[0]
