@@ -89,7 +89,7 @@ def _factory_pair(old: Blueprint, new: Blueprint) -> list[Pair]:
 
 
 def _change(pair: Pair, blueprint: Blueprint) -> Change:
-    (old, new), resource = pair, pair.resource
+    old, new, resource = pair.old, pair.new, pair.resource
     action: Action = "change" if old and new else "add" if new else "remove"
     edits = tuple(edits_between(old, new)) if old and new else ()
     picture = None

@@ -18,6 +18,8 @@ class Pair(NamedTuple):
 
     old: Resource | None
     new: Resource | None
+    is_handed_over: bool = False
+    """It stays in the factory, and something else deploys it from now on."""
 
     @property
     def resource(self) -> Resource:
@@ -37,12 +39,15 @@ class Pair(NamedTuple):
 
 def differing_pairs(old: Blueprint, new: Blueprint) -> list[Pair]:
     pairs = [Pair(old.index[key], new.index[key]) for key in new.index if key in old.index]
-    pairs = [pair for pair in pairs if _differ(*pair)]
+    pairs = [pair for pair in pairs if _differ(pair.old, pair.new)]
     removed = [resource for key, resource in old.index.items() if key not in new.index]
+    external = {resource.key for resource in new.externals}
+    pairs += [Pair(r, None, is_handed_over=True) for r in removed if r.key in external]
+    removed = [resource for resource in removed if resource.key not in external]
     added = [resource for key, resource in new.index.items() if key not in old.index]
     for likeness in (_content, _activity_names):
         renames = list(_renames(removed, added, likeness))
-        taken = {resource for pair in renames for resource in pair}
+        taken = {resource for pair in renames for resource in (pair.old, pair.new)}
         removed, added = ([r for r in side if r not in taken] for side in (removed, added))
         pairs += renames
     pairs += [Pair(r, None) for r in removed] + [Pair(None, r) for r in added]

@@ -11,6 +11,7 @@ from .risks import is_started, must_be_recreated
 
 
 def plan_for(old: Blueprint, new: Blueprint, pairs: list[Pair]) -> Plan:
+    pairs = [pair for pair in pairs if not pair.is_handed_over]
     leaving = [pair.old for pair in pairs if pair.old and (not pair.new or pair.is_renamed)]
     arriving = [pair.new for pair in pairs if pair.new]
     own = [resource for resource in arriving if resource.kind is Kind.FACTORY]

@@ -38,8 +38,11 @@ _WINDOW_UNITS = {
 
 
 def risks_of(pair: Pair, edits: Sequence[Edit], now: datetime) -> Iterator[Risk]:
-    old, new = pair
-    if old and (not new or pair.is_renamed):
+    old, new = pair.old, pair.new
+    if pair.is_handed_over:
+        fix = "take it out of Terraform's state first, or an apply destroys it"
+        yield Risk("removal", f"{old} becomes external: {fix}")
+    elif old and (not new or pair.is_renamed):
         successor = f', and replaced by "{new.name}"' if new else ""
         yield Risk("removal", f"{old} is removed{successor}")
     if pair.resource.kind is Kind.TRIGGER:
@@ -53,6 +56,9 @@ def risks_of(pair: Pair, edits: Sequence[Edit], now: datetime) -> Iterator[Risk]
         if edit.path.startswith("linkedServiceName.") or edit.path == "url":
             if pair.resource.kind in (Kind.PIPELINE, Kind.DATASET):
                 yield Risk("endpoint", f"the endpoint of {new} changes: {edit.place}")
+        elif edit.path == "name" and pair.resource.kind is Kind.FACTORY:
+            message = f"the release goes to another factory, and {edit.old} keeps running as it is"
+            yield Risk("endpoint", message)
         elif edit.path.startswith("globalParameters.") and edit.action == "remove":
             yield Risk("removal", f"{edit.path} is removed")
 
@@ -69,6 +75,7 @@ def new_parameters(old: Blueprint, new: Blueprint, names: set[str]) -> Iterator[
             if not (s.values and s.allows_default) and not s.in_vault
         }
 
+    names = names | {r.name.lower() for r in new.resources if r.scan.deferred}
     known = needed(old)
     for name, is_secure in needed(new).items():
         if name not in known:
@@ -82,7 +89,7 @@ def is_started(trigger: Resource | None) -> bool:
 
 def must_be_recreated(pair: Pair) -> bool:
     """The service refuses to change a trigger's type, or the windows of a tumbling one."""
-    old, new = pair
+    old, new = pair.old, pair.new
     if not old or not new or new.kind is not Kind.TRIGGER or pair.is_renamed:
         return False
     is_window = new.type == "TumblingWindowTrigger"
@@ -90,7 +97,7 @@ def must_be_recreated(pair: Pair) -> bool:
 
 
 def _of_trigger(pair: Pair, now: datetime) -> Iterator[Risk]:
-    old, new = pair
+    old, new = pair.old, pair.new
     if is_started(old) != is_started(new) and new:
         yield Risk("trigger-state", f"{new} {'starts' if is_started(new) else 'stops'}")
     is_fresh = must_be_recreated(pair) or pair.is_renamed or (is_started(new) and not old)

@@ -10,6 +10,7 @@ from ..model.diagnostics import AdfgenError, fault, suggest
 from ..model.nodes import CallSite, PythonOrigin
 
 _DSL_FOLDER = __file__.rpartition(os.sep)[0] + os.sep
+_OTHER_WORD = {"parameters": "arguments", "arguments": "parameters"}
 
 
 def call_site() -> CallSite | None:
@@ -39,8 +40,9 @@ def unknown_keyword(keyword: str, known: Iterable[str]) -> AdfgenError:
         helper = helper.f_back
     code = helper.f_code
     names = (*known, *code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
-    message = f'{code.co_qualname.removesuffix(".__init__")}() takes no "{keyword}"'
-    return misuse("unknown-property", message, *suggest(keyword, names))
+    name = code.co_qualname.removesuffix(".__init__").rpartition(".")[2]
+    meant = _OTHER_WORD[keyword] if _OTHER_WORD.get(keyword) in names else keyword
+    return misuse("unknown-property", f'{name}() takes no "{keyword}"', *suggest(meant, names))
 
 
 def beside_caller(path: str | os.PathLike[str]) -> Path:

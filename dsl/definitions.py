@@ -135,7 +135,7 @@ class Definition(Generic[R_co]):
         return Resource(self.kind, self.name, self.properties, origin, ignore=self.ignored)
 
     def __repr__(self) -> str:
-        return f'<{self.kind.label} "{self.name}">'
+        return f'<adfgen {self.kind.label} "{self.name}">'
 
 
 @contextmanager

@@ -60,7 +60,7 @@ class Deployed(Expr[T]):
         return self.deferred
 
     def __repr__(self) -> str:
-        return f"<setting {', '.join(setting.name for setting in self.deferred.settings())}>"
+        return f"<adfgen setting {', '.join(setting.name for setting in self.deferred.settings())}>"
 
     def lower(self) -> "Deployed[str]":
         return Deployed(CaseChange(self._as_text(), "lower"), "string")
@@ -119,7 +119,7 @@ class Secret:
         raise self.misplaced()
 
     def __repr__(self) -> str:
-        return f"<secret {self.setting.name}>"
+        return f"<adfgen secret {self.setting.name}>"
 
 
 class Environments:

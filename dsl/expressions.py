@@ -60,7 +60,7 @@ class Expr(Generic[T_co]):
         return self.__str__()
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.source!r})"
+        return f"<adfgen expression {self.source}>"
 
     def __getitem__(self, key: "Value[str] | Value[int]") -> "Expr[Any]":
         return self._member(key, optional=False)
@@ -183,7 +183,8 @@ class Expr(Generic[T_co]):
 
     def _unknown_yet(self, verb: str, fix: str) -> AdfgenError:
         message = f"Python cannot {verb} a value that is known only when the pipeline runs"
-        return misuse("not-known-at-build", message, fix)
+        settings = "to vary with the environment, use env.value(), or .only_in() on a resource"
+        return misuse("not-known-at-build", message, fix, *[settings] * has_marker(self.source))
 
 
 Value: TypeAlias = T | Expr[T]
@@ -324,22 +325,26 @@ def _object(members: Mapping[str, object]) -> Expr[Any]:
     Printing a one-item array quotes any value as JSON. A tab, which JSON text never holds
     unescaped, marks the brackets to remove.
     """
-    from json import dumps
-
-    pieces = []
-    for key, value in members.items():
-        member = as_expr(value)
-        if isinstance(member, PlainText):
-            text = dumps(member.text, ensure_ascii=False)
-        elif value is None or isinstance(value, int | float):
-            text = member.source
-        else:
-            text = f"\t{call('string', call('createArray', member))}\t"
-        pieces.append(f"{dumps(fixed_text(key, 'a key'))}:{text}")
-    whole = as_expr(f"{{{','.join(pieces)}}}")
+    whole = as_expr(_json_text(members))
     if not isinstance(whole, PlainText):
         whole = whole.replace("\t[", "").replace("]\t", "")
     return Expr(f"json({whole.source})", "object", whole.uses)
+
+
+def _json_text(value: object) -> str:
+    from json import dumps
+
+    if isinstance(value, Mapping):
+        pairs = (f"{dumps(fixed_text(k, 'a key'))}:{_json_text(v)}" for k, v in value.items())
+        return f"{{{','.join(pairs)}}}"
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(_json_text, value))}]"
+    member = as_expr(value)
+    if isinstance(member, PlainText):
+        return dumps(member.text, ensure_ascii=False)
+    if value is None or isinstance(value, int | float):
+        return member.source
+    return f"\t{call('string', call('createArray', member))}\t"
 
 
 def _plus(left: object, right: object) -> Expr[Any]:

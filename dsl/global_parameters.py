@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
+from ..model.declared_types import DECLARED_AS
 from ..model.expressions import print_member
 from ..model.nodes import Node
 from .call_sites import call_site, misuse
 from .expressions import Expr, Value, value_type
 from .markers import fixed_text
-from .signatures import PARAMETER_TYPES
 from .wire import to_wire
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class GlobalParameter(Expr[T]):
         if kind == "any" or isinstance(wire, Node):
             message = f'the global parameter "{name}" needs a constant or a setting as its value'
             raise misuse("unsupported-value", message)
-        specification = Node(type=type or PARAMETER_TYPES[kind], value=wire)
+        specification = Node(type=type or DECLARED_AS[kind], value=wire)
         specification.origin = call_site()
         self.declaration = GlobalDeclaration(fixed_text(name, "a parameter's name"), specification)
         super().__init__(

@@ -1,7 +1,7 @@
 """Markers stand for expressions and settings inside Python strings, so that f-strings work.
 
-A marker is ASCII letters and digits, so it survives `json.dumps`. Its mixed case and its checksum
-show when a `str` method or a slice has damaged it.
+A marker starts and ends with a Unicode noncharacter, which no real text holds, so even one
+character that a slice leaves is noticed. Its mixed case and its checksum show any other damage.
 """
 
 import re
@@ -17,8 +17,13 @@ if TYPE_CHECKING:
     from .expressions import Expr
 
 _HEAD, _TAIL = "zQxAdfG", "GfdAxQz"
-_MARKER = re.compile(rf"({_HEAD}[0-9]+c[0-9a-f]{{4}}{_TAIL})")
-_TRACE = re.compile(f"{_HEAD}|{_TAIL}", re.IGNORECASE)
+_EDGE = "\ufdd0"
+# `json.dumps` spells the edge out.
+_ANY_EDGE = rf"(?:{_EDGE}|\\ufdd0)"
+_MARKER = re.compile(rf"{_ANY_EDGE}({_HEAD}[0-9]+c[0-9a-f]{{4}}{_TAIL}){_ANY_EDGE}")
+_SURROGATE = "[\ud800-\udfff]"
+_REPR = "<adfgen "
+_TRACE = re.compile("|".join((_EDGE, _HEAD, _TAIL, _REPR, _SURROGATE)), re.IGNORECASE)
 
 _numbers = count()
 _markers: dict[Hashable, str] = {}
@@ -31,25 +36,28 @@ def marker_for(value: "Expr[object]", identity: Hashable) -> str:
         number = str(next(_numbers))
         marker = f"{_HEAD}{number}c{zlib.crc32(number.encode()) & 0xFFFF:04x}{_TAIL}"
         _values[marker] = value
-        _markers[identity] = marker
+        _markers[identity] = f"{_EDGE}{marker}{_EDGE}"
     return _markers[identity]
 
 
 @lru_cache(maxsize=4096)
 def has_marker(text: str) -> bool:
-    """Whether a text holds a marker, whole or damaged."""
-    return len(text) >= len(_HEAD) and _TRACE.search(text) is not None
+    """Whether a text holds a marker, or something else that must not reach the output."""
+    return _TRACE.search(text) is not None
 
 
 def split_markers(text: str) -> "tuple[list[str], list[Expr[object]]]":
     """The plain pieces of a text, and the value between each two of them."""
+    if re.search(_SURROGATE, text):
+        note = "write the character itself, or as \\U0001F600"
+        raise misuse("unsupported-value", "this text holds a surrogate, which UTF-8 lacks", note)
     pieces = _MARKER.split(text)
     texts, markers = pieces[::2], pieces[1::2]
     if any(map(has_marker, texts)) or not all(marker in _values for marker in markers):
         raise misuse(
             "damaged-placeholder",
             "a string that holds a setting or an expression was cut or changed",
-            "a str method or a slice sees only a placeholder, never the real value",
+            "a str method, a slice or !r sees only a placeholder, never the real value",
             "call .lower(), .upper() or .replace() on the setting or expression itself",
         )
     return texts, [_values[marker] for marker in markers]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Annotated, Any, Generic, ParamSpec, TypeAlias, TypeVar, get_args, get_origin
 
+from ..model.declared_types import DECLARED_AS
 from ..model.expressions import print_member
 from ..model.nodes import JsonObject
 from .call_sites import misuse
@@ -16,14 +17,6 @@ from .wire import to_wire
 P = ParamSpec("P")
 R_co = TypeVar("R_co", covariant=True)
 
-PARAMETER_TYPES: dict[ValueType, str] = {
-    "string": "String",
-    "integer": "Int",
-    "float": "Float",
-    "boolean": "Bool",
-    "array": "Array",
-    "object": "Object",
-}
 
 SecureString: TypeAlias = Annotated[str, "SecureString"]
 """The type of a parameter whose value monitoring hides: `token: Value[adf.SecureString]`."""
@@ -122,4 +115,4 @@ def read_annotation(annotation: Any) -> tuple[ValueType, str, str | None]:
     if origin is Expr or any(get_origin(other) is Expr for other in arguments[1:2]):
         return read_annotation(arguments[0])
     kind = value_type(origin or annotation)
-    return kind, PARAMETER_TYPES.get(kind, ""), None
+    return kind, DECLARED_AS.get(kind, ""), None

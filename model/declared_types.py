@@ -13,6 +13,14 @@ _VALUE_TYPES = {
     "array": "array",
     "object": "object",
 }
+DECLARED_AS = {
+    "string": "String",
+    "integer": "Int",
+    "float": "Float",
+    "boolean": "Bool",
+    "array": "Array",
+    "object": "Object",
+}
 _PYTHON_TYPES = {
     bool: "boolean",
     int: "integer",

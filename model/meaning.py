@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from .catalogue import Field, Shape, is_shape, shape
-from .declared_types import declared_type, is_secure
+from .declared_types import DECLARED_AS, declared_type, is_secure
 from .expressions import ExpressionSyntaxError, is_expression
 from .expressions.spelling import respell, with_declared_names
 from .kinds import Kind
@@ -50,14 +50,6 @@ for _policy in ("ActivityPolicy", "SecureInputOutputPolicy", "ExecutePipelineAct
         "secureInput": False,
         "secureOutput": False,
     }
-_DECLARED = {
-    "string": "String",
-    "integer": "Int",
-    "float": "Float",
-    "boolean": "Bool",
-    "array": "Array",
-    "object": "Object",
-}
 # An empty text is a value in these, such as "no quote character".
 _EMPTY_IS_ABSENT = (
     "description",
@@ -212,7 +204,7 @@ def _identity(node: object) -> str:
 
 
 def _specification(node: JsonObject) -> JsonObject:
-    declared = "SecureString" if is_secure(node) else _DECLARED.get(declared_type(node) or "")
+    declared = "SecureString" if is_secure(node) else DECLARED_AS.get(declared_type(node) or "")
     return node | {"type": declared} if declared else node
 
 

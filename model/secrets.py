@@ -16,7 +16,9 @@ _NAMES = (
     r"password|passwd|pwd|passphrase|secret|(?:account|access|api|function|functions|private|"
     r"principal|subscription|master|license|consumer|storage|secret)[-_]?key|privatekeycontent|"
     r"(?:access|refresh|sas|session|security|api|auth|bearer|developer)[-_]?token|"
-    r"serviceprincipalcredential"
+    r"serviceprincipalcredential|"
+    # Spark's settings end in the storage account that they are for.
+    r"fs\.azure\.(?:account\.key|account\.oauth2\.client\.secret|sas\.fixed\.token)[\w.-]*"
 )
 # Each pattern's last group is the secret.
 _WITHIN_TEXT = (
@@ -33,7 +35,8 @@ _WITHIN_TEXT = (
 # What stands in a secret's place: masks, tokens that a release replaces, and SQL's variables.
 _PLACEHOLDER = (
     r"[*x.\s-]*|<.*|\[.*\]|\{\{.*\}\}|#\{.*\}#?|\$[({].*|__\w+__|%\w+%|@\w+|\?|null|none|true|false"
-    r"|(?:bearer|basic)\s*"
+    # In SQL, a column of another table.
+    rf"|(?:bearer|basic)\s*|\w+\.\w*(?:{_NAMES})"
 )
 
 
@@ -103,6 +106,8 @@ def _find(container: object, name: str, secure: bool) -> Iterator[Secret]:
         if declared == "azurekeyvaultsecret":
             return
         secure = secure or declared == "securestring"
+        if isinstance(variable := container.get("variableName"), str):
+            name, secure = variable, _is_secret_name(variable)
         members: Any = container.items()
     else:
         members = enumerate(container) if isinstance(container, list) else ()

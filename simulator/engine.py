@@ -83,7 +83,7 @@ class Simulation:
             str(v) for k, v in parameters.items() if v and is_secure(pipeline.parameters[k])
         }
         own = {"Pipeline": pipeline.name, "RunId": run.run_id, "parameters": parameters}
-        frame = Frame(run, system | own)
+        frame = Frame(run, pipeline, system | own)
         activities = pipeline.properties.get("activities")
         run.end, failure = yield from self.branch(activities, frame, now, run.activities)
         if failure:

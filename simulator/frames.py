@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from ..model.nodes import JsonObject, member
 from ..model.outcomes import SUCCEEDED
+from ..model.resource import Resource
 from .evaluation import EvaluationError, Timestamp, Unavailable
 from .external import missing_mock
 from .runs import ActivityRun, PipelineRun
@@ -15,6 +16,7 @@ from .runs import ActivityRun, PipelineRun
 @dataclass(slots=True)
 class Frame:
     run: PipelineRun
+    pipeline: Resource
     system: JsonObject
     """What `pipeline()` gives."""
     finished: ChainMap[str, ActivityRun] = field(default_factory=ChainMap)
@@ -44,7 +46,7 @@ class Frame:
             is_unknown = run.output is None and run.status == SUCCEEDED
             start, end = str(Timestamp.of(run.start)), str(Timestamp.of(run.end))
             found |= {
-                "output": Unavailable(lambda: missing_mock(run))
+                "output": Unavailable(lambda: missing_mock(run, self.pipeline))
                 if is_unknown
                 else run.output or {},
                 "error": run.error or no_error,

@@ -26,8 +26,8 @@ class DatabricksActivities(Ordering):
         name: str,
         workspace: Ref[types.LinkedServiceReference],
         path: Value[str],
-        *,
         parameters: Mapping[str, object] | None = None,
+        *,
         libraries: Libraries = (),
         **options: Unpack[keywords.DatabricksNotebookActivity],
     ) -> NotebookStep:

@@ -42,7 +42,8 @@ class Variables(Ordering):
         """Declare a variable of type str, bool, int or list. It belongs to the whole run."""
         kind = value_type(get_origin(type) or type)
         if kind not in _VARIABLE_TYPES:
-            raise misuse("unsupported-value", "a variable is a str, bool, int or list")
+            message = "the second argument is the variable's type: str, bool, int or list"
+            raise misuse("unsupported-value", message, 'such as p.variable("name", str, "default")')
         specification = Node(type=_VARIABLE_TYPES[kind])
         specification.origin = call_site()
         if default is not None:

@@ -3,6 +3,8 @@
 from typing import Any, get_args
 
 from ...dsl.pipelines.sql import SqlType
+from ...model.catalogue import shape
+from ...model.nodes import JsonObject
 from .syntax import InexactError, call, mapping, string
 from .values import Values
 

@@ -247,3 +247,23 @@ def test_a_changed_table_list_shows_in_its_sql(tmp_path):
     assert comparison.changes == []
     (added,) = (line for line in comparison.files[0].lines if line[0] in "+-")
     assert added.startswith("+    (N'dbo', N'A'")
+
+
+def test_a_resource_that_becomes_external_is_not_deleted():
+    old, new = (adf.DataLake("ls_lake", "https://lake.dfs.core.windows.net") for _ in range(2))
+    comparison = adf.compare(adf.Factory("adf-test", old), adf.Factory("adf-test", new.external()))
+    assert [plan.delete for plan in comparison.plans] == [()]
+    assert "becomes external" in comparison.risks[0].message
+
+
+def test_another_factory_is_a_risk():
+    (risk,) = adf.compare(adf.Factory("adf-old"), adf.Factory("adf-new")).risks
+    assert '"adf-old" keeps running' in risk.message
+
+
+def test_a_secret_that_studio_took_as_a_parameter_is_not_new(tmp_path):
+    settings = {"url": "https://lake.dfs.core.windows.net", "encryptedCredential": "abc"}
+    service = {"name": "ls", "properties": {"type": "AzureBlobFS", "typeProperties": settings}}
+    studio = write_files(tmp_path / "studio", {"linkedService/ls.json": service})
+    adf.to_python(studio, tmp_path / "python")
+    assert adf.compare(studio, tmp_path / "python").risks == []

@@ -3,6 +3,7 @@
 import json
 import operator
 import random
+from urllib.parse import quote
 
 import pytest
 
@@ -64,6 +65,12 @@ def test_a_body_stays_json_whatever_the_value_holds():
         ("format-spec", lambda text: f"{text:>10}"),
         ("damaged-placeholder", lambda text: f"a{text}".upper()),
         ("damaged-placeholder", lambda text: f"{text}"[:-1]),
+        ("damaged-placeholder", lambda text: f"lake{text}"[:5]),
+        ("damaged-placeholder", lambda text: f"{text}lake"[-5:]),
+        ("damaged-placeholder", lambda text: f"WHERE name = {text!r}"),
+        ("damaged-placeholder", lambda text: f"{[text]}"),
+        ("damaged-placeholder", lambda text: quote(f"{text}")),
+        ("unsupported-value", lambda _: "\ud83d"),
         ("ambiguous-text", lambda _: "@pipeline().RunId"),
     ],
 )
@@ -75,6 +82,20 @@ def test_what_python_would_silently_get_wrong_is_refused_at_the_users_line(code,
         activities_of(body)
     (found,) = raised.value.diagnostics
     assert (found.code, found.location.file.endswith("test_expressions.py")) == (code, True)
+
+
+def test_a_nested_object_is_one_flat_expression():
+    def results(text, *_):
+        return {"nested": fn.string({"a": {"b": [[text], {"c": text}], "d": []}})}
+
+    assert json.loads(returned(results, text="]\t[")["nested"]) == {
+        "a": {"b": [["]\t["], {"c": "]\t["}], "d": []}
+    }
+    assert results(adf.system.run_id)["nested"].source.count("json(") == 1
+
+
+def test_a_value_survives_json_dumps():
+    assert returned(lambda text, *_: {"a": json.dumps([f"{text}"])}, text="x") == {"a": '["x"]'}
 
 
 def test_a_data_flow_gets_text_as_text():

@@ -223,3 +223,13 @@ def test_command_prints_no_secret(form, tmp_path):
     assert "https://example.com/**********" in printed
     assert "hunter2" not in printed
     assert "opensesame" not in printed
+
+
+def test_the_mock_to_write_has_the_columns_that_are_read():
+    tables = adf.any_table(adf.AzureSql("ls_sql", "server", "db"))
+
+    def body(p):
+        p.wait("Pause", p.lookup("Plan", tables(), first_row=True).first_row["pages"])
+
+    with pytest.raises(adf.AdfgenError, match=r'{"pages": "value"}'):
+        simulate(body)

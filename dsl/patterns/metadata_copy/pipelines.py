@@ -112,7 +112,7 @@ def metadata_copy(
         """Copy every enabled table of the control table, or those of one group."""
         p.attach(state.script(name, listed))
         planned = {"run_id": system.run_id, "group_name": group, "page_size": _TABLES_IN_PAGE}
-        pages = state.read(p, "Plan", "plan_run", **planned).first_row["pages"]
+        pages = state.read(p, "Plan", "plan_run", **planned, sink=sink.place).first_row["pages"]
         # A page that fails does not stop the loop, and the control table knows what failed.
         with p.for_each("Each page", fn.range(1, pages), sequential=True) as page:
             p.execute("Copy page", one_page(system.run_id, page))

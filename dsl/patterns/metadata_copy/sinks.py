@@ -36,6 +36,11 @@ class LakeSink:
     _: KW_ONLY
     format: Literal["parquet", "avro", "orc", "json", "csv"] = "parquet"
 
+    @property
+    def place(self) -> str:
+        """Where this changes, the tables are copied anew."""
+        return f"{self.format}:{self.container}/{self.folder}"
+
     def landing(self, dataset_name: str, load: Load) -> Landing:
         prefix = "" if isinstance(self.folder, str) and not self.folder else f"{self.folder}/"
         schema = fn.if_(fn.empty(load.source_schema), "", f"{_in_path(load.source_schema)}/")
@@ -74,6 +79,11 @@ class TableSink:
     @property
     def is_delta(self) -> bool:
         return bool(self.database.properties["type"] == "AzureDatabricksDeltaLake")
+
+    @property
+    def place(self) -> str:
+        """Where this changes, the tables are copied anew."""
+        return f"{'delta' if self.is_delta else 'sql'}:{'' if self.schema is None else self.schema}"
 
     def landing(self, dataset_name: str, load: Load) -> Landing:
         if not self.is_delta and dialect_of(self.database) is not SQL_SERVER:

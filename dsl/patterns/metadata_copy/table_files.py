@@ -109,10 +109,20 @@ def _table(cells: dict[str, str], location: Location) -> Table:
     if values.pop("load", "watermark" in values) != ("watermark" in values):
         message = "a load is incremental exactly when the row has a watermark"
         raise fault("invalid-table", message, location)
+    if doubt := _doubt(values["schema"], values["name"]):
+        note = "if that really is its name, list it as an adf.Table in Python"
+        raise fault("invalid-table", f'"{values["name"]}" {doubt}', location, note)
     try:
         return Table(**values)
     except AdfgenError as error:
         raise AdfgenError(replace(error.diagnostics[0], location=location)) from None
+
+
+def _doubt(schema: str, name: str) -> str | None:
+    """Names are quoted at run time, so what people type in SQL would name another table."""
+    if any(re.fullmatch(r'\[.*]|".*"|`.*`', text) for text in (schema, name)):
+        return "or its schema is in SQL's quotes; leave them out"
+    return 'holds a schema; put that under "schema"' if "." in name and not schema else None
 
 
 def _names(cell: str) -> list[str]:

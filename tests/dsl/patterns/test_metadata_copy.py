@@ -287,3 +287,22 @@ def test_two_runs_cannot_overlap_and_parallelism_is_bounded():
 def test_refusals(tables, options, message):
     with pytest.raises(adf.AdfgenError, match=message):
         factory(tables, **options)
+
+
+@pytest.mark.parametrize("change", ["target", "container", "nothing"])
+def test_a_new_destination_gets_the_whole_history(change, monkeypatch):
+    house = warehouse([BY_TIME])
+    succeeds(house)
+    house.files.clear()
+    add(house, 4)
+    if change == "container":
+        monkeypatch.setitem(SINKS, "lake", adf.LakeSink(lake, "bronze", "erp"))
+    target = "moved" if change == "target" else BY_TIME.name
+    house.blueprint = adf.load(
+        factory([Table("src", "orders", watermark="changed", target=target)])
+    )
+    house.release()
+    succeeds(house)
+    assert landed(house).total() == (1 if change == "nothing" else 4)
+    succeeds(house)
+    assert max(landed(house).values()) == 1

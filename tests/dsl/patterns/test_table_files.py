@@ -38,6 +38,8 @@ def test_every_form_gives_the_same_tables(form, tmp_path):
         (CLEAN.replace("watermark", "watermrak"), 1, 'did you mean "watermark"'),
         (CLEAN.replace('"', ""), 2, "under no heading"),
         (CLEAN.replace("no\n", "maybe\n"), 3, '"maybe" under enabled'),
+        ("table\nsales.Orders\n", 2, "holds a schema"),
+        ("schema,table\n[sales],[Order Lines]\n", 2, "in SQL's quotes"),
         (CLEAN.encode("cp1252"), 3, "UTF-8"),
     ],
 )

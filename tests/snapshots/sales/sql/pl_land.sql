@@ -36,6 +36,7 @@ CREATE TABLE adfgen.copy_state (
     watermark_column nvarchar(128) COLLATE Latin1_General_100_BIN2 NOT NULL,
     watermark nvarchar(64) NOT NULL,
     last_load_number int NOT NULL,
+    destination nvarchar(2000) COLLATE Latin1_General_100_BIN2 NOT NULL DEFAULT N'',
     UNIQUE (copy_name, source_schema, source_table, watermark_column)
 );
 GO
@@ -66,7 +67,8 @@ CREATE INDEX by_run ON adfgen.copy_load (run_id, page);
 GO
 
 CREATE OR ALTER PROCEDURE adfgen.plan_run
-    @copy_name nvarchar(128), @run_id nvarchar(64), @group_name nvarchar(128), @page_size int
+    @copy_name nvarchar(128), @run_id nvarchar(64), @group_name nvarchar(128), @page_size int,
+    @sink nvarchar(1800)
 AS
 SET NOCOUNT, XACT_ABORT ON;
 BEGIN TRANSACTION;
@@ -83,6 +85,20 @@ WHERE t.copy_name = @copy_name AND NOT EXISTS (
     SELECT 1 FROM adfgen.copy_state s
     WHERE s.copy_name = t.copy_name AND s.source_schema = t.source_schema
         AND s.source_table = t.source_table AND s.watermark_column = t.watermark_column
+);
+-- A table that now lands elsewhere starts from its first row, since the new place has none.
+UPDATE adfgen.copy_state
+SET watermark = CASE WHEN destination = N'' THEN watermark ELSE N'' END, destination = (
+    SELECT @sink + N'/' + COALESCE(NULLIF(t.target_table, N''), t.source_table)
+    FROM adfgen.copy_table t
+    WHERE t.copy_name = copy_state.copy_name AND t.source_schema = copy_state.source_schema
+        AND t.source_table = copy_state.source_table
+)
+WHERE copy_name = @copy_name AND destination <> (
+    SELECT @sink + N'/' + COALESCE(NULLIF(t.target_table, N''), t.source_table)
+    FROM adfgen.copy_table t
+    WHERE t.copy_name = copy_state.copy_name AND t.source_schema = copy_state.source_schema
+        AND t.source_table = copy_state.source_table
 );
 INSERT INTO adfgen.copy_load (
     copy_name, run_id, page, source_schema, source_table, watermark_column, load_number,

@@ -26,6 +26,7 @@ resource "azapi_resource" "pipeline_pl_land" {
                   type  = "String"
                 }
                 page_size = { value = 1000, type = "Int64" }
+                sink      = { value = "parquet:raw/", type = "String" }
               }
             }
             dataset      = { referenceName = "ds_land_control", type = "DatasetReference" }
@@ -204,7 +205,7 @@ resource "azapi_resource" "pipeline_pl_land" {
     }
   }
   schema_validation_enabled = false
-  response_export_values    = { revision = "'a37399195d2e'" }
+  response_export_values    = { revision = "'f0fa960e7a73'" }
   depends_on = [
     azapi_resource.dataset_ds_land_control,
     azapi_resource.pipeline_pl_land_page,
