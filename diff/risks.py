@@ -40,8 +40,7 @@ _WINDOW_UNITS = {
 def risks_of(pair: Pair, edits: Sequence[Edit], now: datetime) -> Iterator[Risk]:
     old, new = pair.old, pair.new
     if pair.is_handed_over:
-        fix = "take it out of Terraform's state first, or an apply destroys it"
-        yield Risk("removal", f"{old} becomes external: {fix}")
+        yield Risk("removal", f"{old} becomes external: it stays, and no release updates it")
     elif old and (not new or pair.is_renamed):
         successor = f', and replaced by "{new.name}"' if new else ""
         yield Risk("removal", f"{old} is removed{successor}")

@@ -24,7 +24,7 @@ def generate(blueprint: Blueprint, options: Options) -> Output:
         "terraform/versions.tf",
         provider=options.provider,
         has_secrets=has_secrets,
-        adopts=options.adopt,
+        moves_state=options.adopt or "externals.tf" in module,
     )
     module["variables.tf"] = variables_file(deployment)
     if options.adopt:

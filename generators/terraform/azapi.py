@@ -17,6 +17,7 @@ from ..deployment import (
     parent_path,
     resource_type,
 )
+from .externals import external_everywhere, forgetting, protected_labels
 from .hcl import Code, print_attributes, print_value, quote
 from .imports import Address
 from .names import file_for, label
@@ -64,8 +65,14 @@ def module(deployment: Deployment) -> tuple[dict[str, str], list[Address]]:
         groups["global_parameters.tf"] = [_Child("global_parameters", arguments)]
         path = f"/globalParameters/{SINGLETON_NAME}{_VERSION_QUERY}"
         addresses.append(Address(_RESOURCE, "global_parameters", path))
-    files = {name: render("terraform/azapi.tf", children=group) for name, group in groups.items()}
-    return files, addresses
+    protected = protected_labels(deployment)
+    files = {
+        name: render("terraform/azapi.tf", children=group, protected=protected)
+        for name, group in groups.items()
+    }
+    externals = external_everywhere(deployment)
+    stops = {f"{_RESOURCE}_action.{label(r)}_stop" for r in externals if r.kind is Kind.TRIGGER}
+    return files | forgetting({f"{_RESOURCE}.{label(r)}" for r in externals} | stops), addresses
 
 
 def _child(resource: Resource, deployment: Deployment) -> _Child:

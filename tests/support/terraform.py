@@ -35,7 +35,7 @@ def without_provider(text):
         text,
     )
     text = re.sub(
-        r"(?m)(?:(?<=[\[ {])|^)azapi_resource(?:_action)?\.(?=[\w-]+(?:[\],.\[]))",
+        r"(?m)(?:(?<=[\[ {])|^)azapi_resource(?:_action)?\.(?=[\w-]+(?:[\],.\[]|$))",
         "terraform_data.",
         text,
     )

@@ -7,6 +7,7 @@ from ....model.kinds import Kind
 from ....model.resource import Resource
 from ....templates import render
 from ...deployment import Deployment, child_path
+from ..externals import external_everywhere, forgetting, protected_labels
 from ..hcl import Code, print_attributes, print_value
 from ..imports import Address
 from ..names import file_for, label
@@ -24,6 +25,18 @@ _TRANSLATORS = {
     Kind.CREDENTIAL: resources.credential,
     Kind.MANAGED_PRIVATE_ENDPOINT: resources.private_endpoint,
     Kind.TRIGGER: triggers.trigger,
+}
+# Of an external resource only the kind may be known, so any of these may stand in the state.
+_TYPES = {
+    Kind.PIPELINE: "pipeline",
+    Kind.DATASET: "custom_dataset",
+    Kind.LINKED_SERVICE: "linked_custom_service",
+    Kind.DATA_FLOW: "data_flow flowlet_data_flow",
+    Kind.INTEGRATION_RUNTIME: "integration_runtime_azure integration_runtime_self_hosted",
+    Kind.CREDENTIAL: "credential_service_principal credential_user_managed_identity",
+    Kind.MANAGED_PRIVATE_ENDPOINT: "managed_private_endpoint",
+    Kind.TRIGGER: "trigger_blob_event trigger_custom_event trigger_schedule "
+    "trigger_tumbling_window",
 }
 
 
@@ -57,9 +70,18 @@ def module(
         groups["global_parameters.tf"] = [
             (own.type, "global_parameters", _print(own.arguments, "  "))
         ]
+    protected = protected_labels(deployment)
     files = {
-        name: render("terraform/azurerm.tf", resources=group) for name, group in groups.items()
+        name: render("terraform/azurerm.tf", resources=group, protected=protected)
+        for name, group in groups.items()
     }
+    files |= forgetting(
+        {
+            f"azurerm_data_factory_{native_type}.{label(resource)}"
+            for resource in external_everywhere(deployment)
+            for native_type in _TYPES.get(resource.kind, "").split()
+        }
+    )
     return files | {"provider.tf": render("terraform/provider.tf")}, addresses
 
 
