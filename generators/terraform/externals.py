@@ -20,5 +20,6 @@ def external_everywhere(deployment: Deployment) -> list[Resource]:
 
 def forgetting(addresses: set[str]) -> dict[str, str]:
     """A file that has Terraform drop these from its state, where it has them."""
-    text = render("terraform/externals.tf", addresses=sorted(addresses))
-    return {"externals.tf": text} if addresses else {}
+    if not addresses:
+        return {}
+    return {"externals.tf": render("terraform/externals.tf", addresses=sorted(addresses))}

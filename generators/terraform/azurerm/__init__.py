@@ -14,7 +14,7 @@ from ..names import file_for, label
 from ..sensitive import has_secret
 from ..variables import condition_of
 from . import factory, resources, triggers
-from .translation import Blocks, Native, Source
+from .translation import TYPE_PREFIX, Blocks, Native, Source
 
 _TRANSLATORS = {
     Kind.PIPELINE: resources.pipeline,
@@ -77,7 +77,7 @@ def module(
     }
     files |= forgetting(
         {
-            f"azurerm_data_factory_{native_type}.{label(resource)}"
+            f"{TYPE_PREFIX}{native_type}.{label(resource)}"
             for resource in external_everywhere(deployment)
             for native_type in _TYPES.get(resource.kind, "").split()
         }

@@ -4,9 +4,8 @@ from ....model.catalogue import shape
 from ....model.nodes import JsonObject, as_list, as_object
 from ....model.scan import with_branches
 from .losses import refuse_losses
-from .translation import Blocks, Native, Source, as_json
+from .translation import TYPE_PREFIX, Blocks, Native, Source, as_json
 
-_PREFIX = "azurerm_data_factory_"
 _MAX_CONCURRENCY = 50
 
 
@@ -26,7 +25,7 @@ def pipeline(source: Source) -> Native:
         "variables": source.declarations("variables"),
         "activities_json": as_json(_as_the_provider_spells(activities)) if activities else None,
     }
-    return Native(f"{_PREFIX}pipeline", arguments)
+    return Native(f"{TYPE_PREFIX}pipeline", arguments)
 
 
 def _as_the_provider_spells(activities: object) -> list[object]:
@@ -53,7 +52,7 @@ def dataset(source: Source) -> Native:
         "schema_json": as_json(columns) if columns else None,
         "linked_service": source.reference("linkedServiceName"),
     }
-    return Native(f"{_PREFIX}custom_dataset", arguments)
+    return Native(f"{TYPE_PREFIX}custom_dataset", arguments)
 
 
 def linked_service(source: Source) -> Native:
@@ -67,7 +66,7 @@ def linked_service(source: Source) -> Native:
         "type_properties_json": as_json(source.take("typeProperties") or {}),
         "integration_runtime": source.reference("connectVia"),
     }
-    return Native(f"{_PREFIX}linked_custom_service", arguments)
+    return Native(f"{TYPE_PREFIX}linked_custom_service", arguments)
 
 
 def data_flow(source: Source) -> Native | None:
@@ -90,7 +89,7 @@ def data_flow(source: Source) -> Native | None:
             for role in ("source", "sink", "transformation")
         },
     }
-    return Native(_PREFIX + kind, arguments)
+    return Native(TYPE_PREFIX + kind, arguments)
 
 
 def _step(step: Source) -> dict[str, object]:
@@ -119,7 +118,7 @@ def runtime(source: Source) -> Native:
                 [{"resource_id": link.take("resourceId")}] if link.node else []
             ),
         }
-        return Native(f"{_PREFIX}integration_runtime_self_hosted", arguments)
+        return Native(f"{TYPE_PREFIX}integration_runtime_self_hosted", arguments)
     compute = settings.child("computeProperties")
     flows, location = compute.child("dataFlowProperties"), compute.take("location") or "AutoResolve"
     if isinstance(location, str) and location != location.lower().replace(" ", ""):
@@ -133,14 +132,14 @@ def runtime(source: Source) -> Native:
         "cleanup_enabled": flows.take("cleanup"),
         "virtual_network_enabled": bool(source.take("managedVirtualNetwork")) or None,
     }
-    return Native(f"{_PREFIX}integration_runtime_azure", arguments)
+    return Native(f"{TYPE_PREFIX}integration_runtime_azure", arguments)
 
 
 def credential(source: Source) -> Native:
     settings = source.child("typeProperties")
     if source.resource.type == "ManagedIdentity":
         arguments = {**source.labels(), "identity_id": settings.text("resourceId")}
-        return Native(f"{_PREFIX}credential_user_managed_identity", arguments)
+        return Native(f"{TYPE_PREFIX}credential_user_managed_identity", arguments)
     key = settings.child("servicePrincipalKey")
     block = {
         "linked_service_name": key.child("store").take("referenceName"),
@@ -153,7 +152,7 @@ def credential(source: Source) -> Native:
         "tenant_id": settings.text("tenant"),
         "service_principal_key": Blocks([block] if key.node else []),
     }
-    return Native(f"{_PREFIX}credential_service_principal", arguments)
+    return Native(f"{TYPE_PREFIX}credential_service_principal", arguments)
 
 
 def private_endpoint(source: Source) -> Native:
@@ -162,4 +161,4 @@ def private_endpoint(source: Source) -> Native:
         "subresource_name": source.take("groupId"),
         "fqdns": source.take("fqdns") or None,
     }
-    return Native(f"{_PREFIX}managed_private_endpoint", arguments)
+    return Native(f"{TYPE_PREFIX}managed_private_endpoint", arguments)

@@ -10,6 +10,8 @@ from ....model.scan import Place
 from ....model.settings import Deferred, Setting
 from ..hcl import Code, print_value
 
+TYPE_PREFIX = "azurerm_data_factory_"
+
 _USE_AZAPI = "build with --provider azapi, which sends everything"
 _WITHOUT_MEANING = ("type", "lastPublishTime")
 

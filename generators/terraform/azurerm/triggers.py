@@ -4,7 +4,7 @@ import re
 
 from ....model.settings import Deferred, resolve, settings_in
 from ..hcl import Code, print_value
-from .translation import Blocks, Native, Source
+from .translation import TYPE_PREFIX, Blocks, Native, Source
 
 
 def trigger(source: Source) -> Native | None:
@@ -30,7 +30,7 @@ def trigger(source: Source) -> Native | None:
     )
     settings = translate(source.child("typeProperties"))
     arguments = {**source.labels(), "activated": is_started, **settings, "pipeline": pipelines}
-    return Native(f"azurerm_data_factory_trigger_{name}", arguments)
+    return Native(f"{TYPE_PREFIX}trigger_{name}", arguments)
 
 
 def _period(source: Source) -> dict[str, object]:
