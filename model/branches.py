@@ -1,4 +1,4 @@
-"""Rewriting the inner activities of a container, in wire format."""
+"""Copying a container activity's JSON, such as a ForEach's, with its inner activities changed."""
 
 from collections.abc import Callable
 

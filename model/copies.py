@@ -1,4 +1,4 @@
-"""What each metadata-driven copy reads and writes. Its pipelines learn that only at run time."""
+"""A description of each metadata-driven copy and its tables, for previews, lineage and cost."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""The two walks over a directed graph that resources, activities and tables all need."""
+"""Algorithms on any directed graph: what is reachable, the order of depth, and cycles."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""Which resource refers to which."""
+"""The graph of references between a factory's resources, and their order of deployment."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property

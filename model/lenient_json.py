@@ -1,4 +1,4 @@
-"""JSON as `json()` reads it: it forgives bare keys, single quotes, and whatever trails."""
+"""The JSON parser of the expression `json()`, which forgives bare keys and single quotes."""
 
 import json
 import re

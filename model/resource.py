@@ -1,4 +1,4 @@
-"""One resource of a factory."""
+"""`Resource`: one pipeline, dataset or the like, and how a place in it maps to a source line."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Reading and writing a file that is the user's."""
+"""Reading and writing a user's files, with a diagnostic for each way in which that fails."""
 
 import json
 import re

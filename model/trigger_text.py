@@ -1,4 +1,4 @@
-"""When a trigger fires, in words."""
+"""A trigger's schedule or events as an English phrase, for previews and documentation."""
 
 from collections.abc import Iterable
 

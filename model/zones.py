@@ -2,6 +2,8 @@
 
 from functools import cache
 
+from .nodes import member
+
 UTC = "UTC"
 
 
@@ -12,7 +14,10 @@ def windows_zone(name: str) -> str | None:
 
 def iana_zone(windows_name: str) -> str | None:
     """The IANA name of a zone given by its Windows name, in any letter case."""
-    return _iana_names().get(windows_name.lower())
+    from tzlocal.windows_tz import win_tz
+
+    zone: str | None = member(win_tz, windows_name)
+    return zone
 
 
 def zone_names() -> list[str]:
@@ -27,10 +32,3 @@ def _windows_names() -> dict[str, str]:
     from tzlocal.windows_tz import tz_win, win_tz
 
     return {name.lower(): tz_win.get(name, name) for name in (*tz_win, *win_tz)}
-
-
-@cache
-def _iana_names() -> dict[str, str]:
-    from tzlocal.windows_tz import win_tz
-
-    return {windows.lower(): iana for windows, iana in win_tz.items()}

@@ -1,4 +1,4 @@
-"""What a Databricks notebook's source says of its parameters and its result. It is never run."""
+"""Finding the widgets and results of a Databricks notebook in its source, without running it."""
 
 import ast
 import json

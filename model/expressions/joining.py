@@ -1,4 +1,4 @@
-"""Rewriting `concat` and `@{}` to a single form, since both print their parts alike."""
+"""Rewriting `concat()` and `@{}` to one form, so that expressions of equal text compare equal."""
 
 from collections.abc import Iterable
 

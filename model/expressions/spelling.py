@@ -1,4 +1,4 @@
-"""Respelling an expression, so that all texts that parse the same become one."""
+"""An expression's one standard spelling, so that a comparison ignores case and spaces."""
 
 from collections.abc import Mapping
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""An activity's `dependsOn` as edges."""
+"""An activity's `dependsOn` as edges: which activity it waits for, and in which statuses."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""What the reader of a resource met that the catalogue does not foresee. The checks judge it."""
+"""Oddities: JSON in a resource that the catalogue does not foresee. The checks report them."""
 
 from typing import NamedTuple, TypeAlias
 

@@ -1,4 +1,4 @@
-"""The one walk over a resource.
+"""The one walk over a resource's JSON, which builds its view.
 
 It follows the catalogue, and gives each object back in canonical spelling: the very same object
 where that is how it is written, as nearly all are. Every build takes this walk over every node, so

@@ -1,4 +1,4 @@
-"""What `metadata_copy` refuses among its arguments."""
+"""The checks of the arguments of `adf.metadata_copy`, made when it is called."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 from ....model.nodes import as_object
 from ...call_sites import misuse
 from ...references import definition_of
-from ...resources import Database, FileStore
+from ...resources import Database
 from .sinks import LakeSink, TableSink
 from .sources import Sources
 
@@ -41,7 +41,7 @@ def check_ends(
 ) -> None:
     if not isinstance(sink, LakeSink | TableSink):
         raise misuse("mismatched-connector", "sink= takes an adf.LakeSink or an adf.TableSink")
-    if isinstance(sources.first, FileStore) and isinstance(sink, TableSink):
+    if sources.has_feeds and isinstance(sink, TableSink):
         raise misuse("mismatched-connector", "feeds land as files, so they need an adf.LakeSink")
     is_snowflake = sources.first.properties["type"] == "SnowflakeV2"
     if staging is None and (is_snowflake or (isinstance(sink, TableSink) and sink.is_delta)):

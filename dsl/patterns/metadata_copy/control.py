@@ -1,4 +1,4 @@
-"""What the control database's procedures answer, and what a pipeline does with it."""
+"""A metadata-driven copy's row of work for one table, and the steps that guard a load."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""What all the pipelines of one copy are made from, and their calls of the control database."""
+"""What every pipeline of a metadata-driven copy shares: datasets, options and procedure calls."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class CopySetup:
     def call(
         self, p: Pipeline, name: str, procedure: str, *, retries: int = 2, **arguments: object
     ) -> Step:
-        """Each procedure can be repeated safely."""
+        """Add a step that calls a control procedure. Each of them can be repeated safely."""
         procedure = f"adfgen.{procedure}"
         return p.stored_procedure(name, self.control, procedure, arguments, retries=retries)
 

@@ -1,4 +1,4 @@
-"""`metadata_copy`: from its arguments to a description, a script, datasets and pipelines."""
+"""`adf.metadata_copy`, which makes a copy's datasets, pipelines and control database script."""
 
 from __future__ import annotations
 

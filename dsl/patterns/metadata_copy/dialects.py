@@ -1,4 +1,4 @@
-"""How each kind of source spells the SQL that differs between databases."""
+"""The SQL dialects of the databases that a metadata-driven copy reads and writes."""
 
 import json
 from typing import NamedTuple

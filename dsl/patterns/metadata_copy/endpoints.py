@@ -1,6 +1,7 @@
-"""Where a copy's source, sink and control database are, as text that may hold settings.
+"""The addresses of a metadata-driven copy's source, sink and control database.
 
-A watermark is true of such a place, whatever the name of its linked service.
+The control database keeps each watermark under these addresses, so a linked service can be
+renamed. An address is text that may hold settings.
 """
 
 import re
@@ -45,7 +46,7 @@ def stored_address(service: LinkedService) -> str:
 
 
 class _SettingsAsWords:
-    """The evaluator knows no settings. It passes a word through, which then stands for one."""
+    """Swaps each setting for a made-up word and back, since the evaluator knows no settings."""
 
     def __init__(self) -> None:
         self._settings: list[DeployTimeValue] = []
@@ -100,7 +101,7 @@ def reads_clock(text: Value[str]) -> bool:
 
 
 def without_clock(text: Value[str]) -> str:
-    """The same for every run: a folder with the date in it is one place, not a new one each day."""
+    """The text with "{date}" for each time in it, so that a dated folder counts as one place."""
     texts, values = split_markers(f"{text}")
     steady = ("{date}" if _is_clock(value) else f"{value}" for value in values)
     return "".join(text + value for text, value in zip(texts, (*steady, ""), strict=True))

@@ -1,4 +1,4 @@
-"""The pipeline that copies the new files of one feed, and then archives them."""
+"""A metadata-driven copy's pipeline for a feed: it copies the new files, and archives them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The pipeline that tells a notebook, a job or a pipeline what has landed."""
+"""A metadata-driven copy's pipeline that tells a notebook, a job or a pipeline what has landed."""
 
 from __future__ import annotations
 

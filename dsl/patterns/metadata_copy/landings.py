@@ -1,6 +1,7 @@
-"""How a load reaches each kind of sink. Repeating it replaces what its failed attempt wrote.
+"""The steps that write a metadata-driven copy's load to a lake, to Delta Lake or to SQL.
 
-A landing has the `path` that the handoff is told, and the `options` of `p.copy`. Its `look` adds a
+Each kind of sink has a landing, and a repeated load replaces what its failed attempt wrote. A
+landing has the `path` that the handoff is told, and the `options` of `p.copy`. Its `look` adds a
 step that asks whether the place holds anything. Its `look_for_later_load` asks whether a load has
 landed that the control database lacks, and answers false where that step has failed.
 """

@@ -1,4 +1,4 @@
-"""The rows of a CSV file or a workbook, from the header on, as text."""
+"""Reading the rows of a copy's table list from CSV or Excel, as text, from the header on."""
 
 import csv
 import io

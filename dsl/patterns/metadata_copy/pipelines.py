@@ -1,4 +1,4 @@
-"""The pipeline that users start, and the two below it: for a run, and for a page of tables."""
+"""A metadata-driven copy's top pipelines: the one that users start, a run's, and a page's."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The script for the control database: its tables and procedures, and then the list."""
+"""The SQL script that sets up a copy's control database, and fills in its list of tables."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""What a copy reads: one linked service, or several calls of one that has parameters."""
+"""The source of a metadata-driven copy: one linked service, or several calls of one."""
 
 from __future__ import annotations
 

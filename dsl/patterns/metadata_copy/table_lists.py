@@ -1,4 +1,4 @@
-"""A list from Python or from a file, checked as a whole."""
+"""Checking a metadata-driven copy's list of tables as a whole, against its source and sink."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import product
 from typing import TypeAlias
 
-from ....model.copies import CopiedTable
+from ....model.copies import RENAMING_FORMATS, CopiedTable
 from ....model.diagnostics import Location, fault
 from ....model.nodes import PythonOrigin
 from ...call_sites import beside_caller, call_site, misuse
@@ -26,11 +26,11 @@ _COMMENTS = re.compile(r"--[^\n]*|/\*.*?\*/", re.DOTALL)
 def checked_list(
     tables: Tables, sources: Sources, sink: LakeSink | TableSink
 ) -> dict[CopiedTable, Table | Feed]:
-    """Each entry under its description. Two with one target would overwrite each other."""
+    """Each table or feed, keyed by what the model knows of it. No two may land in one place."""
     checked: dict[CopiedTable, Table | Feed] = {}
     places: dict[tuple[str, str, str], CopiedTable] = {}
     seen: set[tuple[str, str, str]] = set()
-    for entry, location in _with_locations(tables, isinstance(sources.first, FileStore)):
+    for entry, location in _with_locations(tables, sources.has_feeds):
         table, problem = entry.described(location), _unfit(entry, sources, sink)
         schema, target = table.schema, table.target
         if isinstance(sink, TableSink):
@@ -89,7 +89,7 @@ def _unfit(entry: Table | Feed, sources: Sources, sink: LakeSink | TableSink) ->
     source = sources.first
     if entry.source is not None and entry.source not in sources.by_name:
         return f'names the source "{entry.source}", which the copy lacks'
-    if isinstance(entry, Feed) != isinstance(source, FileStore):
+    if isinstance(entry, Feed) != sources.has_feeds:
         return "does not fit the source: a database has tables, and a file store feeds"
     if isinstance(entry, Feed):
         needs_container = isinstance(source, FileStore) and source.has_containers
@@ -111,7 +111,8 @@ def _unfit_for_sink(table: Table, sink: LakeSink | TableSink) -> str | None:
     if isinstance(sink, TableSink):
         has_schema = sink.schema is not None or table.schema
         return None if has_schema else "has no schema, so the TableSink needs one"
-    if sink.renames and len({*map(as_landed, table.columns)}) < len(table.columns):
+    renames = sink.format in RENAMING_FORMATS
+    if renames and len({*map(as_landed, table.columns)}) < len(table.columns):
         return f"has two columns that would get one name in {sink.format}; rename one in a query"
     return None
 

@@ -1,4 +1,4 @@
-"""The pipelines of one page of tables: they probe the source, see to new places, and copy."""
+"""A metadata-driven copy's pipelines for one page of tables: probe the source, then copy."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ def _ask_source(
 
 
 def _in_pieces(rows: Expr[list[Any]]) -> dict[str, Any]:
-    """One row too many in the last piece tells that the answer was cut."""
+    """A probe's answer as several arguments. One row too many tells that the answer was cut."""
     pieces = {}
     for number in range(ANSWER_PIECES):
         # No page says what skip() does past the end.
@@ -72,7 +72,7 @@ def _in_pieces(rows: Expr[list[Any]]) -> dict[str, Any]:
 
 
 def _see_to_new_places(p: Pipeline, setup: CopySetup, page: dict[str, Any]) -> None:
-    """A first load needs an empty place, and a reload in a lake makes one."""
+    """Add the steps that claim a sink for a first load, and empty it for a reload in a lake."""
     is_lake = isinstance(setup.sink, LakeSink)
     places = setup.read(p, "New places", "list_new_places", **page, is_lake=is_lake)
     with p.for_each("Each new place", places.rows, batch_count=setup.concurrency) as row:

@@ -1,4 +1,4 @@
-"""One row of the list: a table, or a feed of files."""
+"""`adf.Table` and `adf.Feed`: the entries in the list of a metadata-driven copy."""
 
 import os
 import re
