@@ -15,10 +15,7 @@ from . import types
 from .call_sites import call_site, misuse
 from .markers import fixed_text, plain_text
 from .not_text import NotText
-from .references import Ref as Ref
 from .references import Referent, ReferringNode
-from .references import as_reference as as_reference
-from .references import definition_of as definition_of
 from .settings import Varying
 from .variation import combined_members, for_each_environment, with_fixed_arguments
 from .wire import to_wire

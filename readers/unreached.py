@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..dsl import resources
+from ..dsl import public
 from ..dsl.definitions import Definition
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import Diagnostic, Location, Severity
@@ -107,5 +107,5 @@ def _called_names(statement: ast.stmt) -> list[str]:
 def _kind_made_by(name: str) -> Kind | None:
     if name == "pipeline":
         return Kind.PIPELINE
-    is_trigger = getattr(getattr(resources, name, None), "kind", None) is Kind.TRIGGER
+    is_trigger = getattr(getattr(public, name, None), "kind", None) is Kind.TRIGGER
     return Kind.TRIGGER if is_trigger else None

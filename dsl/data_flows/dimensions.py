@@ -11,7 +11,7 @@ from ...model.data_flows.stores import flow_store
 from ...model.diagnostics import suggest
 from .. import types
 from ..call_sites import misuse
-from ..definitions import Ref
+from ..references import Ref
 from . import cf
 from .columns import Column, FlowValue, col
 from .definitions import FlowDefinition, data_flow

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...model.diagnostics import suggest
 from .. import types
 from ..call_sites import misuse
-from ..definitions import Ref
+from ..references import Ref
 from .names import Declared, declared_if_any
 from .steps import FlowDraft, StepDraft
 from .stores import Service, Store

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from ...model.nodes import as_object, as_text
 from .. import types
 from ..call_sites import misuse
-from ..definitions import Ref, as_reference, definition_of
+from ..references import Ref, as_reference, definition_of
 
 Store: TypeAlias = "Ref[types.DatasetReference] | Ref[types.LinkedServiceReference] | None"
 Service: TypeAlias = "Ref[types.LinkedServiceReference]"

@@ -14,7 +14,7 @@ from ...model.data_flows.tree import Call, FlowNode
 from ...model.diagnostics import suggest
 from .. import types
 from ..call_sites import misuse, unknown_keyword
-from ..definitions import Ref, as_reference, definition_of
+from ..references import Ref, as_reference, definition_of
 from . import items, terms
 from .columns import Column, Item, Operand, col, is_code, node_of
 from .items import ColumnOrName

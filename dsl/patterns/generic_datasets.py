@@ -18,7 +18,7 @@ from typing import (
 )
 
 from ..call_sites import misuse
-from ..resources import (
+from ..public import (
     Database,
     Dataset,
     DatasetDefinition,

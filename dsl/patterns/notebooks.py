@@ -14,10 +14,11 @@ from ...model.nodes import PythonOrigin
 from ...templates import render
 from .. import types
 from ..call_sites import beside_caller, call_site, misuse
-from ..definitions import Ref, SideFile
+from ..definitions import SideFile
 from ..expressions import Expr, Value, as_expr
-from ..pipelines import Pipeline, Step
+from ..public import Pipeline, Step
 from ..records import Record
+from ..references import Ref
 from ..signatures import read_annotation
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 from ...model.nodes import JsonObject
 from .. import types
-from ..definitions import Ref
 from ..expressions import Value
 from ..markers import with_markers_as
+from ..references import Ref
 from .job_arguments import job_text, named_texts, texts
 from .ordering import Ordering
 from .steps import NotebookStep, Step

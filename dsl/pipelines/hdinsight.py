@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 from .. import types
-from ..definitions import Ref
 from ..expressions import Value
+from ..references import Ref
 from .ordering import Ordering
 from .steps import Step
 

@@ -10,9 +10,9 @@ from ...model.settings import DeployTimeValue
 from ...model.view import View
 from .. import types
 from ..call_sites import misuse
-from ..definitions import Ref
 from ..expressions import Expr, Value, as_expr
 from ..markers import has_marker, plain_text, split_markers
+from ..references import Ref
 from ..resources.credentials import KeyVault
 from ..scopes import ExpressionScope
 from ..settings import SettingExpr, deployed_text

@@ -7,8 +7,8 @@ from datetime import date
 from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack
 
 from .. import types
-from ..definitions import Ref
 from ..expressions import Value, as_expr
+from ..references import Ref
 from .ordering import Ordering
 from .steps import ScriptStep, Step
 

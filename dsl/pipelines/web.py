@@ -7,8 +7,8 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack
 
 from .. import types
-from ..definitions import Ref
 from ..expressions import Expr, Value, stringify
+from ..references import Ref
 from ..spellings import agreed
 from ..wire import as_one_expression
 from .ordering import Ordering

@@ -11,7 +11,8 @@ from ...model.nodes import JsonObject
 from ...model.resource import Resource
 from .. import types
 from ..call_sites import misuse
-from ..definitions import Definition, FactoryContext, Ref
+from ..definitions import Definition, FactoryContext
+from ..references import Ref
 from ..secrets import Secret
 from ..signatures import Signature
 from ..typed_nodes import merged

@@ -11,9 +11,10 @@ from ...model.kinds import SINGLETON_NAME, Kind
 from ...model.resource import Resource
 from ...model.settings import Setting, resolve
 from .. import types
-from ..definitions import Definition, FactoryContext, Ref
+from ..definitions import Definition, FactoryContext
 from ..durations import whole
 from ..expressions import Value
+from ..references import Ref
 from ..typed_nodes import Raw, merged
 
 if TYPE_CHECKING:

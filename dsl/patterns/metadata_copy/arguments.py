@@ -8,8 +8,8 @@ from typing import Any
 
 from ....model.nodes import as_object
 from ...call_sites import misuse
+from ...public import Database
 from ...references import definition_of
-from ...resources import Database
 from .sinks import LakeSink, TableSink
 from .sources import Sources
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ... import fn
 from ...expressions import Expr
-from ...pipelines import Pipeline
+from ...public import Pipeline
 from ...records import Record
 from ...system_variables import system
 

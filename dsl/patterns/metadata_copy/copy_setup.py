@@ -9,9 +9,8 @@ from typing import Any
 from ....model.copies import MetadataCopy
 from ... import fn
 from ...expressions import Expr, Value
-from ...pipelines import Pipeline, PipelineDefinition, Step, pipeline
 from ...pipelines.steps import LookupStep
-from ...resources import Database, DatasetDefinition
+from ...public import Database, DatasetDefinition, Pipeline, PipelineDefinition, Step, pipeline
 from ...system_variables import system
 from .control import TableLoad
 from .sinks import LakeSink, TableSink

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Unpack
 
 from ....model.copies import MetadataCopy
 from ... import types
-from ...definitions import Ref
 from ...expressions import Value
-from ...resources import Database, DatasetDefinition
+from ...public import Database, DatasetDefinition
+from ...references import Ref
 from ..generic_datasets import any_file, any_table
 from .arguments import check_control, check_ends, check_options
 from .copy_setup import CopySetup

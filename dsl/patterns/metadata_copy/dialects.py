@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...call_sites import misuse
 from ...expressions import Value, stringify
-from ...resources import LinkedService
+from ...public import LinkedService
 
 
 class WatermarkSpelling(NamedTuple):

@@ -18,8 +18,8 @@ from ...call_sites import call_site
 from ...expressions import Expr, PlainText, Value
 from ...global_parameters import GlobalParameter
 from ...markers import split_markers
+from ...public import Database, LinkedService
 from ...references import definition_of
-from ...resources import Database, LinkedService
 from ...settings import SettingExpr, deployed_text
 
 # The control database puts the name in.

@@ -10,8 +10,7 @@ from ....model.copies import CHECKED_FILES
 from ... import fn, types
 from ...call_sites import misuse
 from ...expressions import Expr, Value
-from ...pipelines import Pipeline
-from ...resources import FileStore
+from ...public import FileStore, Pipeline
 from .control import PREFIX, TableLoad, refuse_rerun, unprefixed
 from .copy_setup import CopySetup
 from .landings import LakeLanding, padded

@@ -8,11 +8,10 @@ from ....model.kinds import Kind
 from ....model.nodes import as_object
 from ... import fn, types
 from ...call_sites import misuse
-from ...definitions import Ref
 from ...expressions import Value
-from ...pipelines import Pipeline, PipelineDefinition
 from ...pipelines.sql import procedure_parameters
-from ...references import as_reference, definition_of
+from ...public import Pipeline, PipelineDefinition
+from ...references import Ref, as_reference, definition_of
 from ...system_variables import system
 from ..generic_datasets import any_file
 from ..notebooks import DatabricksJob, Notebook

@@ -14,7 +14,7 @@ from typing import Any
 from ....templates import render
 from ... import fn
 from ...expressions import Expr, Value, stringify
-from ...pipelines import Pipeline
+from ...public import Pipeline
 from .control import TableLoad, unprefixed
 from .copy_setup import CopySetup
 from .dialects import DELTA, SQL_SERVER, SqlDialect

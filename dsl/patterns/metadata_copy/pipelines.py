@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from ... import fn, types
 from ...expressions import Value
-from ...pipelines import Pipeline, PipelineDefinition, pipeline
+from ...public import Pipeline, PipelineDefinition, pipeline
 from ...system_variables import system
 from .control import PREFIX
 from .copy_setup import CopySetup

@@ -12,7 +12,7 @@ from ...call_sites import misuse
 from ...expressions import Value
 from ...markers import split_markers
 from ...not_text import NotText
-from ...resources import Database, DataLake, DatasetDefinition, FileStore
+from ...public import Database, DataLake, DatasetDefinition, FileStore
 from .dialects import is_sql_server
 from .endpoints import as_deployed, endpoint_of, reads_clock, without_clock
 

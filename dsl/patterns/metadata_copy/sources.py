@@ -11,8 +11,7 @@ from ....model.settings import DeployTimeValue
 from ... import types
 from ...call_sites import misuse
 from ...expressions import Value
-from ...pipelines import Pipeline
-from ...resources import Database, DatasetDefinition, FileStore, LinkedService
+from ...public import Database, DatasetDefinition, FileStore, LinkedService, Pipeline
 from .dialects import SQL_SERVER, dialect_of
 from .endpoints import arguments_of, stored_address
 

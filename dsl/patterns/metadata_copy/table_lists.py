@@ -11,7 +11,7 @@ from ....model.diagnostics import Location, fault
 from ....model.nodes import PythonOrigin
 from ...call_sites import beside_caller, call_site, misuse
 from ...markers import has_marker
-from ...resources import FileStore
+from ...public import FileStore
 from .control import as_landed
 from .dialects import dialect_of, is_sql_server
 from .sinks import LakeSink, TableSink

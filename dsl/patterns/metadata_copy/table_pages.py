@@ -7,7 +7,7 @@ from typing import Any
 from ....model.copies import ANSWER_PIECES, ROWS_IN_PIECE, Look
 from ... import fn
 from ...expressions import Expr, Value
-from ...pipelines import Pipeline, PipelineDefinition
+from ...public import Pipeline, PipelineDefinition
 from ...system_variables import system
 from ...typed_nodes import merged
 from .control import TableLoad, after_failure_of, refuse_rerun, unprefixed

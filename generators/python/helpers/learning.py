@@ -12,9 +12,9 @@ from functools import cache, partial
 from types import FunctionType
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
-from ....dsl import compute, resources
+from ....dsl import public
 from ....dsl.definitions import Definition
-from ....dsl.pipelines import Pipeline, Step, pipeline
+from ....dsl.public import Pipeline, Step, pipeline
 from ....dsl.types import LinkedService
 from ....model.activity_types import ACTIVITY_TYPES, UNDESCRIBED
 from ....model.catalogue import shape
@@ -120,7 +120,7 @@ def activity_helper(activity_type: str) -> Helper | None:
 @cache
 def resource_helpers(kind: Kind) -> dict[str, Helper]:
     """The classes that make this kind of resource, by its type."""
-    exported = (getattr(module, name) for module in (resources, compute) for name in module.__all__)
+    exported = (found for _, found in inspect.getmembers(public, inspect.isclass))
     classes = (found for found in exported if getattr(found, "kind", None) is kind)
     return _by_type(classes, _resource, kind.shape_name)
 
@@ -129,9 +129,9 @@ def resource_helpers(kind: Kind) -> dict[str, Helper]:
 def dataset_helpers(service_class: type, service_type: str) -> dict[str, Helper]:
     """The methods of a linked service that make a dataset, by its type."""
     service: Any = object.__new__(service_class)
-    resources.LinkedService.__init__(service, _MARK, LinkedService.make({}, type=service_type))
+    public.LinkedService.__init__(service, _MARK, LinkedService.make({}, type=service_type))
     members = inspect.getmembers(service_class, inspect.isfunction)
-    own = (f for name, f in members if name[0] != "_" and name not in dir(resources.LinkedService))
+    own = (f for name, f in members if name[0] != "_" and name not in dir(public.LinkedService))
     return _by_type(own, partial(_dataset, service), "Dataset")
 
 

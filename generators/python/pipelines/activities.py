@@ -5,8 +5,8 @@ Most helpers only pass values on, and are learnt. Those below take more than tha
 
 from collections.abc import Callable
 
-from ....dsl.pipelines import Pipeline, Step
 from ....dsl.pipelines.steps import FirstRowStep, LookupStep
+from ....dsl.public import Pipeline, Step
 from ....model.catalogue import shape
 from ....model.nodes import JsonObject, as_object
 from ....model.view import Activity, Members

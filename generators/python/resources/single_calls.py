@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from ....dsl import resources
+from ....dsl import public
 from ....model.catalogue import shape
 from ....model.connectors import location_type, table_type
 from ....model.kinds import Kind
@@ -29,8 +29,8 @@ def service_calls(
             found.give("name", resource.name)
             yield found.fit(helper).finish(f"adf.{helper.name}"), helper.function
     if resource.kind is Kind.LINKED_SERVICE:
-        holder: type = resources.Database if table_type(resource.type) else resources.LinkedService
-        holder = resources.FileStore if location_type(resource.type) else holder
+        holder: type = public.Database if table_type(resource.type) else public.LinkedService
+        holder = public.FileStore if location_type(resource.type) else holder
         properties = values.node(node, shape("LinkedService"), raw)
         yield call(f"adf.{holder.__name__}", resource.name, properties), holder
 

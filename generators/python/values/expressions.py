@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import cast
 
 from ....dsl.expressions import Expr
-from ....dsl.pipelines import Step
+from ....dsl.pipelines.steps import Step
 from ....dsl.system_variables import System, TriggerValues
 from ....model.expressions import ExpressionSyntaxError, parse, print_literal, print_source
 from ....model.expressions.functions import ANY, FUNCTIONS, NUMBER

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ....dsl.pipelines import Step
+from ....dsl.pipelines.steps import Step
 from ....model.blueprint import Blueprint
 from ....model.kinds import Key
 from ....model.resource import Resource
