@@ -1,4 +1,4 @@
-"""Recording a factory's diagnostics, so that from now on only new ones fail or show."""
+"""`baseline`: recording a factory's diagnostics, so that only new ones fail or show."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..checks.baseline import entry_of
 from ..checks.properties.secrets import SECRET_CODE
+from ..generators.targets import DEFAULT_TARGETS
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import AdfgenError, Diagnostic, fault
 from ..model.secrets import hiding_secrets
@@ -17,7 +18,7 @@ from .check import all_diagnostics, configure, masked
 from .clock import instant
 from .collector import collector_paused
 from .existing_release import parameter_differences
-from .generating import choose_targets, generate_files
+from .generating import generate_files
 from .load import Source, load
 
 
@@ -70,11 +71,10 @@ def _unaccepted_secrets(
 
 def _noticed_by_targets(blueprint: Blueprint) -> list[Diagnostic]:
     noticed: list[Diagnostic] = []
-    for target in choose_targets(None):
+    for target in DEFAULT_TARGETS:
         try:
             files, found = generate_files(blueprint, [target], blueprint.environments)
-            contents = {path: content for path, (_, content) in files.items()}
-            noticed += [*found, *parameter_differences(blueprint, contents)]
+            noticed += [*found, *parameter_differences(blueprint, files)]
         except AdfgenError as error:
             noticed += error.diagnostics
     return list(dict.fromkeys(noticed))

@@ -1,4 +1,4 @@
-"""Checking a factory, generating its targets and writing them."""
+"""`build`: checking a factory, generating its targets and writing them to the output folder."""
 
 import os
 from collections.abc import Collection, Iterable
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dataclasses import replace as changed
 from pathlib import Path
 
-from ..generators.terraform_provider import Provider
+from ..generators.targets import Provider, TargetOptions
 from ..model.diagnostics import AdfgenError, Diagnostic, require_choice
 from ..model.secrets import hiding_secrets
 from ..readers.sources import find_project
@@ -16,7 +16,9 @@ from .collector import collector_paused
 from .existing_release import parameter_differences
 from .generating import choose_targets, generate_files
 from .load import Source, load_for_output
-from .writing import SIDE_FILES, Changes, Coverage, FactoryIdentity, environments_in, write_output
+from .writing import Changes, Coverage, environments_in, write_output
+from .writing.factory_identity import FactoryIdentity
+from .writing.manifest import SIDE_FILES
 
 
 @dataclass(frozen=True)
@@ -55,38 +57,36 @@ def build(
     `existing` are the values files of today's release, to compare the template's parameters with.
     """
     provider = Provider(require_choice("provider", provider, list(Provider)))
-    chosen = choose_targets(targets, provider=provider, adopt=adopt, linked=linked)
+    chosen, options = choose_targets(targets), TargetOptions(linked, provider, adopt)
     blueprint = load_for_output(source, factory)
     if with_factory:
         blueprint = changed(blueprint, owns_factory=True)
     environments = blueprint.select(env)
     configuration = configure(blueprint, ignore)
     found = sift(all_diagnostics(blueprint, configuration) if check else [], configuration, unused)
-    diagnostics = with_duplicates(found.diagnostics, blueprint)
+    diagnostics = with_duplicates(found, blueprint)
     _stop_on(diagnostics, strict=False)
     if notes := notes_for(blueprint, configuration.release):
         blueprint = changed(blueprint, release_notes=notes)
     folder = _default_out(source) if out is None else Path(out)
-    files, noticed = generate_files(blueprint, chosen, environments)
+    files, noticed = generate_files(blueprint, chosen, environments, options)
     for target in chosen if env else ():
         # A new template beside another environment's old values would be released as one build.
-        present = environments_in(folder, target.name)
+        present = environments_in(folder, target)
         if others := tuple(name for name in blueprint.environments if name in present - {env}):
-            files |= generate_files(blueprint, [target], others)[0]
-    contents = {path: content for path, (_, content) in files.items()}
-    differences = list(parameter_differences(blueprint, contents, existing))
+            files |= generate_files(blueprint, [target], others, options)[0]
+    differences = list(parameter_differences(blueprint, files, existing))
     # A generator's error means wrong output, so only its warnings can be silenced.
     diagnostics += [d for d in noticed if d.is_error]
     # A baseline knows only the values files within the source, whose names a release's may share.
     for_values = configure(blueprint, ignore, baseline=False) if existing else configuration
     for warnings, rules in ((noticed, configuration), (differences, for_values)):
         kept = [d for d in warnings if not d.is_error and not rules.silences(d, blueprint)]
-        diagnostics += sift(masked(kept), rules).diagnostics
+        diagnostics += sift(masked(kept), rules)
     _stop_on(diagnostics, strict)
-    coverage = Coverage({*(target.name for target in chosen), SIDE_FILES}, env)
-    changes = write_output(
-        folder, files, coverage, FactoryIdentity.from_blueprint(blueprint), replace
-    )
+    identity = FactoryIdentity.from_blueprint(blueprint)
+    changes = write_output(folder, files, Coverage({*chosen, SIDE_FILES}, env), identity, replace)
+    contents = {path: content for path, (_, content) in files.items()}
     return BuildResult(folder, contents, changes, diagnostics)
 
 

@@ -1,7 +1,7 @@
-"""Checking a factory without building it."""
+"""`check`, and the steps of it that other commands share: configuring, running and sifting."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 
 from ..checks import Configuration, run_checks
@@ -20,16 +20,17 @@ from .load import Source, load
 _QUIET_PREFIX = "unused-"
 
 
-@dataclass(frozen=True)
-class Findings:
-    diagnostics: list[Diagnostic]
-    """The diagnostics that show, and that can fail a command."""
-    accepted: int = 0
+class Findings(list[Diagnostic]):
+    """The list of diagnostics that show and can fail a command, with counts of those left out."""
+
+    accepted = 0
     """How many further diagnostics the baseline holds."""
-    quiet: int = 0
+    quiet = 0
     """How many further diagnostics are about something unused, and were not asked for."""
 
 
+@collector_paused()
+@hiding_secrets()
 def check(
     source: Source = ".",
     *,
@@ -39,37 +40,12 @@ def check(
     unused: bool = True,
     baseline: bool = True,
     repeats: bool = True,
-) -> list[Diagnostic]:
-    """Everything that is wrong with a factory, a fault that keeps it from loading included.
+) -> Findings:
+    """A list of all that is wrong with a factory, a fault that keeps it from loading included.
 
     What the project's baseline holds is left out, unless `baseline` is False. Without `repeats`,
     one warning stands for many of the same cause, as on the command line.
     """
-    found = review(
-        source,
-        ignore=ignore,
-        factory=factory,
-        now=now,
-        unused=unused,
-        baseline=baseline,
-        repeats=repeats,
-    )
-    return found.diagnostics
-
-
-@collector_paused()
-@hiding_secrets()
-def review(
-    source: Source,
-    *,
-    ignore: Collection[str],
-    factory: str | None,
-    now: datetime | None,
-    unused: bool,
-    baseline: bool,
-    repeats: bool,
-) -> Findings:
-    """As `check`, with a count of what it leaves out."""
     try:
         blueprint = load(source, factory=factory)
         configuration = configure(blueprint, ignore, baseline).at(instant(now))
@@ -81,7 +57,7 @@ def review(
 def diagnose(blueprint: Blueprint, ignore: Collection[str] = ()) -> list[Diagnostic]:
     """What a build would show before it generates anything. An error among them stops it."""
     configuration = configure(blueprint, ignore)
-    found = sift(all_diagnostics(blueprint, configuration), configuration).diagnostics
+    found = sift(all_diagnostics(blueprint, configuration), configuration)
     return with_duplicates(found, blueprint)
 
 
@@ -119,8 +95,9 @@ def sift(
     new = baseline.new_among(diagnostics) if baseline else diagnostics
     shows_all = baseline or unused or configuration.unused
     shown = [d for d in new if shows_all or d.is_error or not d.code.startswith(_QUIET_PREFIX)]
-    accepted, quiet = len(diagnostics) - len(new), len(new) - len(shown)
-    return Findings(shown if repeats else without_repeats(shown), accepted, quiet)
+    findings = Findings(shown if repeats else without_repeats(shown))
+    findings.accepted, findings.quiet = len(diagnostics) - len(new), len(new) - len(shown)
+    return findings
 
 
 def with_duplicates(diagnostics: list[Diagnostic], blueprint: Blueprint) -> list[Diagnostic]:

@@ -10,7 +10,9 @@ from ..model.secrets import hiding_secrets
 from .collector import collector_paused
 from .estimate import Pricing
 from .load import Source, load
-from .writing import Coverage, FactoryIdentity, Owner, write_output
+from .writing import Coverage, write_output
+from .writing.factory_identity import FactoryIdentity
+from .writing.manifest import Owner
 
 _TARGET = "docs"
 

@@ -1,11 +1,11 @@
-"""Whether the values that a team's release passes today still fit the template that adfgen built.
+"""`build --existing`: whether the values that a release passes today fit the new ARM template.
 
 ARM refuses a release that lacks a parameter without a default, or passes one that it does not know.
 """
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
@@ -15,6 +15,8 @@ from ..model.blueprint import Blueprint
 from ..model.diagnostics import AdfgenError, Diagnostic, Location, fault, suggest, warning
 from ..model.nodes import JsonObject, as_object, member
 from ..model.settings import setting_type
+from ..readers.json_files import read_json_object
+from .writing.manifest import OwnedFiles
 
 _Paths = Iterable[str | os.PathLike[str]]
 _TEMPLATES = ("arm/ARMTemplateForFactory.json", "synapse/TemplateForWorkspace.json")
@@ -23,14 +25,14 @@ _TYPES = {"int": "integer", "bool": "boolean", "secureString": "string", "secure
 
 
 def parameter_differences(
-    blueprint: Blueprint, built: Mapping[str, bytes], given: _Paths = ()
+    blueprint: Blueprint, built: OwnedFiles, given: _Paths = ()
 ) -> Iterator[Diagnostic]:
     """Without `given` files or folders, the values files within a Studio folder are compared."""
     paths = [given] if isinstance(given, str | os.PathLike) else given
     named = [file for path in paths for file in _files_meant_by(Path(path))]
     is_studio = blueprint.factory.parameter_rules is not None
     files = named or (_values_files(blueprint.folder) if is_studio and blueprint.folder else [])
-    template = next(filter(None, map(built.get, _TEMPLATES)), None)
+    template = next((built[path][1] for path in _TEMPLATES if path in built), None)
     if named and not template:
         raise fault("wrong-usage", "only the arm and synapse targets have parameters to compare")
     if files and template:
@@ -56,8 +58,6 @@ def _values_files(top: Path) -> list[Path]:
 
 
 def _differences(declared: JsonObject, file: Path, is_asked_for: bool) -> Iterator[Diagnostic]:
-    from ..readers.json_files import read_json_object
-
     document, origin = read_json_object(file)
     passed = as_object(member(document, "parameters"))
     if not passed:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ..model.blueprint import Blueprint
-from ..model.diagnostics import AdfgenError
+from ..model.diagnostics import AdfgenError, Diagnostic
 from ..model.kinds import SINGLETON_NAME, Kind
 from ..model.nodes import JsonObject, as_object
 from ..model.resource import Resource
@@ -105,6 +105,14 @@ def without_undeployed_globals(blueprint: Blueprint) -> Blueprint:
     if blueprint.owns_factory or blueprint.deploys_globals:
         return blueprint
     return replace(blueprint, factory=_as_deployed(blueprint), declares_globals=False)
+
+
+def artifacts_left_out(blueprint: Blueprint) -> Iterator[Diagnostic]:
+    """A warning, if the source is a Synapse workspace with notebooks or other artifacts."""
+    if path := next(iter(blueprint.carried), None):
+        message = f"a Data Factory cannot hold the artifacts of a Synapse workspace, such as {path}"
+        note = "they are left out; build them with --target synapse"
+        yield blueprint.factory.warning("workspace-artifacts", message, None, note)
 
 
 def _may_read_unknown_globals(blueprint: Blueprint) -> bool:

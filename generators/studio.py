@@ -11,7 +11,7 @@ from ..model.json_text import dump_json
 from ..model.kinds import SINGLETON_NAME, Kind
 from ..model.nodes import JsonObject
 from ..model.resource import Resource
-from .output import File, TargetOutput
+from .targets import File, TargetOptions, TargetOutput
 
 _FOLDERS = {kind: kind.value for kind in Kind} | {
     Kind.MANAGED_PRIVATE_ENDPOINT: (
@@ -20,14 +20,13 @@ _FOLDERS = {kind: kind.value for kind in Kind} | {
 }
 
 
-def generate(blueprint: Blueprint, environments: tuple[str, ...]) -> TargetOutput:
-    output = TargetOutput(diagnostics=list(_placeholders(blueprint, environments)))
+def generate(blueprint: Blueprint, environments: tuple[str, ...], _: TargetOptions) -> TargetOutput:
+    files = {}
     for environment in environments:
         fill = methodcaller("resolve", environment)
         for path, document in _documents(blueprint, environment).items():
-            content = dump_json(document, fill=fill)
-            output.files[f"{environment}/{path}"] = File(content, environment)
-    return output
+            files[f"{environment}/{path}"] = File(dump_json(document, fill=fill), environment)
+    return TargetOutput(files, list(_placeholders(blueprint, environments)))
 
 
 def _documents(blueprint: Blueprint, environment: str) -> dict[str, JsonObject]:

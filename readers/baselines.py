@@ -8,6 +8,7 @@ from ..model.blueprint import Blueprint
 from ..model.diagnostics import Location, fault
 from ..model.json_text import dump_json
 from .folders import BASELINE_FILE
+from .json_files import read_json_object
 
 VERSION = 1
 
@@ -22,9 +23,6 @@ def read_baseline(blueprint: Blueprint) -> Baseline | None:
     file = baseline_file(blueprint)
     if file is None or not file.exists():
         return None
-
-    from .json_files import read_json_object
-
     document, _ = read_json_object(file)
     version, accepted = document.get("version"), document.get("accepted")
     if isinstance(version, int) and version > VERSION:

@@ -1,4 +1,4 @@
-"""Which factory an output folder serves. A build of another would remove that one's files."""
+"""Telling which factory an output folder serves, so that a build of another is refused."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -19,14 +19,7 @@ class FactoryIdentity(NamedTuple):
         pipelines = [pipeline.name for pipeline in blueprint.of_kind(Kind.PIPELINE)]
         return cls(sorted(set(names)), pipelines)
 
-    def as_recorded(self) -> "FactoryIdentity":
-        return (
-            FactoryIdentity(self.names)
-            if self.names
-            else FactoryIdentity((), sorted(self.pipelines))
-        )
-
-    def succeeds(self, earlier: "FactoryIdentity") -> bool:
+    def is_same_as(self, earlier: "FactoryIdentity") -> bool:
         """Whether this is the factory that a manifest recorded, as far as anything tells."""
         if earlier.names:
             return _overlap(earlier.names, self.names)

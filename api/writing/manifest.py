@@ -1,11 +1,12 @@
-"""The list of files that adfgen wrote into a folder. It changes and removes no others."""
+"""An output folder's manifest: the files that adfgen wrote, and so may change or remove."""
 
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ...model.diagnostics import AdfgenError, Location, fault
 from ...model.json_text import dump_json
+from ...readers.json_files import read_json_object
 from .factory_identity import FactoryIdentity
 
 NAME = ".adfgen-manifest.json"
@@ -22,10 +23,8 @@ class Owner(NamedTuple):
     environment: str | None = None
 
 
-class Manifest(NamedTuple):
-    owners: dict[str, Owner]
-    identity: FactoryIdentity = FactoryIdentity()
-
+OwnedFiles: TypeAlias = dict[str, tuple[Owner, bytes]]
+"""Each file's owner and content, by its path in the output folder."""
 
 SIDE_FILES = "side-files"
 """The target of files such as SQL, which every build writes whatever its targets."""
@@ -38,13 +37,10 @@ def is_safe_path(path: str) -> bool:
     return _SAFE_PATH.fullmatch(path) is not None
 
 
-def read_manifest(out: Path) -> Manifest:
+def read_manifest(out: Path) -> tuple[dict[str, Owner], FactoryIdentity]:
     file = out / NAME
     if not file.exists():
-        return Manifest({})
-
-    from ...readers.json_files import read_json_object
-
+        return {}, FactoryIdentity()
     try:
         document, _ = read_json_object(file)
         if document["version"] > VERSION:
@@ -56,23 +52,22 @@ def read_manifest(out: Path) -> Manifest:
             for path in group["files"]
         }
         factory = document.get("factory", {})
-        identity = FactoryIdentity(
-            *([*map(str, factory.get(key, ()))] for key in FactoryIdentity._fields)
-        )
+        names = [str(name) for name in factory.get("names", ())]
+        pipelines = [str(name) for name in factory.get("pipelines", ())]
         if not all(map(is_safe_path, owners)):
             raise _damaged(file)
     except (AttributeError, KeyError, TypeError):
         raise _damaged(file) from None
-    return Manifest(owners, identity)
+    return owners, FactoryIdentity(names, pipelines)
 
 
-def dump_manifest(manifest: Manifest) -> bytes:
-    owners, identity = manifest
+def dump_manifest(owners: dict[str, Owner], identity: FactoryIdentity) -> bytes:
     groups: dict[Owner, list[str]] = {}
     for path in sorted(owners):
         groups.setdefault(owners[path], []).append(path)
     listed = [{**owner._asdict(), "files": paths} for owner, paths in groups.items()]
-    factory = {key: marks for key, marks in identity._asdict().items() if marks}
+    key, marks = ("names", identity.names) if identity.names else ("pipelines", identity.pipelines)
+    factory = {key: sorted(marks)} if marks else {}
     return dump_json({"version": VERSION, "factory": factory, "groups": listed})
 
 

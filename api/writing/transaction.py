@@ -33,13 +33,13 @@ def apply(
         _write_all(f"{staging}/new", writes)
         _write_all(staging, {"during": during, "after": after})
         os.mkdir(f"{staging}/old")
-        with _signals_deferred(), _Renames(f"{staging}/old") as renames:
-            renames.put(f"{staging}/during", f"{out}/{index_name}")
-            for path in removals:
-                renames.remove(f"{out}/{path}")
-            for path in _units(out, writes):
-                renames.put(f"{staging}/new/{path}", f"{out}/{path}")
-            renames.put(f"{staging}/after", f"{out}/{index_name}")
+        renames = [
+            (f"{staging}/during", f"{out}/{index_name}"),
+            *((f"{out}/{path}", f"{staging}/old/removed-{n}") for n, path in enumerate(removals)),
+            *((f"{staging}/new/{path}", f"{out}/{path}") for path in _units(out, writes)),
+            (f"{staging}/after", f"{out}/{index_name}"),
+        ]
+        _rename_all(renames, f"{staging}/old")
     finally:
         shutil.rmtree(staging, ignore_errors=True)
     for folder in sorted(folders_of(removals), reverse=True):
@@ -70,34 +70,18 @@ def _units(out: str, paths: Collection[str]) -> list[str]:
     return [path for path in units if path.rpartition("/")[0] not in new_folders]
 
 
-class _Renames(ExitStack):
-    """Renames that are undone, last first, if the block fails."""
-
-    def __init__(self, attic: str) -> None:
-        super().__init__()
-        self._attic = attic
-        self._count = 0
-
-    def put(self, source: str, destination: str) -> None:
-        if os.path.lexists(destination):
-            # A copy, not a move, so that the file is never absent.
-            kept = self._next_in_attic()
-            shutil.copy2(destination, kept, follow_symlinks=False)
-            self._rename(source, destination, undo=(kept, destination))
-        else:
-            self._rename(source, destination, undo=(destination, source))
-
-    def remove(self, path: str) -> None:
-        kept = self._next_in_attic()
-        self._rename(path, kept, undo=(kept, path))
-
-    def _rename(self, source: str, destination: str, undo: tuple[str, str]) -> None:
-        os.replace(source, destination)
-        self.push(lambda failure, *_: os.replace(*undo) if failure else None)
-
-    def _next_in_attic(self) -> str:
-        self._count += 1
-        return f"{self._attic}/{self._count}"
+def _rename_all(renames: list[tuple[str, str]], backups: str) -> None:
+    """Rename each source to its destination. If one fails, all are undone, last first."""
+    with _signals_deferred(), ExitStack() as undo:
+        for number, (source, destination) in enumerate(renames):
+            way_back = destination, source
+            if os.path.lexists(destination):
+                # A copy, not a move, so that the file is never absent.
+                backup = shutil.copy2(destination, f"{backups}/{number}", follow_symlinks=False)
+                way_back = backup, destination
+            os.replace(source, destination)
+            undo.callback(os.replace, *way_back)
+        undo.pop_all()
 
 
 @contextmanager

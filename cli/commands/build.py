@@ -7,8 +7,7 @@ import typer
 
 from ...api.build import build
 from ...api.generating import TargetName
-from ...generators.targets import DEFAULT_TARGETS
-from ...generators.terraform_provider import Provider
+from ...generators.targets import DEFAULT_TARGETS, Provider
 from .. import options
 from ..diagnostics import print_diagnostics
 from ..terminal import counted, echo, printable, working

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ...api.check import Findings, review
+from ...api.check import Findings, check
 from .. import options
 from ..diagnostic_formats import PRINTERS, CheckFormat
 from ..diagnostics import print_diagnostics
@@ -30,7 +30,7 @@ def command(
     Example: adfgen check factory.py --strict --format github
     """
     with working("Checking"):
-        found = review(
+        found = check(
             source,
             ignore=ignore or (),
             factory=factory,
@@ -42,14 +42,14 @@ def command(
     if format == "text":
         _print(found, in_full=everything)
     else:
-        echo(PRINTERS[format](found.diagnostics), nl=False)
-    if any(strict or diagnostic.is_error for diagnostic in found.diagnostics):
+        echo(PRINTERS[format](found), nl=False)
+    if any(strict or diagnostic.is_error for diagnostic in found):
         raise typer.Exit(ExitStatus.FAULT)
 
 
 def _print(found: Findings, in_full: bool) -> None:
-    print_diagnostics(found.diagnostics, err=False, in_full=in_full)
-    if not found.diagnostics:
+    print_diagnostics(found, err=False, in_full=in_full)
+    if not found:
         echo("No new problems found" if found.accepted else "No problems found")
     if found.accepted:
         echo(f"The baseline holds {found.accepted:,} more; --all shows them", err=True)

@@ -4,17 +4,18 @@ from ...model.blueprint import Blueprint
 from ...model.file_names import file_stem
 from ...model.json_text import dump_json
 from ...model.settings import resolve
-from ..deployment import ParameterizedFactory
-from ..output import File, TargetOutput
+from ..deployment import ParameterizedFactory, artifacts_left_out
+from ..targets import File, TargetOptions, TargetOutput
 from . import deployment_script
 from .limits import needs_splitting, past_limits
 from .linked import linked_files
 from .template import ArmTemplate
 
 
-def generate(blueprint: Blueprint, environments: tuple[str, ...], linked: bool) -> TargetOutput:
-    deployment = ParameterizedFactory(blueprint)
-    template = ArmTemplate(deployment)
+def generate(
+    blueprint: Blueprint, environments: tuple[str, ...], options: TargetOptions
+) -> TargetOutput:
+    template = ArmTemplate(ParameterizedFactory(blueprint))
     whole = dump_json(template.document())
     files = {"ARMTemplateForFactory.json": File(whole)}
     files |= template.values_files("ARMTemplateParametersForFactory", environments)
@@ -27,7 +28,7 @@ def generate(blueprint: Blueprint, environments: tuple[str, ...], linked: bool) 
             path = f"globalParameters/{file_stem(name)}_GlobalParameters.json"
             constants = resolve(blueprint.global_parameters, environment)
             files[path] = File(dump_json(constants), environment)
-    if linked or needs_splitting(template, len(whole)):
+    if options.linked or needs_splitting(template, len(whole)):
         files |= linked_files(template, environments)
     diagnostics = [*past_limits(template, len(whole)), *deployment_script.at_risk(blueprint)]
-    return TargetOutput(files, diagnostics)
+    return TargetOutput(files, [*diagnostics, *artifacts_left_out(blueprint)])

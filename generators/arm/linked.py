@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from ...model.json_text import dump_json
 from ...model.nodes import JsonObject
 from ..deployment import child_path
-from ..output import File
+from ..targets import File
 from .language import quote
 from .limits import MAX_TEMPLATE_BYTES
 from .template import ArmTemplate

@@ -11,7 +11,7 @@ from ...model.nodes import JsonObject
 from ...model.resource import Resource
 from ...model.settings import Setting
 from ..deployment import API_VERSION, FACTORY_TYPE, ParameterizedFactory, child_path, resource_type
-from ..output import File
+from ..targets import File
 from .language import in_environments, quote, to_template, variables_of
 
 _TEMPLATE_SCHEMA = "http://schema.management.azure.com/schemas/2015-01-01/deploymentTemplate.json#"

@@ -1,23 +1,22 @@
 """The `terraform` target: one module for all environments, and a tfvars file for each."""
 
 from ...model.blueprint import Blueprint
-from ..deployment import ParameterizedFactory
-from ..output import TargetOutput
-from ..terraform_provider import Provider
+from ..deployment import ParameterizedFactory, artifacts_left_out
+from ..targets import Provider, TargetOptions, TargetOutput
 from .azapi import AzapiModule
 from .fidelity import changed_values
 from .module import Module
 
 
 def generate(
-    blueprint: Blueprint, environments: tuple[str, ...], provider: Provider, adopt: bool
+    blueprint: Blueprint, environments: tuple[str, ...], options: TargetOptions
 ) -> TargetOutput:
     module_class: type[Module] = AzapiModule
-    if provider == Provider.AZURERM:
+    if options.provider == Provider.AZURERM:
         from .azurerm import AzurermModule
 
         module_class = AzurermModule
-    module = module_class(ParameterizedFactory(blueprint), adopt)
+    module = module_class(ParameterizedFactory(blueprint), options.adopt)
     module.add_resources()
-    diagnostics = [*changed_values(blueprint), *module.diagnostics]
-    return TargetOutput(module.files(environments), list(dict.fromkeys(diagnostics)))
+    diagnostics = [*changed_values(blueprint), *module.diagnostics, *artifacts_left_out(blueprint)]
+    return TargetOutput(module.files(environments), diagnostics)

@@ -6,7 +6,7 @@ from ...model.kinds import SINGLETON_NAME, Kind
 from ...model.settings import Choice, settings_in
 from ...templates import render
 from ..deployment import API_VERSION, parent_path
-from ..terraform_provider import Provider
+from ..targets import Provider
 from .guards import OTHER_FACTORY, Fixed, fixed_by_service, fixed_region, order_and_guards
 from .hcl import Blocks, Hcl, print_addresses, print_block, print_value, quote
 from .members import ModuleMember, count, under_factory

@@ -8,8 +8,7 @@ from ...model.diagnostics import Diagnostic
 from ...model.kinds import Kind
 from ...templates import render
 from ..deployment import ParameterizedFactory
-from ..output import File
-from ..terraform_provider import Provider
+from ..targets import File, Provider
 from .hcl import Hcl, print_addresses, print_attributes, print_value, quote
 from .members import ModuleMember, in_environments, members_of, released_by
 from .names import FACTORY

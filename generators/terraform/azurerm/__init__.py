@@ -12,7 +12,7 @@ from dataclasses import replace
 from ....model.diagnostics import Diagnostic, warning
 from ....model.kinds import SINGLETON_NAME, Kind
 from ....templates import render
-from ...terraform_provider import Provider
+from ...targets import Provider
 from ..guards import Fixed, fixed_by_service, needs_new_name, order_and_guards
 from ..hcl import Blocks, Hcl, print_block, print_value, quote
 from ..members import ModuleMember, count, in_environments, under_factory

@@ -11,7 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import adfgen as adf
-from adfgen.api.writing import SIDE_FILES, STARTER, Coverage, Owner, transaction, write_output
+from adfgen.api.writing import Coverage, transaction, write_output
+from adfgen.api.writing.manifest import SIDE_FILES, STARTER, Owner
+from adfgen.api.writing.new_files import write_new_files
 from support import projects
 from support.projects import write_files
 
@@ -268,3 +270,10 @@ def test_duplicate_names_stop_even_an_unchecked_build(tmp_path):
     with pytest.raises(adf.AdfgenError, match="duplicate-name"):
         build(tmp_path, "vault", "Vault")
     assert not read_files(tmp_path)
+
+
+def test_a_new_project_that_fails_halfway_leaves_nothing(tmp_path):
+    files = {"pipelines/load.py": b"", "sql": b"", "sql/load.sql": b""}
+    with pytest.raises(adf.AdfgenError, match="unwritable-output"):
+        write_new_files(tmp_path / "new/project", files)
+    assert not any(tmp_path.iterdir())
