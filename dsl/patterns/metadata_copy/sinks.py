@@ -6,7 +6,7 @@ import re
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, get_args
 
-from ....model.copies import SinkPlace
+from ....model.copies import RENAMING_FORMATS, SinkPlace
 from ... import fn, types
 from ...call_sites import misuse
 from ...expressions import Value
@@ -53,6 +53,11 @@ class LakeSink(NotText):
     def path(self) -> str:
         """The container and folder, with "{date}" for a part that changes from run to run."""
         return f"{self.container}/{without_clock(self.folder)}"
+
+    @property
+    def renames(self) -> bool:
+        """Whether some characters cannot stand in a column's name."""
+        return self.format in RENAMING_FORMATS
 
     @property
     def unit_of_folders(self) -> str | None:
@@ -122,6 +127,10 @@ class TableSink(NotText):
     @property
     def path(self) -> str:
         return "" if self.schema is None else f"{self.schema}"
+
+    @property
+    def renames(self) -> bool:
+        return False
 
     @property
     def format_1_place(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import product
 from typing import TypeAlias
 
-from ....model.copies import RENAMING_FORMATS, CopiedTable
+from ....model.copies import CopiedTable
 from ....model.diagnostics import Location, fault
 from ....model.nodes import PythonOrigin
 from ...call_sites import beside_caller, call_site, misuse
@@ -111,8 +111,7 @@ def _unfit_for_sink(table: Table, sink: LakeSink | TableSink) -> str | None:
     if isinstance(sink, TableSink):
         has_schema = sink.schema is not None or table.schema
         return None if has_schema else "has no schema, so the TableSink needs one"
-    renames = sink.format in RENAMING_FORMATS
-    if renames and len({*map(as_landed, table.columns)}) < len(table.columns):
+    if sink.renames and len({*map(as_landed, table.columns)}) < len(table.columns):
         return f"has two columns that would get one name in {sink.format}; rename one in a query"
     return None
 
