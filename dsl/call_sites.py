@@ -63,12 +63,14 @@ def misuse(code: str, message: str, *notes: str) -> AdfgenError:
 
 def unknown_keyword(keyword: str, known: Iterable[str]) -> AdfgenError:
     """An error for a name that `**options` let through, to raise."""
-    helper = sys._getframe(1)
-    while helper.f_back and helper.f_back.f_code.co_filename.startswith(_DSL_FOLDER):
-        helper = helper.f_back
+    helper = frame = sys._getframe(1)
+    while frame.f_back and frame.f_code.co_filename.startswith(_DSL_FOLDER):
+        # The helper that the user called is the outermost function with `**options`.
+        helper = frame if "options" in frame.f_code.co_varnames else helper
+        frame = frame.f_back
     code = helper.f_code
     names = (*known, *code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
-    name = code.co_qualname.removesuffix(".__init__").rpartition(".")[2]
+    name = type(helper.f_locals["self"]).__name__ if code.co_name == "__init__" else code.co_name
     meant = _OTHER_WORD[keyword] if _OTHER_WORD.get(keyword) in names else keyword
     return misuse("unknown-property", f'{name}() takes no "{keyword}"', *suggest(meant, names))
 

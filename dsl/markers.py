@@ -163,11 +163,13 @@ def _unusable(text: str) -> AdfgenError:
             f"{description.rstrip('>')}> is not text, so it cannot be part of one",
             next(fixes, "use one of its attributes, such as .name"),
         )
+    is_url_encoded = "%ef%b7%90" in text.lower()
     return misuse(
         "damaged-placeholder",
         "a string that holds a setting or an expression was cut or changed",
         "a str method, a slice or !r sees only a placeholder, never the real value",
         "apply the operation to the setting or expression itself, with env.map() or fn",
+        *(['in a URL, write f"name={fn.uri_component(value)}"'] if is_url_encoded else []),
     )
 
 

@@ -12,7 +12,7 @@ from .markers import fixed_text
 from .references import Ref, ReferringNode, as_reference
 from .secrets import Secret
 from .settings import Varying
-from .spellings import check_agreement
+from .spellings import agreed, check_agreement
 from .wire import to_expression, to_secure, to_wire, varied
 
 Raw: TypeAlias = Mapping[str, object] | None
@@ -48,6 +48,8 @@ class TypedNode(ReferringNode):
         if options:
             for keyword in options.keys() & derived.keys():
                 check_agreement(keyword, options[keyword], derived[keyword])
+            if "runtime" in options:
+                derived["runtime"] = agreed(options, "connect_via", "runtime", options["runtime"])
             derived.update(options)
         node._write(cls.__name__, derived)
         return node
@@ -129,6 +131,8 @@ def _plan(shape_name: str) -> _Plan:
     opening: JsonObject = {field.name: None for field in names if field.required}
     if shape_name == "Expression":
         opening["value"] = None
+    if found.family.name == "LinkedService":
+        fields["runtime"] = fields["connect_via"]
     if found.tag_key:
         opening[found.tag_key] = found.tag
         if found.is_abstract:

@@ -121,7 +121,8 @@ def _functions(overloads: list[Any]) -> Iterator[str]:
     yield from (textwrap.indent(line, "    ") for line in _docstring(overloads[-1]))
     signatures = " ".join(ast.unparse(node.args) for node in overloads)
     names = (name for kind in _OPTIONS.findall(signatures) for name in _keywords(kind))
-    if listed := ", ".join(dict.fromkeys(names)):
+    # Of a linked service's many options, `runtime` is the one that users look for.
+    if listed := ", ".join(sorted(dict.fromkeys(names), key=lambda name: name != "runtime")):
         yield _wrapped(f"    options: {listed}")
 
 

@@ -23,7 +23,8 @@ _OPTIONS_BY_POLICY = {
 def keyword_module(shapes: dict[str, Entry], helpers: Iterable[Path]) -> str:
     options = ", ".join(_OPTIONS_BY_POLICY.values())
     imports = "from typing import TypedDict\nfrom .. import types\n"
-    imports += f"from ..pipelines.options import {options}"
+    imports += f"from ..pipelines.options import {options}\n"
+    imports += "from ..resources.linked_services import ServiceOptions"
     classes = (_class(name, taken, shapes) for name, taken in sorted(_taken(helpers).items()))
     return (
         '"""What helpers pass on to the generated classes. Only type checkers load this."""\n'
@@ -44,8 +45,9 @@ def _taken(helpers: Iterable[Path]) -> dict[str, set[str]]:
 
 def _class(name: str, taken: set[str], shapes: dict[str, Entry]) -> str:
     fields = all_fields(name, shapes)
-    base, lines = "TypedDict", ["raw: Raw"]
-    if ancestry(name, shapes)[0] == "Activity":
+    family, lines = ancestry(name, shapes)[0], ["raw: Raw"]
+    base = "ServiceOptions" if family == "LinkedService" else "TypedDict"
+    if family == "Activity":
         base, lines = _OPTIONS_BY_POLICY[fields.get("policy", {}).get("type")], []
         fields = {key: field for key, field in fields.items() if _is_setting_of_activity(field)}
     for keyword, field in fields.items():

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack
+from typing import Literal, TypeAlias, Unpack
 
-from .. import types
+from .. import keywords, types
 from ..call_sites import misuse
 from ..expressions import Expr, Value
 from ..not_text import NotText
-from ..resources.linked_services import LinkedService, Password, Runtime
+from ..resources.linked_services import LinkedService, Password
 from ..resources.sql import Database
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 AccessMode: TypeAlias = Literal["SINGLE_USER", "USER_ISOLATION"] | Expr[str]
 
@@ -84,7 +81,6 @@ class Databricks(LinkedService):
         workspace_id: Value[str] | None = None,
         token: Password | None = None,
         cluster: JobCluster | PoolCluster | Value[str] | None = None,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.AzureDatabricksLinkedService],
     ) -> None:
         compute: dict[str, object] = {"existing_cluster_id": cluster}
@@ -97,7 +93,6 @@ class Databricks(LinkedService):
             authentication="MSI" if uses_own_identity else None,
             **_sign_in(workspace_id, token),
             **compute,
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 
@@ -113,7 +108,6 @@ class DeltaLake(Database):
         cluster_id: Value[str],
         workspace_id: Value[str] | None = None,
         token: Password | None = None,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.AzureDatabricksDeltaLakeLinkedService],
     ) -> None:
         properties = types.AzureDatabricksDeltaLakeLinkedService.make(
@@ -121,7 +115,6 @@ class DeltaLake(Database):
             domain=url,
             cluster_id=cluster_id,
             **_sign_in(workspace_id, token),
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import Literal, Unpack
 
-from .. import types
+from .. import keywords, types
 from ..expressions import Value
-from ..resources.linked_services import LinkedService, Password, Runtime, Service
-
-if TYPE_CHECKING:
-    from ..types import keywords
+from ..resources.linked_services import LinkedService, Password, Service
 
 
 class Batch(LinkedService):
@@ -25,7 +22,6 @@ class Batch(LinkedService):
         account: Value[str],
         pool: Value[str],
         storage: Service,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.AzureBatchLinkedService],
     ) -> None:
         properties = types.AzureBatchLinkedService.make(
@@ -34,7 +30,6 @@ class Batch(LinkedService):
             account_name=account,
             pool_name=pool,
             linked_service_name=storage,
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 
@@ -49,7 +44,6 @@ class MachineLearning(LinkedService):
         *,
         subscription: Value[str],
         resource_group: Value[str],
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.AzureMLServiceLinkedService],
     ) -> None:
         properties = types.AzureMLServiceLinkedService.make(
@@ -58,7 +52,6 @@ class MachineLearning(LinkedService):
             resource_group_name=resource_group,
             ml_workspace_name=workspace,
             authentication="MSI" if options.get("service_principal_id") is None else None,
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 
@@ -73,7 +66,6 @@ class FunctionApp(LinkedService):
         *,
         key: Password | None = None,
         audience: Value[str] | None = None,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.AzureFunctionLinkedService],
     ) -> None:
         identity = "MSI" if options.get("credential") is None else "UserAssignedManagedIdentity"
@@ -83,7 +75,6 @@ class FunctionApp(LinkedService):
             function_key=key,
             authentication="Anonymous" if audience is None else identity,
             resource_id=audience,
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 
@@ -97,7 +88,6 @@ class SynapseWorkspace(LinkedService):
         url: Value[str],
         *,
         workspace_id: Value[str] | None = None,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.AzureSynapseArtifactsLinkedService],
     ) -> None:
         properties = types.AzureSynapseArtifactsLinkedService.make(
@@ -105,7 +95,6 @@ class SynapseWorkspace(LinkedService):
             endpoint=url,
             authentication="MSI",
             workspace_resource_id=workspace_id,
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 
@@ -121,7 +110,6 @@ class HDInsight(LinkedService):
         storage: Service,
         user: Value[str],
         password: Password,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.HDInsightLinkedService],
     ) -> None:
         properties = types.HDInsightLinkedService.make(
@@ -130,7 +118,6 @@ class HDInsight(LinkedService):
             user_name=user,
             password=password,
             linked_service_name=storage,
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 
@@ -157,7 +144,6 @@ class HDInsightOnDemand(LinkedService):
         time_to_live: Value[timedelta] = timedelta(minutes=15),
         extra_storage: Sequence[Service] | None = None,
         hcatalog: Service | None = None,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.HDInsightOnDemandLinkedService],
     ) -> None:
         assigned = "System" if options.get("credential") is None else "User"
@@ -178,6 +164,5 @@ class HDInsightOnDemand(LinkedService):
             linked_service_name=storage,
             additional_linked_service_names=extra_storage,
             hcatalog_linked_service_name=hcatalog,
-            connect_via=runtime,
         )
         super().__init__(name, properties)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Coroutine, Generator, Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Unpack, overload
+from typing import Any, Concatenate, ParamSpec, Unpack, overload
 
 from ...model.kinds import Kind
 from ...model.nodes import JsonObject
 from ...model.resource import Resource
-from .. import types
+from .. import keywords, types
 from ..call_sites import misuse
 from ..definitions import FactoryContext
 from ..expressions import Expr
@@ -26,9 +26,6 @@ from .options import default_policy_of, with_each
 from .run_time_secrets import RunTimeSecrets
 from .sql import Sql
 from .variables import Variables
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 P = ParamSpec("P")
 

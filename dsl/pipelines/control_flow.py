@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
-from .. import types
+from .. import keywords, types
 from ..call_sites import misuse
 from ..durations import whole
 from ..expressions import Expr, Value, as_expr, stringify
@@ -18,9 +18,6 @@ from ..typed_nodes import copy_of_reference
 from ..wire import to_expression
 from .ordering import Block, BlockContext, Ordering
 from .steps import ChildStep, FilterStep, Step
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 
 class Loop(Step):

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
+from typing import Any, Literal, TypeAlias, Unpack, overload
 
 from ...model.kinds import Kind, key_of
 from ...model.nodes import JsonObject, Node, as_object
-from .. import types
+from .. import keywords, types
 from ..call_sites import misuse
 from ..definitions import FactoryContext
 from ..expressions import Value
@@ -22,9 +22,6 @@ from .ordering import Ordering
 from .paging import Paging
 from .sql import procedure_parameters
 from .steps import CopyStep, FirstRowStep, LookupStep, MetadataStep, Step
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 DatasetRef: TypeAlias = "Ref[types.DatasetReference]"
 MetadataField: TypeAlias = Literal[

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias, Unpack
+from typing import TypeAlias, Unpack
 
 from ...model.nodes import JsonObject
-from .. import types
+from .. import keywords, types
 from ..expressions import Value
 from ..markers import with_markers_as
 from ..references import Ref
 from .job_arguments import job_text, named_texts, texts
 from .ordering import Ordering
 from .steps import NotebookStep, Step
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 Libraries: TypeAlias = Sequence[str | Mapping[str, object]]
 """Each a path to a .whl, .jar or .egg, a PyPI requirement, Maven coordinates, or its JSON."""

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeAlias, Unpack
+from typing import TypeAlias, Unpack
 
-from .. import types
+from .. import keywords, types
 from ..expressions import Value
 from ..references import Ref
 from .ordering import Ordering
 from .steps import Step
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 Service: TypeAlias = "Ref[types.LinkedServiceReference]"
 

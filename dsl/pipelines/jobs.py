@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
-from .. import types
+from .. import keywords, types
 from ..call_sites import misuse
 from ..expressions import Value, as_expr
 from ..references import Ref, as_reference
@@ -13,9 +13,6 @@ from ..wire import to_wire
 from .job_arguments import job_text, named_texts
 from .ordering import Ordering
 from .steps import Step
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 _NOTEBOOK_TYPES = {"integer": "int", "float": "float", "boolean": "bool"}
 

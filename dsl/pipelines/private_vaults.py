@@ -14,7 +14,7 @@ _VAULT_IN_ID = re.compile(r"/vaults/([\w-]+)/?$", re.IGNORECASE)
 
 
 class SecretRead(NamedTuple):
-    """A step of `p.secret` that names no runtime."""
+    """A step of `p.secret` that was given no `connect_via`."""
 
     pipeline: str
     step: str
@@ -33,8 +33,7 @@ def route_to_private_vaults(reads: list[SecretRead], blueprint: Blueprint) -> No
             runtimes = {
                 environment: runtime
                 for environment, found in routes.items()
-                for host, runtime in found.items()
-                if host in str(resolve(activity["typeProperties"]["url"], environment)).lower()
+                if (runtime := _runtime_of(resolve(activity["typeProperties"], environment), found))
             }
             chosen = runtimes and choice_of(runtimes, blueprint.environments)
             return {"typeProperties": {"connectVia": chosen}} if chosen else {}
@@ -42,6 +41,12 @@ def route_to_private_vaults(reads: list[SecretRead], blueprint: Blueprint) -> No
         activities = with_each(resource.properties["activities"], route)
         properties = {**resource.properties, "activities": activities}
         blueprint.resources[position] = replace(resource, properties=properties)
+
+
+def _runtime_of(step: JsonObject, routes: dict[str, Any]) -> Any:
+    """The runtime that a step has from its vault, or else one that reaches that vault."""
+    reaching = (runtime for host, runtime in routes.items() if host in str(step["url"]).lower())
+    return step.get("connectVia") or next(reaching, None)
 
 
 def _routes_in(environment: str, blueprint: Blueprint) -> dict[str, Any]:

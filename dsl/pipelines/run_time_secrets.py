@@ -6,16 +6,15 @@ from ...model.catalogue import shape
 from ...model.diagnostics import AdfgenError, fault
 from ...model.kinds import Kind
 from ...model.nodes import JsonObject, PythonOrigin, path_to
-from ...model.settings import DeployTimeValue
 from ...model.view import View
 from .. import types
 from ..call_sites import misuse
-from ..expressions import Expr, Value, as_expr
-from ..markers import has_marker, plain_text, split_markers
+from ..expressions import Expr, Value
+from ..markers import has_marker, plain_text
 from ..references import Ref
 from ..resources.credentials import KeyVault
 from ..scopes import ExpressionScope
-from ..settings import SettingExpr, deployed_text
+from ..settings import as_one_text
 from .options import RunOptions
 from .private_vaults import SecretRead
 from .web import Web
@@ -48,12 +47,12 @@ class RunTimeSecrets(Web):
         if options.get("secure_output", True) is not True:
             raise misuse("misplaced-secret", "p.secret() always has secure output")
         url = f"{_address_of(vault)}/secrets/{plain_text(secret)}?api-version={_API_VERSION}"
-        if connect_via is None and isinstance(vault, KeyVault):
-            connect_via = vault.runtime
-        if connect_via is None:
-            self._attachments += [SecretRead(scope.name, plain_text(name)) for scope in self._uses]
         secured: Any = options | {"secure_output": True, "connect_via": connect_via}
         value = self.web(name, url, audience=audience, **secured).output["value"]
+        if isinstance(vault, KeyVault) and "connectVia" in vault.properties:
+            self._last.setdefault("connectVia", vault.properties["connectVia"])
+        if connect_via is None:
+            self._attachments += [SecretRead(scope.name, plain_text(name)) for scope in self._uses]
         self._reads_secrets = True
         return Expr(value.source, "string", (*value.uses, _SECRET))
 
@@ -91,9 +90,4 @@ def _address_of(vault: KeyVault | Value[str]) -> Value[str]:
     if isinstance(address, str) and address.endswith("/"):
         return address[:-1]
     # Only the end of an address can be followed by this.
-    ended = f"{address}?"
-    deferred = deployed_text(*split_markers(ended))
-    text = (
-        SettingExpr(deferred, "string") if isinstance(deferred, DeployTimeValue) else as_expr(ended)
-    )
-    return text.replace("/?", "").replace("?", "")
+    return as_one_text(f"{address}?").replace("/?", "").replace("?", "")

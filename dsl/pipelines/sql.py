@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from datetime import date
-from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack
+from typing import Literal, TypeAlias, Unpack
 
-from .. import types
+from .. import keywords, types
 from ..expressions import Value, as_expr
 from ..references import Ref
 from .ordering import Ordering
 from .steps import ScriptStep, Step
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 SqlType: TypeAlias = Literal[
     "Boolean",

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar, Unpack, get_origin, overload
+from typing import Any, TypeVar, Unpack, get_origin, overload
 
 from ...model.expressions import print_literal
 from ...model.nodes import JsonObject, Node
-from .. import types
+from .. import keywords, types
 from ..call_sites import call_site, misuse
 from ..expressions import Expr, Value, ValueType, as_expr, value_type
 from ..markers import fixed_text
@@ -16,9 +16,6 @@ from ..scopes import running_pipeline
 from ..wire import as_one_expression, to_wire
 from .ordering import Ordering
 from .steps import Step
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 T = TypeVar("T")
 

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from datetime import timedelta
-from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack
+from typing import Literal, TypeAlias, Unpack
 
-from .. import types
+from .. import keywords, types
 from ..expressions import Expr, Value, stringify
 from ..references import Ref
 from ..spellings import agreed
 from ..wire import as_one_expression
 from .ordering import Ordering
 from .steps import Step
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 Method: TypeAlias = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 

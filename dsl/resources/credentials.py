@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from ...model.kinds import Kind
-from .. import types
+from .. import keywords, types
 from ..call_sites import misuse
 from ..definitions import Definition
 from ..expressions import Value
 from ..scopes import running_pipeline
 from .linked_services import LinkedService
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 
 class Credential(Definition["types.CredentialReference"]):
@@ -76,7 +73,7 @@ class KeyVault(LinkedService):
         self, name: str, url: Value[str], **options: Unpack[keywords.AzureKeyVaultLinkedService]
     ) -> None:
         super().__init__(name, types.AzureKeyVaultLinkedService.make(options, base_url=url))
-        self.url, self.runtime = url, options.get("connect_via")
+        self.url = url
 
     def secret(
         self, name: Value[str], version: Value[str] | None = None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from copy import copy
-from typing import Any, Generic, ParamSpec, Protocol, Self, TypeAlias, TypeVar, overload
+from typing import Any, Generic, ParamSpec, Protocol, Self, TypeAlias, TypedDict, TypeVar, overload
 
 from ...model.kinds import Kind
 from ...model.nodes import JsonObject
@@ -23,11 +23,16 @@ S = TypeVar("S", bound="LinkedService")
 
 Password: TypeAlias = "types.SecretBase | Secret"
 """`vault.secret(...)` or `env.secret(...)`."""
-Runtime: TypeAlias = "Ref[types.IntegrationRuntimeReference]"
 Service: TypeAlias = "Ref[types.LinkedServiceReference]"
 
 
-class _Connection(Definition["types.LinkedServiceReference"]):
+class ServiceOptions(TypedDict, total=False):
+    """What the helper of every linked service takes, besides the keywords of its class."""
+
+    runtime: Ref[types.IntegrationRuntimeReference] | None
+
+
+class _AnyLinkedService(Definition["types.LinkedServiceReference"]):
     kind = Kind.LINKED_SERVICE
     _encrypted_by: str | None = None
 
@@ -47,7 +52,7 @@ class _Connection(Definition["types.LinkedServiceReference"]):
         return resource
 
 
-class LinkedService(_Connection):
+class LinkedService(_AnyLinkedService):
     """A linked service of any type: `LinkedService("ls_jira", types.JiraLinkedService(...))`."""
 
     def __init__(self, name: str, properties: types.LinkedService) -> None:
@@ -66,7 +71,7 @@ class LinkedService(_Connection):
         return self.original._reference(self._call[1] if self._call else {})
 
 
-class LinkedServiceFunction(_Connection, Generic[P, S_co]):
+class LinkedServiceFunction(_AnyLinkedService, Generic[P, S_co]):
     """A linked service with parameters. Calling it gives the same service with arguments."""
 
     def __init__(self, function: Callable[P, Any], name: str | None) -> None:

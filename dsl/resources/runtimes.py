@@ -5,20 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import timedelta
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from ...model.kinds import SINGLETON_NAME, Kind
 from ...model.resource import Resource
 from ...model.settings import Setting, resolve
-from .. import types
+from .. import keywords, types
 from ..definitions import Definition, FactoryContext
 from ..durations import whole
 from ..expressions import Value
 from ..references import Ref
 from ..typed_nodes import Raw, merged
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 
 class IntegrationRuntime(Definition["types.IntegrationRuntimeReference"]):

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, ClassVar, Unpack, cast
 
 from ...model.catalogue import Shape, shape
 from ...model.connectors import table_type
-from .. import types
+from .. import keywords, types
 from ..call_sites import misuse
 from ..expressions import Value
 from ..typed_nodes import Raw
-from .linked_services import LinkedService, Password, Runtime
-
-if TYPE_CHECKING:
-    from ..types import keywords
+from .linked_services import LinkedService, Password
 
 # Both drivers' highest mode: encrypt, and verify the certificate and the host name.
 _POSTGRESQL_VERIFY_FULL = 5
@@ -65,8 +62,12 @@ class Database(LinkedService):
         return kind.make({}, linked_service_name=self, raw=raw, **derived)
 
 
-class AzureSql(Database):
-    """Azure SQL Database. Without `user`, the factory signs in with its managed identity."""
+class _SqlServerFamily(Database):
+    """SQL Server and its kinds in Azure, which all connect and sign in alike."""
+
+    _class_name: ClassVar[str]
+    """The class in `adf.types` that holds its properties."""
+    _default_sign_in: ClassVar[str] = "SystemAssignedManagedIdentity"
 
     def __init__(
         self,
@@ -76,34 +77,43 @@ class AzureSql(Database):
         *,
         user: Value[str] | None = None,
         password: Password | None = None,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.AzureSqlDatabaseLinkedService],
     ) -> None:
-        derived = _sql_server(server, database, user, password, runtime, options)
-        super().__init__(name, types.AzureSqlDatabaseLinkedService.make(options, **derived))
+        derived: dict[str, object] = {"server": server, "database": database}
+        # A connection string says all of this by itself.
+        if options.get("connection_string") is None:
+            derived |= {"encrypt": "mandatory", "trust_server_certificate": False}
+            has_login = user is not None or password is not None
+            derived["authentication_type"] = "SQL" if has_login else self._identity(options)
+        kind = getattr(types, self._class_name)
+        super().__init__(name, kind.make(options, **derived, user_name=user, password=password))
+
+    def _identity(self, options: Mapping[str, object]) -> str:
+        """How the factory signs in without a user and a password."""
+        if options.get("service_principal_id") is not None:
+            return "ServicePrincipal"
+        if options.get("credential") is not None:
+            return "UserAssignedManagedIdentity"
+        return self._default_sign_in
 
 
-class SqlManagedInstance(Database):
+class AzureSql(_SqlServerFamily):
+    """Azure SQL Database. Without `user`, the factory signs in with its managed identity."""
+
+    _class_name = "AzureSqlDatabaseLinkedService"
+
+
+class SqlManagedInstance(_SqlServerFamily):
     """Azure SQL Managed Instance. It signs in as `AzureSql` does."""
 
-    def __init__(
-        self,
-        name: str,
-        server: Value[str] | None = None,
-        database: Value[str] | None = None,
-        *,
-        user: Value[str] | None = None,
-        password: Password | None = None,
-        runtime: Runtime | None = None,
-        **options: Unpack[keywords.AzureSqlMILinkedService],
-    ) -> None:
-        derived = _sql_server(server, database, user, password, runtime, options)
-        super().__init__(name, types.AzureSqlMILinkedService.make(options, **derived))
+    _class_name = "AzureSqlMILinkedService"
 
 
-class SynapseSql(Database):
+class SynapseSql(_SqlServerFamily):
     """A SQL pool of Azure Synapse Analytics. It signs in as `AzureSql` does."""
 
+    _class_name = "AzureSqlDWLinkedService"
+
     def __init__(
         self,
         name: str,
@@ -112,15 +122,15 @@ class SynapseSql(Database):
         *,
         user: Value[str] | None = None,
         password: Password | None = None,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.AzureSqlDWLinkedService],
     ) -> None:
-        derived = _sql_server(server, database, user, password, runtime, options)
-        super().__init__(name, types.AzureSqlDWLinkedService.make(options, **derived))
+        super().__init__(name, server, database, user=user, password=password, **options)
 
 
-class SqlServer(Database):
+class SqlServer(_SqlServerFamily):
     """SQL Server. For a Windows account, pass `authentication_type="Windows"`."""
+
+    _class_name, _default_sign_in = "SqlServerLinkedService", "SQL"
 
     def __init__(
         self,
@@ -130,13 +140,9 @@ class SqlServer(Database):
         *,
         user: Value[str] | None = None,
         password: Password | None = None,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.SqlServerLinkedService],
     ) -> None:
-        derived = _sql_server(server, database, user, password, runtime, options)
-        if derived.get("authentication_type") == "SystemAssignedManagedIdentity":
-            derived["authentication_type"] = "SQL"
-        super().__init__(name, types.SqlServerLinkedService.make(options, **derived))
+        super().__init__(name, server, database, user=user, password=password, **cast(Any, options))
 
 
 class PostgreSql(Database):
@@ -148,7 +154,6 @@ class PostgreSql(Database):
         *,
         user: Value[str],
         password: Password,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.PostgreSqlV2LinkedService],
     ) -> None:
         properties = types.PostgreSqlV2LinkedService.make(
@@ -160,7 +165,6 @@ class PostgreSql(Database):
             username=user,
             password=password,
             ssl_mode=_POSTGRESQL_VERIFY_FULL,
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 
@@ -174,7 +178,6 @@ class MySql(Database):
         *,
         user: Value[str],
         password: Password,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.MySqlLinkedService],
     ) -> None:
         properties = types.MySqlLinkedService.make(
@@ -187,7 +190,6 @@ class MySql(Database):
             password=password,
             ssl_mode=_MYSQL_VERIFY_IDENTITY,
             use_system_trust_store=1,
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 
@@ -202,7 +204,6 @@ class Oracle(Database):
         *,
         user: Value[str],
         password: Password,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.OracleLinkedService],
     ) -> None:
         properties = types.OracleLinkedService.make(
@@ -212,7 +213,6 @@ class Oracle(Database):
             authentication_type="Basic",
             username=user,
             password=password,
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 
@@ -228,7 +228,6 @@ class Snowflake(Database):
         *,
         warehouse: Value[str],
         user: Value[str],
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.SnowflakeV2LinkedService],
     ) -> None:
         properties = types.SnowflakeV2LinkedService.make(
@@ -238,37 +237,6 @@ class Snowflake(Database):
             warehouse=warehouse,
             authentication_type="KeyPair" if options.get("private_key") else "Basic",
             user=user,
-            connect_via=runtime,
             version="1.1",  # 1.0 binds no parameters of a script
         )
         super().__init__(name, properties)
-
-
-def _sql_server(
-    server: Value[str] | None,
-    database: Value[str] | None,
-    user: Value[str] | None,
-    password: Password | None,
-    runtime: Runtime | None,
-    options: Mapping[str, object],
-) -> dict[str, Any]:
-    """What the SQL Server family shares. A connection string says the rest by itself."""
-    given = {"user_name": user, "password": password, "connect_via": runtime}
-    if options.get("connection_string") is not None:
-        return {"server": server, "database": database, **given}
-    if user is not None or password is not None:
-        authentication = "SQL"
-    elif options.get("service_principal_id") is not None:
-        authentication = "ServicePrincipal"
-    elif options.get("credential") is not None:
-        authentication = "UserAssignedManagedIdentity"
-    else:
-        authentication = "SystemAssignedManagedIdentity"
-    return {
-        "server": server,
-        "database": database,
-        "encrypt": "mandatory",
-        "trust_server_certificate": False,
-        "authentication_type": authentication,
-        **given,
-    }

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+from typing import Any, TypeAlias, Unpack
 
 from ...model.catalogue import Shape, shape
 from ...model.connectors import location_type
-from .. import types
+from .. import keywords, types
 from ..call_sites import misuse
 from ..expressions import Value
 from ..markers import plain_text
-from .linked_services import LinkedService, Password, Runtime
-
-if TYPE_CHECKING:
-    from ..types import keywords
+from .linked_services import LinkedService, Password
 
 Part: TypeAlias = Value[str] | None
 
@@ -155,13 +152,10 @@ class DataLake(FileStore):
         self,
         name: str,
         url: Value[str],
-        *,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.AzureBlobFSLinkedService],
     ) -> None:
         self.url = url
-        kind = types.AzureBlobFSLinkedService
-        super().__init__(name, kind.make(options, url=url, connect_via=runtime))
+        super().__init__(name, types.AzureBlobFSLinkedService.make(options, url=url))
 
 
 class Blob(FileStore):
@@ -171,15 +165,12 @@ class Blob(FileStore):
         self,
         name: str,
         url: Value[str] | None = None,
-        *,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.AzureBlobStorageLinkedService],
     ) -> None:
         properties = types.AzureBlobStorageLinkedService.make(
             options,
             service_endpoint=url,
             account_kind=None if url is None else "StorageV2",
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 
@@ -193,7 +184,6 @@ class S3(FileStore):
         *,
         key_id: Value[str],
         secret_key: Password,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.AmazonS3LinkedService],
     ) -> None:
         properties = types.AmazonS3LinkedService.make(
@@ -201,7 +191,6 @@ class S3(FileStore):
             authentication_type="AccessKey",
             access_key_id=key_id,
             secret_access_key=secret_key,
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 
@@ -218,7 +207,6 @@ class Sftp(FileStore):
         fingerprint: Value[str],
         password: Password | None = None,
         private_key: Password | None = None,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.SftpServerLinkedService],
     ) -> None:
         with_key = "SshPublicKey" if password is None else "MultiFactor"
@@ -232,7 +220,6 @@ class Sftp(FileStore):
             user_name=user,
             password=password,
             private_key_content=private_key,
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 
@@ -247,10 +234,9 @@ class FileShare(FileStore):
         *,
         user: Value[str],
         password: Password,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.FileServerLinkedService],
     ) -> None:
         properties = types.FileServerLinkedService.make(
-            options, host=path, user_id=user, password=password, connect_via=runtime
+            options, host=path, user_id=user, password=password
         )
         super().__init__(name, properties)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from typing import TYPE_CHECKING, Any, TypeAlias, Unpack, cast
+from typing import Any, TypeAlias, Unpack, cast
 
 from ...model.kinds import Kind
 from ...model.resource import Resource
 from ...model.settings import Setting
-from .. import types
+from .. import keywords, types
 from ..call_sites import misuse
 from ..definitions import Definition, FactoryContext
 from ..durations import whole
@@ -19,9 +19,6 @@ from ..references import Ref
 from ..settings import converted
 from ..typed_nodes import copy_of_reference, merged
 from ..variation import by_environment
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 Pipelines: TypeAlias = "Ref[types.PipelineReference] | Sequence[Ref[types.PipelineReference]]"
 Started: TypeAlias = Value[bool] | Collection[str]

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
-from .. import types
+from .. import keywords, types
 from ..expressions import Value
-from .linked_services import LinkedService, Password, Runtime
+from .linked_services import LinkedService, Password
 from .storage import FileStore
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 
 class Http(FileStore):
@@ -23,7 +20,6 @@ class Http(FileStore):
         *,
         user: Value[str] | None = None,
         password: Password | None = None,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.HttpLinkedService],
     ) -> None:
         properties = types.HttpLinkedService.make(
@@ -33,7 +29,6 @@ class Http(FileStore):
             authentication_type="Anonymous" if user is None else "Basic",
             user_name=user,
             password=password,
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 
@@ -52,7 +47,6 @@ class Rest(LinkedService):
         audience: Value[str] | None = None,
         user: Value[str] | None = None,
         password: Password | None = None,
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.RestServiceLinkedService],
     ) -> None:
         otherwise = "Anonymous" if user is None else "Basic"
@@ -66,7 +60,6 @@ class Rest(LinkedService):
             aad_resource_id=audience,
             user_name=user,
             password=password,
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 
@@ -87,7 +80,6 @@ class Salesforce(LinkedService):
         client_id: Value[str],
         client_secret: Password,
         api_version: Value[str],
-        runtime: Runtime | None = None,
         **options: Unpack[keywords.SalesforceV2LinkedService],
     ) -> None:
         properties = types.SalesforceV2LinkedService.make(
@@ -97,7 +89,6 @@ class Salesforce(LinkedService):
             client_id=client_id,
             client_secret=client_secret,
             api_version=api_version,
-            connect_via=runtime,
         )
         super().__init__(name, properties)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypedDict
 
 from .. import types
 from ..pipelines.options import RunOptions, SecureInputOptions, SecureOptions, StepOptions
+from ..resources.linked_services import ServiceOptions
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from ..typed_nodes import Raw
 
 
-class AmazonS3LinkedService(TypedDict, total=False):
+class AmazonS3LinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -51,7 +52,7 @@ class AvroDataset(TypedDict, total=False):
     avro_compression_level: Value[int] | None
 
 
-class AzureBatchLinkedService(TypedDict, total=False):
+class AzureBatchLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -67,7 +68,7 @@ class AzureBatchLinkedService(TypedDict, total=False):
     credential: Ref[types.CredentialReference] | None
 
 
-class AzureBlobFSLinkedService(TypedDict, total=False):
+class AzureBlobFSLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -87,7 +88,7 @@ class AzureBlobFSLinkedService(TypedDict, total=False):
     sas_token: types.SecretBase | Secret | Expr[str] | None
 
 
-class AzureBlobStorageLinkedService(TypedDict, total=False):
+class AzureBlobStorageLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -114,7 +115,7 @@ class AzureBlobStorageLinkedService(TypedDict, total=False):
     service_principal_credential: types.SecretBase | Secret | Expr[str] | None
 
 
-class AzureDatabricksDeltaLakeLinkedService(TypedDict, total=False):
+class AzureDatabricksDeltaLakeLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -128,7 +129,7 @@ class AzureDatabricksDeltaLakeLinkedService(TypedDict, total=False):
     workspace_resource_id: Value[str] | None
 
 
-class AzureDatabricksLinkedService(TypedDict, total=False):
+class AzureDatabricksLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -162,7 +163,7 @@ class AzureFunctionActivity(RunOptions, total=False):
     headers: Value[Mapping[str, object]] | None
 
 
-class AzureFunctionLinkedService(TypedDict, total=False):
+class AzureFunctionLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -177,7 +178,7 @@ class AzureFunctionLinkedService(TypedDict, total=False):
     authentication: Value[str] | None
 
 
-class AzureKeyVaultLinkedService(TypedDict, total=False):
+class AzureKeyVaultLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -199,7 +200,7 @@ class AzureMLExecutePipelineActivity(RunOptions, total=False):
     continue_on_step_failure: Value[bool] | None
 
 
-class AzureMLServiceLinkedService(TypedDict, total=False):
+class AzureMLServiceLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -216,7 +217,7 @@ class AzureMLServiceLinkedService(TypedDict, total=False):
     encrypted_credential: Value[str] | None
 
 
-class AzureSqlDWLinkedService(TypedDict, total=False):
+class AzureSqlDWLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -262,54 +263,7 @@ class AzureSqlDWLinkedService(TypedDict, total=False):
     credential: Ref[types.CredentialReference] | None
 
 
-class AzureSqlDatabaseLinkedService(TypedDict, total=False):
-    raw: Raw
-    version: Value[str] | None
-    connect_via: Ref[types.IntegrationRuntimeReference] | None
-    description: Value[str] | None
-    parameters: Value[Mapping[str, types.ParameterSpecification]] | None
-    annotations: Value[Sequence[object]] | None
-    encrypt: Value[str] | None
-    trust_server_certificate: Value[bool] | None
-    host_name_in_certificate: Value[str] | None
-    application_intent: Value[str] | None
-    connect_timeout: Value[int] | None
-    connect_retry_count: Value[int] | None
-    connect_retry_interval: Value[int] | None
-    load_balance_timeout: Value[int] | None
-    command_timeout: Value[int] | None
-    integrated_security: Value[bool] | None
-    failover_partner: Value[str] | None
-    max_pool_size: Value[int] | None
-    min_pool_size: Value[int] | None
-    multiple_active_result_sets: Value[bool] | None
-    multi_subnet_failover: Value[bool] | None
-    packet_size: Value[int] | None
-    pooling: Value[bool] | None
-    connection_string: Value[str] | types.SecretBase | Secret | None
-    authentication_type: (
-        Literal[
-            "SQL",
-            "ServicePrincipal",
-            "SystemAssignedManagedIdentity",
-            "UserAssignedManagedIdentity",
-        ]
-        | Expr[str]
-        | None
-    )
-    user_name: Value[str] | None
-    service_principal_id: Value[str] | None
-    service_principal_key: types.SecretBase | Secret | Expr[str] | None
-    service_principal_credential_type: Value[str] | None
-    service_principal_credential: types.SecretBase | Secret | Expr[str] | None
-    tenant: Value[str] | None
-    azure_cloud_type: Value[str] | None
-    encrypted_credential: Value[str] | None
-    always_encrypted_settings: types.SqlAlwaysEncryptedProperties | None
-    credential: Ref[types.CredentialReference] | None
-
-
-class AzureSqlMILinkedService(TypedDict, total=False):
+class AzureSqlDatabaseLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -356,7 +310,7 @@ class AzureSqlMILinkedService(TypedDict, total=False):
     credential: Ref[types.CredentialReference] | None
 
 
-class AzureSynapseArtifactsLinkedService(TypedDict, total=False):
+class AzureSynapseArtifactsLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -516,7 +470,7 @@ class FailActivity(StepOptions, total=False):
     pass
 
 
-class FileServerLinkedService(TypedDict, total=False):
+class FileServerLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -554,7 +508,7 @@ class HDInsightHiveActivity(RunOptions, total=False):
     query_timeout: Value[int] | None
 
 
-class HDInsightLinkedService(TypedDict, total=False):
+class HDInsightLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -585,7 +539,7 @@ class HDInsightMapReduceActivity(RunOptions, total=False):
     defines: Value[Mapping[str, object]] | None
 
 
-class HDInsightOnDemandLinkedService(TypedDict, total=False):
+class HDInsightOnDemandLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -660,7 +614,7 @@ class HDInsightStreamingActivity(RunOptions, total=False):
     defines: Value[Mapping[str, object]] | None
 
 
-class HttpLinkedService(TypedDict, total=False):
+class HttpLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -733,7 +687,7 @@ class MappingDataFlow(TypedDict, total=False):
     script_lines: Value[Sequence[Value[str]]] | None
 
 
-class MySqlLinkedService(TypedDict, total=False):
+class MySqlLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -756,7 +710,7 @@ class MySqlLinkedService(TypedDict, total=False):
     treat_tiny_as_boolean: Value[bool] | None
 
 
-class OracleLinkedService(TypedDict, total=False):
+class OracleLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -817,7 +771,7 @@ class Pipeline(TypedDict, total=False):
     policy: types.PipelinePolicy | None
 
 
-class PostgreSqlV2LinkedService(TypedDict, total=False):
+class PostgreSqlV2LinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -859,7 +813,7 @@ class RestResourceDataset(TypedDict, total=False):
     pagination_rules: Value[Mapping[str, object]] | None
 
 
-class RestServiceLinkedService(TypedDict, total=False):
+class RestServiceLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -897,7 +851,7 @@ class RestServiceLinkedService(TypedDict, total=False):
     service_principal_embedded_cert_password: types.SecretBase | Secret | Expr[str] | None
 
 
-class SalesforceV2LinkedService(TypedDict, total=False):
+class SalesforceV2LinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -951,7 +905,7 @@ class SetVariableActivity(SecureOptions, total=False):
     set_system_variable: Value[bool] | None
 
 
-class SftpServerLinkedService(TypedDict, total=False):
+class SftpServerLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -969,7 +923,7 @@ class SftpServerLinkedService(TypedDict, total=False):
     host_key_fingerprint: Value[str] | None
 
 
-class SnowflakeV2LinkedService(TypedDict, total=False):
+class SnowflakeV2LinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None
@@ -992,7 +946,7 @@ class SnowflakeV2LinkedService(TypedDict, total=False):
     use_utc_timestamps: Value[bool] | None
 
 
-class SqlServerLinkedService(TypedDict, total=False):
+class SqlServerLinkedService(ServiceOptions, total=False):
     raw: Raw
     version: Value[str] | None
     connect_via: Ref[types.IntegrationRuntimeReference] | None

@@ -178,3 +178,22 @@ def test_a_secret_is_read_through_the_vaults_private_endpoint(env):
 
     assert runtimes("prod") == ["ir-private", None]
     assert runtimes("dev") == [None, None]
+
+
+def test_a_secret_is_read_through_the_runtime_that_its_vault_has_in_each_environment(env):
+    office = env.value("runtime", None, prod=adf.SelfHostedRuntime("ir-office"))
+    vault = adf.KeyVault("ls_vault", "https://kv.vault.azure.net/", connect_via=office)
+    target = "/subscriptions/1/resourceGroups/a/providers/Microsoft.KeyVault/vaults/kv"
+    endpoint = adf.PrivateEndpoint("pe-vault", target, "vault").only_in("test", "prod")
+    private = adf.AzureRuntime("ir-private", network=adf.ManagedNetwork(endpoint))
+    pipeline = adf.pipeline(name="pl")(lambda p: p.secret("Read", vault, "key"))
+
+    def runtime(name, *roots):
+        factory = adf.Factory("adf-shop", pipeline, *roots, environments=env)
+        found = resources(factory, name)
+        reference = found["pl"]["activities"][0]["typeProperties"].get("connectVia")
+        assert not reference or reference["referenceName"] in found
+        return reference and reference["referenceName"]
+
+    assert [runtime(name) for name in env.names] == [None, None, "ir-office"]
+    assert [runtime(name, private) for name in env.names] == [None, "ir-private", "ir-office"]

@@ -24,6 +24,10 @@ from ....model.nodes import JsonObject, JsonPath, as_object
 
 _MARK = "marked0"
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+# The helper of every linked service takes this among its options.
+_RUNTIME = inspect.Parameter(
+    "runtime", inspect.Parameter.KEYWORD_ONLY, default=None, annotation="Ref | None"
+)
 _FORMS: dict[type, Callable[[str], object]] = {
     str: lambda mark: mark,
     dict: lambda mark: {"key": mark},
@@ -51,6 +55,8 @@ class Helper:
         declared = inspect.signature(self._code).parameters
         self.signature = {name: p for name, p in declared.items() if name not in ("self", "name")}
         self.takes_options = any(p.kind is p.VAR_KEYWORD for p in declared.values())
+        if family == "LinkedService":
+            self.signature["runtime"] = _RUNTIME
         self.parameters: dict[str, HelperParameter] = {}
         """The parameters that pass a value on as it is."""
         self._nodes: dict[frozenset[str], JsonObject | None] = {}

@@ -9,6 +9,14 @@ REFUSED = [
     ('send(p, f"{region}".endswith("europe"))  # here', "env.map("),
     ('send(p, str(Path(f"{region}/a.csv").with_suffix(".txt")))  # here', "env.map("),
     ('send(p, re.sub(r"\\s+", " ", f"a\\n{text}"))  # here', ".replace()"),
+    (
+        """
+        from urllib.parse import urlencode
+        ---
+        p.web("Ask", "https://example.com?" + urlencode({"a": text, "b": f"x {text}"}))  # here
+        """,
+        "fn.uri_component(",
+    ),
     ('print(f"{region:>20}")  # here', "env.map("),
     (
         """

@@ -39,11 +39,29 @@ def refusal(body):
             "A", tables(), query="a", source=adf.types.AzureSqlSource(sql_reader_query="b")
         ),
         lambda _: adf.AzureSql("ls", "server", "db", user="a", user_name="b"),
+        lambda _: adf.Blob("ls", runtime=adf.AzureRuntime("a"), connect_via=adf.AzureRuntime("b")),
         lambda _: adf.Blob("ls", "https://a").csv(delimiter=";", column_delimiter="|"),
     ],
 )
 def test_two_spellings_must_agree(body):
     assert refusal(body) == "contradicting-options"
+
+
+@pytest.mark.parametrize(
+    ("helper", "kind", "sign_in"),
+    [
+        (adf.AzureSql, "AzureSqlDatabase", "SystemAssignedManagedIdentity"),
+        (adf.SqlManagedInstance, "AzureSqlMI", "SystemAssignedManagedIdentity"),
+        (adf.SynapseSql, "AzureSqlDW", "SystemAssignedManagedIdentity"),
+        (adf.SqlServer, "SqlServer", "SQL"),
+    ],
+)
+def test_each_kind_of_sql_server_has_its_type_and_takes_a_runtime(helper, kind, sign_in):
+    made = helper("ls", "server", "db", runtime=adf.SelfHostedRuntime("ir")).properties
+    assert (made["type"], made["typeProperties"]["authenticationType"]) == (kind, sign_in)
+    assert made["connectVia"]["referenceName"] == "ir"
+    with pytest.raises(adf.AdfgenError, match=rf'(?s){helper.__name__}\(\) takes no.*"runtime"'):
+        helper("ls", "server", "db", runtme="ir")
 
 
 def test_oauth_has_the_name_that_each_connector_gives_it():
