@@ -1,4 +1,4 @@
-"""The `adfgen` program."""
+"""The `adfgen` program: it loads the command that is asked for, and prints its errors."""
 
 import gc
 import sys
@@ -8,17 +8,22 @@ from keyword import iskeyword
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from ..model.diagnostics import AdfgenError
 from ..model.secrets import hiding_secrets
 from . import commands
 from .diagnostics import print_diagnostics
-from .plain_arguments import PlainCommand, PlainGroup
+from .plain_arguments import convert_without_pydantic
 from .terminal import ExitStatus, echo
 
 
-class _Commands(PlainGroup):
+class _Commands(TyperGroup):
     """The modules in `commands`. One whose name is a keyword ends in an underscore."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        convert_without_pydantic(self, ctx)
+        return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: Any) -> list[str]:
         from pkgutil import iter_modules
@@ -30,9 +35,10 @@ class _Commands(PlainGroup):
         if not cmd_name.isalpha() or not find_spec(module_name):
             return None
         single = typer.Typer(add_completion=False, rich_markup_mode=None)
-        single.command(cmd_name, cls=PlainCommand)(import_module(module_name).command)
+        single.command(cmd_name)(import_module(module_name).command)
         command = typer.main.get_command(single)
         command.short_help = (command.help or "").partition("\n")[0]
+        convert_without_pydantic(command, ctx)
         return command
 
     def invoke(self, ctx: Any) -> Any:

@@ -5,17 +5,7 @@ from collections.abc import Iterable, Iterator
 import typer
 
 from ..diff import Comparison
-from ..diff.folding import (
-    UNLIMITED,
-    Limits,
-    entries,
-    folded,
-    listed,
-    note_lines,
-    risk_lines,
-    table_lines,
-)
-from ..diff.results import only_in
+from ..diff.folding import UNLIMITED, FoldedComparison, Limits, folded, listed
 from .options import ReportFormat
 from .terminal import counted, echo, echo_json, printable
 
@@ -39,30 +29,30 @@ def print_files(comparison: Comparison) -> None:
 
 
 def _report(comparison: Comparison, limits: Limits) -> Iterator[str]:
+    report = FoldedComparison(comparison, limits)
     yield _heading(comparison.summary)
     yield from (printable(change.message) for change in comparison.costs[:1])
-    yield from _section("Not compared", "?", folded(comparison.not_compared, limits.essentials))
-    yield from _section("Risks", "!", risk_lines(comparison, limits), "red")
-    yield from _section("Tables", "*", table_lines(comparison, limits))
-    found = entries(comparison, limits)
-    for entry in found[: limits.entries]:
+    yield from _section("Not compared", "?", report.not_compared)
+    yield from _section("Risks", "!", report.risks, "red")
+    yield from _section("Tables", "*", report.tables)
+    for entry in report.changes[: limits.changes]:
         yield f"\n{_signed(entry.title)}"
         yield from (f"    {_signed(line)}" for line in entry.lines)
         if entry.impact:
             yield printable(f"    used by: {entry.impact}")
         if entry.affected_data:
             yield printable(f"    affects: {entry.affected_data}")
-    if limits.entries and (rest := found[limits.entries :]):
+    if rest := report.changes[limits.changes :]:
         yield f"\n... and {counted(len(rest), 'more change')}; --full shows them"
     if any(change.has_more_impact for change in comparison.changes):
         yield ""
         yield printable(f"In all, this reaches: {listed(comparison.impact, limits.names)}")
     yield from ["", *_files(comparison, limits)] if comparison.files else ()
-    yield from _section("Notes", "*", note_lines(comparison, limits))
-    for plan in comparison.plans:
-        yield f"\n{_heading(f'Release plan{only_in(plan.environments)}')}"
-        for number, (title, names) in enumerate(plan.steps(), 1):
-            yield printable(f"  {number}. {title}: {listed(names, limits.names)}")
+    yield from _section("Notes", "*", report.notes)
+    for title, steps in report.plans.items():
+        yield f"\n{_heading(title)}"
+        for number, (phase, names) in enumerate(steps, 1):
+            yield printable(f"  {number}. {phase}: {names}")
 
 
 def _section(title: str, bullet: str, lines: Iterable[str], colour: str | None = None) -> list[str]:

@@ -1,4 +1,4 @@
-"""Diagnostics as programs read them."""
+"""`check --format`: diagnostics as JSON, as SARIF, and as annotations for a CI service."""
 
 from collections.abc import Sequence
 from typing import Literal

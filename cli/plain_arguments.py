@@ -1,4 +1,4 @@
-"""Converting texts, paths and choices without pydantic, whose import is a third of start-up.
+"""Converting arguments without pydantic, whose import is a third of the program's start-up.
 
 typer loads it to validate any argument at all. Numbers, and whatever is wrong, still go that way.
 """
@@ -10,22 +10,9 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from typer import BadParameter
-from typer.core import TyperCommand, TyperGroup
 
 
-class PlainCommand(TyperCommand):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        _convert_directly(self, ctx)
-        return super().parse_args(ctx, args)
-
-
-class PlainGroup(TyperGroup):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        _convert_directly(self, ctx)
-        return super().parse_args(ctx, args)
-
-
-def _convert_directly(command: Any, context: Any) -> None:
+def convert_without_pydantic(command: Any, context: Any) -> None:
     for parameter in command.get_params(context):
         annotation = command.callback.__annotations__.get(parameter.name, bool)
         parameter.process_value = _processor(parameter, _converter(annotation))

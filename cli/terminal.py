@@ -1,10 +1,11 @@
-"""What a terminal or a build log gets from adfgen. All output leaves here, without its secrets."""
+"""Printing to a terminal or a build log. All output leaves here, without its secrets."""
 
 import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from threading import Event, Thread
 
 import typer
 
@@ -22,7 +23,7 @@ class ExitStatus(IntEnum):
     """The factory or the input is at fault."""
     USAGE = 2
     CHANGES = 3
-    """`diff --exit-code` found changes."""
+    """`--exit-code` found changes."""
 
 
 def echo(text: str = "", *, err: bool = False, nl: bool = True) -> None:
@@ -51,24 +52,19 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def run_status(status: str) -> str:
-    return typer.style(printable(status), fg=_STATUS_COLOURS.get(status, "yellow"), bold=True)
+def status_line(status: str, subject: str, error: str | None = None) -> str:
+    """How a pipeline or an activity has fared in a run: "Failed pl_a: the reason"."""
+    coloured = typer.style(printable(status), fg=_STATUS_COLOURS.get(status, "yellow"), bold=True)
+    return f"{coloured} {printable(f'{subject}: {error}' if error else subject)}"
 
 
 @contextmanager
 def working(label: str) -> Iterator[Callable[[str], None]]:
-    """A sign of life for work that takes over a second. Gives a function that changes the label."""
-    labels = [label]
-    if not sys.stderr.isatty():
-        yield labels.append
-        return
-
-    from threading import Event, Thread
-
-    done = Event()
+    """A spinner for work that takes over a second. Gives a function that changes the label."""
+    labels, done = [label], Event()
 
     def show() -> None:
-        if done.wait(_QUIET_SECONDS):
+        if not sys.stderr.isatty() or done.wait(_QUIET_SECONDS):
             return  # quick work never pays for importing rich
 
         from rich.console import Console

@@ -1,7 +1,6 @@
-"""Two blueprints in, what a release of the second would change out. Nothing in it is a secret."""
+"""Comparing two factories for `diff` and `plan`: edits, risks and the release plan, all masked."""
 
 from .comparing import compare_blueprints
-from .comparison import Comparison
-from .results import Change
+from .results import Change, Comparison
 
 __all__ = ["Change", "Comparison", "compare_blueprints"]

@@ -1,6 +1,6 @@
-"""Comparing each environment, and saying once what they share."""
+"""Comparing two blueprints in each environment, and merging what the environments share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import TypeVar
@@ -12,7 +12,6 @@ from ..model.blueprint import Blueprint
 from ..model.kinds import Key, Kind
 from ..model.resource import Resource
 from ..model.secrets import current_mask, hiding_secrets, remember_secrets_of
-from .comparison import Comparison
 from .edits import EditFinder
 from .essentials import essentials_of
 from .files import other_changes
@@ -23,9 +22,9 @@ from .pairing import ResourcePair, differing_pairs, factory_pair
 from .parameters import Parameters, swapped_secrets
 from .planning import plan_for
 from .release_changes import add_release_changes
-from .results import Change, Edit, Risk, TableChange
+from .results import Change, Comparison, Edit, Risk, TableChange
 from .risks import releases, risks_of, schedules, worst_first
-from .sides import Form, are_written_alike, compared_environments, form_of, own_name
+from .sides import are_written_alike, compared_environments, form_of, own_name
 from .tables import table_changes, table_risks
 
 Finding = TypeVar("Finding", Edit, Risk, Plan, TableChange)
@@ -46,11 +45,11 @@ def compare_blueprints(
     mask, forms = current_mask(), {form_of(old), form_of(new)}
     is_alike = one_project or len(forms) == 1
     sources = old, new
-    if Form.TEMPLATE in forms and len(forms) > 1 and Form.LIVE not in forms:
+    if "template" in forms and len(forms) > 1 and "live" not in forms:
         # A template has a parameter where the folder has a secret or an encrypted credential.
         old, new = (parameterized(without_undeployed_globals(side)) for side in sources)
     environments, editor = compared_environments(old, new, env), EditFinder()
-    parameters = None if Form.LIVE in forms else (Parameters(sources[0]), Parameters(sources[1]))
+    parameters = None if "live" in forms else (Parameters(sources[0]), Parameters(sources[1]))
     swapped = swapped_secrets(*parameters) if parameters and is_alike else {}
     found, lost = {}, []
     is_unchanged = len(environments) > 1 and not swapped and are_written_alike(old, new)
@@ -70,7 +69,7 @@ def compare_blueprints(
             found[name].tables = [TableChange(mask.text(s)) for s in table_changes(before, after)]
     comparison = Comparison(
         tuple(found) or environments,
-        changes=[_briefer_if_known(change, old) for change in _merged_changes(found)],
+        changes=list(_merged_changes(found, old)),
         risks=_shared({name: each.risks for name, each in found.items()}) + lost,
         plans=_shared({name: each.plans for name, each in found.items()}),
         tables=_shared({name: each.tables for name, each in found.items()}),
@@ -152,21 +151,20 @@ def _picture(old: Resource | None, new: Resource, edits: Iterable[Edit]) -> str 
         return None
 
     from ..generators.data_flow_picture import flow_picture
-    from .data_flows import changed_steps, flow_changes
+    from .data_flows import compare_flows
 
-    is_readable = flow_changes(old or new, new) is not None
-    return flow_picture(new, changed_steps(old or new, new)) if is_readable else None
+    difference = compare_flows(old or new, new)
+    return flow_picture(new, difference.marks) if difference else None
 
 
-def _merged_changes(found: Mapping[str, Comparison]) -> list[Change]:
+def _merged_changes(found: Mapping[str, Comparison], old: Blueprint) -> Iterator[Change]:
+    """One change for each resource, out of those that each environment has."""
     groups: dict[object, dict[str, Change]] = {}
     for environment, each in found.items():
         for change in each.changes:
-            # The factory has another name in each environment.
-            name = "" if change.kind is Kind.FACTORY else change.name
-            groups.setdefault((change.action, change.kind, name), {})[environment] = change
-    return [
-        replace(
+            groups.setdefault((change.action, change.key), {})[environment] = change
+    for group in groups.values():
+        merged = replace(
             [*group.values()][-1],
             environments=tuple(group) if len(group) < len(found) else (),
             edits=tuple(_shared({name: change.edits for name, change in group.items()})),
@@ -174,17 +172,13 @@ def _merged_changes(found: Mapping[str, Comparison]) -> list[Change]:
             impact=tuple({user: None for change in group.values() for user in change.impact}),
             has_more_impact=any(change.has_more_impact for change in group.values()),
         )
-        for group in groups.values()
-    ]
-
-
-def _briefer_if_known(change: Change, old: Blueprint) -> Change:
-    """What another environment has had all along needs no introduction."""
-    is_known = change.action == "add" and old.find(change.kind, change.name)
-    return replace(change, essentials=(), picture=None) if is_known else change
+        # A resource that another environment already had is not described again.
+        is_known = merged.action == "add" and old.find(merged.kind, merged.name)
+        yield replace(merged, essentials=(), picture=None) if is_known else merged
 
 
 def _shared(by_environment: Mapping[str, Iterable[Finding]]) -> list[Finding]:
+    """Each finding once. One that some environments lack names those that have it."""
     found: dict[Finding, dict[str, None]] = {}
     for environment, findings in by_environment.items():
         for finding in findings:

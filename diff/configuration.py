@@ -6,7 +6,7 @@ from ..model.json_text import dump_json
 from ..model.nodes import JsonObject, as_list, as_object
 from ..model.secrets import current_mask
 from .files import file_changes
-from .results import EnvironmentFindings, Risk
+from .results import Comparison, Risk
 
 _FILE = "adfgen.toml"
 _RELEASE_RISKS = {
@@ -16,14 +16,12 @@ _RELEASE_RISKS = {
 }
 
 
-def add_configuration_changes(
-    findings: EnvironmentFindings, old: JsonObject, new: JsonObject
-) -> None:
+def add_configuration_changes(comparison: Comparison, old: JsonObject, new: JsonObject) -> None:
     """Comments, order and layout are no change."""
     before, after = ({_FILE: "".join(sorted(_lines(side, "")))} for side in (old, new))
-    findings.files += file_changes(before, after)
+    comparison.files += file_changes(before, after)
     risks = _release_risks(as_object(old.get("release")), as_object(new.get("release")))
-    findings.risks[:0] = [Risk(risk.code, current_mask().text(risk.message)) for risk in risks]
+    comparison.risks[:0] = [Risk(risk.code, current_mask().text(risk.message)) for risk in risks]
 
 
 def _lines(table: JsonObject, prefix: str) -> Iterator[str]:

@@ -6,13 +6,13 @@ from ..cost import Estimate, money
 from ..cost.report import title
 from ..cost.results import amount
 from ..model.secrets import current_mask
-from .results import CostChange, EnvironmentFindings, Risk
+from .results import Comparison, CostChange, Risk
 
 _HALF_A_CENT = 0.005
 
 
 def add_cost_changes(
-    findings: EnvironmentFindings, months: Iterable[tuple[Estimate, Estimate]], risky_rise: float
+    comparison: Comparison, months: Iterable[tuple[Estimate, Estimate]], risky_rise: float
 ) -> None:
     """`months` has the old and the new estimate of each environment."""
     # Of environments that move alike, the last comes first: it is usually production.
@@ -22,10 +22,10 @@ def add_cost_changes(
         step = f"{money(old.monthly)} -> {money(new.monthly)} a month ({_signed(rise)})"
         message = current_mask().text(f"{title(new)}: {step}: {_cause(old, new, rise)}")
         dollars = round(old.monthly, 2), round(new.monthly, 2)
-        findings.costs.append(CostChange(new.environment, *dollars, message))
+        comparison.costs.append(CostChange(new.environment, *dollars, message))
         if rise > risky_rise:
-            where = (new.environment,) if findings.environments[1:] else ()
-            findings.risks.append(Risk("cost", f"the cost rises by {money(rise)} a month", where))
+            where = (new.environment,) if comparison.environments[1:] else ()
+            comparison.risks.append(Risk("cost", f"the cost rises by {money(rise)} a month", where))
 
 
 def _cause(old: Estimate, new: Estimate, rise: float) -> str:

@@ -1,9 +1,9 @@
-"""The differences between two data flows, by step and by column. Layout is none."""
+"""The edits between two data flows, by step and by column. A script's layout does not count."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from ..model.data_flows import tree
 from ..model.data_flows.flow import ParsedFlow
@@ -14,48 +14,40 @@ from ..model.meaning import meaning_of
 from ..model.nodes import as_object
 from ..model.resource import Resource
 from ..model.view import Members
+from .pairing import renames_among
+from .results import Edit
+from .showing import ABSENT, edit_of
 
 _COLUMN_LISTS = {"output": "column", "input": "target column", "mapColumn": "column"}
 
 
-FlowChange: TypeAlias = tuple[str, Any, Any]
-"""What differs, and its value before and after. `...` stands for a side that has no value."""
+class FlowDifference(NamedTuple):
+    edits: list[Edit]
+    marks: dict[str, str]
+    """For a picture: by name, whether a step was added, changed or removed."""
 
 
-def flow_changes(old: Resource, new: Resource) -> list[FlowChange] | None:
+def compare_flows(old: Resource, new: Resource) -> FlowDifference | None:
     """What differs in the script and in the lists of steps. None where a script cannot be read."""
     before, after = _Side.of(old), _Side.of(new)
     if before is None or after is None:
         return None
-    changes = [*_differences("", before.declarations(), after.declarations())]
+    edits = list(_edits("", before.declarations(), after.declarations()))
     renames = _renames(before, after)
     for was, now in renames.items():
-        changes.append((f"{_title(after.steps[now])}, name", was, now))
-    before = before.renamed(renames)
+        edits.append(edit_of(None, f"{_title(after.steps[now])}, name", was, now))
+    before, marks = before.renamed(renames), dict.fromkeys(renames.values(), "change")
     for name in {**after.steps, **before.steps, **after.entries, **before.entries}:
         step = after.steps.get(name) or before.steps.get(name)
         title = _title(step) if step else f'step "{name}"'
-        if (name in before.steps) == (name in after.steps):
-            changes += _differences(f"{title}, ", before.parts(name), after.parts(name))
-        else:
-            changes.append((title, before.whole(name), after.whole(name)))
-    # Only where two steps share a name, which `check` reports.
-    return changes if changes or before.script == after.script else None
-
-
-def changed_steps(old: Resource, new: Resource) -> dict[str, str]:
-    """By name, whether a step was added, changed or removed. For a picture."""
-    before, after = _Side.of(old), _Side.of(new)
-    if before is None or after is None:
-        return {}
-    renames = _renames(before, after)
-    before = before.renamed(renames)
-    marks = {name: "add" for name in after.steps if name not in before.steps}
-    marks |= {name: "remove" for name in before.steps if name not in after.steps}
-    for name in (name for name in after.steps if name in before.steps):
-        if name in renames.values() or before.parts(name) != after.parts(name):
-            marks[name] = "change"
-    return marks
+        if (name in before.steps) != (name in after.steps):
+            edits.append(edit_of(None, title, before.whole(name), after.whole(name)))
+            marks[name] = edits[-1].action
+        elif within := list(_edits(f"{title}, ", before.parts(name), after.parts(name))):
+            edits += within
+            marks |= {name: "change"} if step else {}
+    # Scripts differ without an edit only where two steps share a name, which `check` reports.
+    return FlowDifference(edits, marks) if edits or before.script == after.script else None
 
 
 class _Side(NamedTuple):
@@ -80,7 +72,7 @@ class _Side(NamedTuple):
 
     def whole(self, name: str) -> Any:
         if name not in self.steps:
-            return ...
+            return ABSENT
         stores = [f"{key}: {value}" for key, value in self._stored(name).items()]
         return "\n".join([print_step(self.steps[name]), *stores])
 
@@ -108,17 +100,15 @@ def _title(step: FlowStep) -> str:
     return f'{step.word} "{step.name}"'
 
 
-def _differences(
-    prefix: str, old: Mapping[str, Any], new: Mapping[str, Any]
-) -> Iterator[FlowChange]:
+def _edits(prefix: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[Edit]:
     for key in {**new, **old}:
-        if old.get(key, ...) != new.get(key, ...):
-            yield prefix + key, old.get(key, ...), new.get(key, ...)
+        if old.get(key, ABSENT) != new.get(key, ABSENT):
+            yield edit_of(None, prefix + key, old.get(key, ABSENT), new.get(key, ABSENT))
     # The order of columns reaches a file, and that of conditions decides where a row goes.
     shared = [[key for key in side if key in old and key in new] for side in (old, new)]
     moved = [[a for a, b in zip(*sides, strict=True) if a != b] for sides in (shared, shared[::-1])]
     if prefix and moved[0]:
-        yield f"{prefix}order", moved[0], moved[1]
+        yield edit_of(None, f"{prefix}order", moved[0], moved[1])
 
 
 def _parts(step: FlowStep) -> dict[str, str]:
@@ -161,17 +151,10 @@ def _column(label: str, node: FlowNode) -> tuple[str, str]:
 
 def _renames(old: _Side, new: _Side) -> dict[str, str]:
     """The new name of each step that only one side has, and that is otherwise alike."""
-    unnamed = dict.fromkeys(old.steps.keys() ^ new.steps.keys(), "")
-
-    def by_content(side: _Side) -> dict[str, list[str]]:
-        groups: dict[str, list[str]] = {}
-        for name in (name for name in side.steps if name in unnamed):
-            groups.setdefault(print_step(_renamed_step(side.steps[name], unnamed)), []).append(name)
-        return groups
-
-    gone, fresh = by_content(old), by_content(new)
-    pairs = ((names, fresh.get(content, [])) for content, names in gone.items())
-    return {was[0]: now[0] for was, now in pairs if len(was) == len(now) == 1}
+    gone = [name for name in old.steps if name not in new.steps]
+    fresh = [name for name in new.steps if name not in old.steps]
+    steps, unnamed = old.steps | new.steps, dict.fromkeys(gone + fresh, "")
+    return renames_among(gone, fresh, lambda name: print_step(_renamed_step(steps[name], unnamed)))
 
 
 def _renamed_step(step: FlowStep, renames: Mapping[str, str]) -> FlowStep:

@@ -31,9 +31,12 @@ class EditFinder:
             edits = self._of_activities(before, after)
             yield from sorted(edits, key=lambda edit: order.get(edit.activity or "", len(order)))
             before, after = before | {"activities": None}, after | {"activities": None}
-        elif new.kind is Kind.DATA_FLOW and (steps := self._of_steps(old, new)) is not None:
-            yield from steps
-            before, after = _without_steps(before), _without_steps(after)
+        elif new.kind is Kind.DATA_FLOW:
+            from .data_flows import compare_flows
+
+            if difference := compare_flows(old, new):
+                yield from difference.edits
+                before, after = _without_steps(before), _without_steps(after)
         yield from self.of_values(None, before, after)
 
     def of_values(self, activity: str | None, old: JsonObject, new: JsonObject) -> list[Edit]:
@@ -53,17 +56,6 @@ class EditFinder:
                 yield from self.of_values(name, before, after)
             else:
                 yield edit_of(name, "", _described(before), _described(after))
-
-    def _of_steps(self, old: Resource, new: Resource) -> list[Edit] | None:
-        """The edits of a flow's steps. None for Power Query, or if a script does not parse."""
-        from .data_flows import flow_changes
-
-        if (changes := flow_changes(old, new)) is None:
-            return None
-        return [
-            edit_of(None, path, *(ABSENT if side is ... else side for side in sides))
-            for path, *sides in changes
-        ]
 
     def _deep(self, old: JsonObject, new: JsonObject) -> Iterator[Edit]:
         from deepdiff import DeepDiff

@@ -1,12 +1,13 @@
-"""A comparison in few words. Long lists are folded, and no risk or removal is left out."""
+"""A comparison as the lines that `diff` prints. Long lists are folded, but no risk or removal."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from ..model.diagnostics import Diagnostic
-from .results import SIGNS, Change, Edit, EnvironmentFindings, Risk, only_in
+from .results import SIGNS, Change, Comparison, Edit, only_in
 from .showing import edit_lines
 
 # Fewer than this are clearer one by one.
@@ -15,17 +16,17 @@ _NAMES_IN_A_LINE = 50
 
 
 class Limits(NamedTuple):
-    """None means that nothing is folded."""
+    """How many of each thing are shown before the rest is only counted."""
 
-    names: int | None = 10
-    lines: int | None = 120
-    essentials: int | None = 20
-    entries: int | None = 100
-    environments: int | None = 5
-    data: int | None = 5
+    names: int = 10
+    lines: int = 120
+    essentials: int = 20
+    changes: int = 100
+    environments: int = 5
+    data: int = 5
 
 
-UNLIMITED = Limits(*[None] * len(Limits._fields))
+UNLIMITED = Limits(*[sys.maxsize] * len(Limits._fields))
 
 
 class FoldedChange(NamedTuple):
@@ -38,41 +39,84 @@ class FoldedChange(NamedTuple):
     affected_data: str = ""
 
 
-def entries(findings: EnvironmentFindings, limits: Limits) -> list[FoldedChange]:
-    groups: dict[object, list[Change]] = {}
-    for change in findings.changes:
-        groups.setdefault(_likeness(change), []).append(change)
-    found = []
-    for group in groups.values():
-        if limits.entries is not None and len(group) >= _FEWEST_GROUPED:
-            found.append(_of_group(group, limits))
-        else:
-            found += (_of_change(change, limits) for change in group)
-    return found
+class FoldedComparison:
+    """The sections that the terminal and the Markdown comment share, as text without escapes."""
+
+    def __init__(self, comparison: Comparison, limits: Limits) -> None:
+        self._limits = limits
+        risks = [risk.message + only_in(risk.environments) for risk in comparison.risks]
+        tables = [table.message + only_in(table.environments) for table in comparison.tables]
+        self.not_compared = folded(comparison.not_compared, limits.essentials)
+        self.risks = risks if limits is UNLIMITED else list(_merged_by_name(risks))
+        self.risks += self._diagnostic_lines([d for d in comparison.diagnostics if _is_risk(d)])
+        self.tables = folded(tables, limits.lines)
+        harmless = [d for d in comparison.diagnostics if not _is_risk(d)]
+        self.notes = [*comparison.notes, *self._diagnostic_lines(harmless)]
+        self.changes = list(self._grouped(comparison.changes))
+        self.plans: dict[str, list[tuple[str, str]]] = {}
+        """By its title, each release plan's phases with what they work on."""
+        for plan in comparison.plans:
+            steps = [(phase, listed(names, limits.names)) for phase, names in plan.steps()]
+            self.plans[f"Release plan{only_in(plan.environments)}"] = steps
+
+    def _grouped(self, changes: list[Change]) -> Iterator[FoldedChange]:
+        """Of many resources that change alike, the first stands for all."""
+        groups: dict[object, list[Change]] = {}
+        for change in changes:
+            groups.setdefault(_likeness(change), []).append(change)
+        for group in groups.values():
+            if self._limits is UNLIMITED or len(group) < _FEWEST_GROUPED:
+                yield from map(self._folded, group)
+                continue
+            first, names = group[0], listed([change.name for change in group], self._limits.names)
+            title = f"{len(group):,} {first.kind.label}s{only_in(first.environments)}: {names}"
+            lines = self._folded(first).lines
+            example = [f'  each as "{first.name}":', *lines] if lines else []
+            yield FoldedChange(f"{SIGNS[first.action]} {title}", example)
+
+    def _folded(self, change: Change) -> FoldedChange:
+        limits, sign, where = self._limits, SIGNS[change.action], only_in(change.environments)
+        renamed = f', renamed from "{change.renamed_from}"' if change.renamed_from else ""
+        title = f'{sign} {change.kind.label} "{change.name}"{renamed}{where}'
+        lines = folded(list(self._edit_lines(change.essentials)), limits.essentials)
+        lines += self._edit_lines(change.edits)
+        impact = listed(change.impact, limits.names)
+        if change.has_more_impact:
+            impact = f"{', '.join(change.impact[: limits.names])} and many more"
+        data = listed(change.affected_data, limits.data)
+        return FoldedChange(title, folded(lines, 3 * limits.lines), impact, change.picture, data)
+
+    def _edit_lines(self, edits: Sequence[Edit]) -> Iterator[str]:
+        """A place whose value differs between environments is shown for the first few."""
+        places: dict[str, list[Edit]] = {}
+        for edit in edits:
+            places.setdefault(edit.place, []).append(edit)
+        most = self._limits.environments
+        for variants in places.values():
+            for edit in variants[:most]:
+                yield from folded(edit_lines(edit), self._limits.lines)
+            if rest := [name for edit in variants[most:] for name in edit.environments]:
+                yield f"  ... and otherwise in {listed(rest, most)}"
+
+    def _diagnostic_lines(self, diagnostics: list[Diagnostic]) -> Iterator[str]:
+        groups: dict[str, list[Diagnostic]] = {}
+        for found in diagnostics:
+            groups.setdefault(f"{found.severity}[{found.code}]", []).append(found)
+        for heading, group in groups.items():
+            for found in group[: self._limits.names]:
+                where = f" at {found.location}" if found.location else ""
+                yield f"new {heading}{where}: {found.message}{only_in(found.environments)}"
+            if rest := group[self._limits.names :]:
+                yield f"new {heading} in {len(rest):,} more places"
 
 
-def risk_lines(findings: EnvironmentFindings, limits: Limits) -> list[str]:
-    lines = _by_name(findings.risks) if limits.entries else map(_line, findings.risks)
-    return [*lines, *_diagnostic_lines([d for d in findings.diagnostics if _is_risk(d)], limits)]
-
-
-def note_lines(findings: EnvironmentFindings, limits: Limits) -> list[str]:
-    harmless = [diagnostic for diagnostic in findings.diagnostics if not _is_risk(diagnostic)]
-    return [*findings.notes, *_diagnostic_lines(harmless, limits)]
-
-
-def table_lines(findings: EnvironmentFindings, limits: Limits) -> list[str]:
-    lines = [table.message + only_in(table.environments) for table in findings.tables]
-    return folded(lines, limits.lines)
-
-
-def listed(names: Sequence[str], limit: int | None) -> str:
-    rest = 0 if limit is None else len(names) - limit
+def listed(names: Sequence[str], limit: int) -> str:
+    rest = len(names) - limit
     return f"{', '.join(names[:limit])} and {rest:,} more" if rest > 1 else ", ".join(names)
 
 
-def folded(lines: Sequence[str], limit: int | None) -> list[str]:
-    rest = 0 if limit is None else len(lines) - limit
+def folded(lines: Sequence[str], limit: int) -> list[str]:
+    rest = len(lines) - limit
     return [*lines[:limit], f"... and {rest:,} more lines"] if rest > 1 else list(lines)
 
 
@@ -84,49 +128,10 @@ def _likeness(change: Change) -> object:
     return change.action, change.kind, change.environments, edits
 
 
-def _of_change(change: Change, limits: Limits) -> FoldedChange:
-    title = f"{SIGNS[change.action]} {change.title}{only_in(change.environments)}"
-    lines = folded(list(_edit_lines(change.essentials, limits)), limits.essentials)
-    lines += _edit_lines(change.edits, limits)
-    if change.has_more_impact:
-        impact = f"{', '.join(change.impact[: limits.names])} and many more"
-    else:
-        impact = listed(change.impact, limits.names)
-    lines = folded(lines, limits.lines and 3 * limits.lines)
-    return FoldedChange(
-        title, lines, impact, change.picture, listed(change.affected_data, limits.data)
-    )
-
-
-def _edit_lines(edits: Sequence[Edit], limits: Limits) -> Iterator[str]:
-    """A place whose value differs between environments is shown for the first few."""
-    places: dict[str, list[Edit]] = {}
-    for edit in edits:
-        places.setdefault(edit.place, []).append(edit)
-    for variants in places.values():
-        shown = variants[: limits.environments]
-        for edit in shown:
-            yield from folded(edit_lines(edit), limits.lines)
-        if rest := [name for edit in variants[len(shown) :] for name in edit.environments]:
-            yield f"  ... and otherwise in {listed(rest, limits.environments)}"
-
-
-def _of_group(group: list[Change], limits: Limits) -> FoldedChange:
-    first, names = group[0], listed([change.name for change in group], limits.names)
-    title = f"{len(group):,} {first.kind.label}s{only_in(first.environments)}: {names}"
-    lines = _of_change(first, limits).lines
-    example = [f'  each as "{first.name}":', *lines] if lines else []
-    return FoldedChange(f"{SIGNS[first.action]} {title}", example)
-
-
-def _line(risk: Risk) -> str:
-    return risk.message + only_in(risk.environments)
-
-
-def _by_name(risks: list[Risk]) -> Iterator[str]:
+def _merged_by_name(risks: list[str]) -> Iterator[str]:
     """Risks that differ only in a name are said once, with every name."""
     groups: dict[tuple[str, str], list[str]] = {}
-    for line in map(_line, risks):
+    for line in risks:
         match = re.fullmatch(r'([^"]*)"([^"]+)"(.*)', line, re.DOTALL)
         before, name, after = match.groups() if match else (line, "", "")
         groups.setdefault((before, after), []).append(name)
@@ -141,16 +146,3 @@ def _by_name(risks: list[Risk]) -> Iterator[str]:
 
 def _is_risk(diagnostic: Diagnostic) -> bool:
     return diagnostic.is_error or not diagnostic.code.startswith("unused-")
-
-
-def _diagnostic_lines(diagnostics: list[Diagnostic], limits: Limits) -> Iterator[str]:
-    groups: dict[str, list[Diagnostic]] = {}
-    for diagnostic in diagnostics:
-        groups.setdefault(f"{diagnostic.severity}[{diagnostic.code}]", []).append(diagnostic)
-    for heading, group in groups.items():
-        shown = group[: limits.names]
-        for diagnostic in shown:
-            where = f" at {diagnostic.location}" if diagnostic.location else ""
-            yield f"new {heading}{where}: {diagnostic.message}{only_in(diagnostic.environments)}"
-        if len(shown) < len(group):
-            yield f"new {heading} in {len(group) - len(shown):,} more places"

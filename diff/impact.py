@@ -1,4 +1,4 @@
-"""The pipelines and triggers that a change reaches."""
+"""The pipelines and triggers that depend on a changed resource, which `diff` lists as "used by"."""
 
 from collections.abc import Iterable
 
@@ -18,7 +18,7 @@ def direct_users(resource: Resource, edits: Iterable[Edit], blueprint: Blueprint
         return blueprint.graph.dependants(resource)
     paths = (edit.path.lower().split(".") for edit in edits)
     names = {path[1] for path in paths if path[0] == "globalparameters" and path[1:]}
-    return [r for r in blueprint.of_kind(Kind.PIPELINE) if names and names & _globals_read(r)]
+    return [r for r in blueprint.of_kind(Kind.PIPELINE) if names and names & globals_read_by([r])]
 
 
 def all_reached(users: list[Resource], blueprint: Blueprint) -> list[str]:
@@ -44,10 +44,8 @@ def _is_named(resource: Resource) -> bool:
     return resource.kind in (Kind.PIPELINE, Kind.TRIGGER)
 
 
-def _globals_read(pipeline: Resource) -> set[str]:
-    paths = (read.path for place in pipeline.view.expressions for read in reads_in(place.value))
-    return {
-        str(path[1]).lower()
-        for path in paths
-        if path[1:] and str(path[0]).lower() == "globalparameters"
-    }
+def globals_read_by(resources: Iterable[Resource]) -> set[str]:
+    """The names of the global parameters that are read, in lower case."""
+    texts = (place.value for resource in resources for place in resource.view.expressions)
+    paths = ([str(key).lower() for key in read.path] for text in texts for read in reads_in(text))
+    return {path[1] for path in paths if path[1:] and path[0] == "globalparameters"}

@@ -1,16 +1,16 @@
 """Comparing the ARM parameters or Terraform variables of two sources, and the places they fill."""
 
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeAlias
 
 from ..generators.studio_parameters import parameterized
 from ..model.blueprint import Blueprint
 from ..model.kinds import Key
-from ..model.nodes import JsonObject, format_path, path_to
+from ..model.nodes import JsonObject, as_object, format_path, path_to
 from ..model.resource import Resource
-from ..model.settings import JoinedText, Setting, settings_in
-from .results import Edit
+from ..model.settings import Choice, JoinedText, Setting, settings_in
+from .results import Change
 from .showing import ABSENT, edit_of
 
 Wiring: TypeAlias = dict[tuple[str | None, str], object]
@@ -48,21 +48,22 @@ def declarations(side: Parameters, other: Parameters, with_values: bool) -> Json
 
 def rewirings(
     old: Parameters, new: Parameters, changed: set[Key]
-) -> Iterator[tuple[Resource, list[Edit]]]:
+) -> Iterator[tuple[Resource, Change]]:
     """Edits for places that now read other settings, which no value shows if a release gives it.
 
     Of a resource that has `changed` anyway, only places that swap such a setting count.
     """
     for resource, before, after in _wirings(old, new):
-        edits = []
+        change = Change("change", resource.kind, resource.name)
         for place in before | after:
             sides = before.get(place), after.get(place)
             is_swap = all(sides) and _supplied(sides[0]) != _supplied(sides[1])
-            formulas = [ABSENT if side is None else _formula(side) for side in sides]
-            if is_swap or (resource.key not in changed and formulas[0] != formulas[1]):
-                edits.append(edit_of(place[0], f"{place[1]} (its settings)", *formulas))
-        if edits:
-            yield resource, edits
+            was, now = (_formula(side) or ABSENT for side in sides)
+            if was != now and (is_swap or change.key not in changed):
+                edit = edit_of(place[0], f"{place[1]} (its settings)", was, now)
+                change = replace(change, edits=(*change.edits, edit))
+        if change.edits:
+            yield resource, change
 
 
 def swapped_secrets(old: Parameters, new: Parameters) -> dict[Key, list[str]]:
@@ -114,13 +115,18 @@ def _secrets(value: object) -> list[str]:
 
 
 def _formula(value: Any) -> Any:
-    """How a value is made from settings, as JSON: "{server}.database.windows.net"."""
+    """How a value is made from settings, as JSON: "{server}.database.windows.net".
+
+    What holds no setting is left out, since the comparison of each environment sees all of it.
+    """
     if isinstance(value, Setting):
         return f"{{{value.name}}}"
     if isinstance(value, JoinedText):
-        return "".join(str(_formula(part)) for part in value.parts)
-    if is_dataclass(value):
-        return {type(value).__name__: [_formula(getattr(value, f.name)) for f in fields(value)]}
-    if isinstance(value, dict):
-        return {key: _formula(child) for key, child in value.items()}
-    return [_formula(item) for item in value] if isinstance(value, list | tuple) else value
+        return "".join(str(_formula(part) or part) for part in value.parts)
+    if isinstance(value, Choice):
+        value = {name: option for names, option in value.options for name in names}
+    elif is_dataclass(value):
+        members = (getattr(value, field.name) for field in fields(value))
+        return {type(value).__name__: [_formula(member) or member for member in members]}
+    children = dict(enumerate(value)) if isinstance(value, list) else as_object(value)
+    return {str(key): formula for key, child in children.items() if (formula := _formula(child))}

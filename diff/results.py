@@ -1,11 +1,12 @@
-"""What a comparison found. Every format is made from this."""
+"""The result of `diff`: changes, edits and risks. Text, Markdown and JSON are made from it."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from ..model.diagnostics import Diagnostic
-from ..model.kinds import Kind
+from ..model.kinds import Key, Kind, key_of
+from ..model.nodes import JsonObject
 from .operations import Plan
 
 Action: TypeAlias = Literal["add", "remove", "change"]
@@ -51,9 +52,9 @@ class Change:
     picture: str | None = None
 
     @property
-    def title(self) -> str:
-        renamed = f', renamed from "{self.renamed_from}"' if self.renamed_from else ""
-        return f'{self.kind.label} "{self.name}"{renamed}'
+    def key(self) -> Key:
+        """The factory has another name in each environment, so its key has none."""
+        return key_of(self.kind, "" if self.kind is Kind.FACTORY else self.name)
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class FileChange:
 
 
 @dataclass
-class EnvironmentFindings:
+class Comparison:
     environments: tuple[str, ...]
     changes: list[Change] = field(default_factory=list)
     files: list[FileChange] = field(default_factory=list)
@@ -125,6 +126,27 @@ class EnvironmentFindings:
         if not parts:
             return "No resource changes" if self.risks else "No changes"
         return ", ".join(parts).capitalize()
+
+    def to_json(self) -> JsonObject:
+        """To the service, a rename is an addition and a removal, so here it is both."""
+        changes = []
+        for change in self.changes:
+            entry = {key: value for key, value in asdict(change).items() if key != "picture"}
+            changes.append(entry | {"action": "add"} if change.renamed_from else entry)
+            if change.renamed_from:
+                old = {"action": "remove", "name": change.renamed_from, "renamed_to": change.name}
+                changes.append(entry | old | {"renamed_from": None, "edits": ()})
+        return asdict(replace(self, changes=[], diagnostics=[], plans=[])) | {
+            "changes": changes,
+            "diagnostics": [diagnostic.to_json() for diagnostic in self.diagnostics],
+            "plans": [plan.to_json() for plan in self.plans],
+        }
+
+    def to_markdown(self) -> str:
+        """A comment for a pull request. It is empty where nothing changed."""
+        from .markdown import as_markdown
+
+        return as_markdown(self)
 
 
 def only_in(environments: tuple[str, ...]) -> str:

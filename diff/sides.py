@@ -2,29 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from enum import Enum, auto
 from itertools import zip_longest
+from typing import Literal
 
 from ..model.blueprint import DEFAULT_ENVIRONMENT, Blueprint
 from ..model.live import LiveBlueprint
-from ..model.nodes import PythonOrigin
 
 
-class Form(Enum):
+def form_of(blueprint: Blueprint) -> Literal["live", "template", "python", "studio"]:
     """What a source is written as, which decides what it is able to say."""
-
-    PYTHON = auto()
-    STUDIO = auto()
-    TEMPLATE = auto()
-    LIVE = auto()
-
-
-def form_of(blueprint: Blueprint) -> Form:
     if isinstance(blueprint, LiveBlueprint):
-        return Form.LIVE
+        return "live"
     if blueprint.is_template:
-        return Form.TEMPLATE
-    return Form.PYTHON if isinstance(blueprint.factory.origin, PythonOrigin) else Form.STUDIO
+        return "template"
+    return "python" if blueprint.factory.is_python else "studio"
 
 
 def compared_environments(old: Blueprint, new: Blueprint, wanted: str | None) -> tuple[str, ...]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from ..diff.impact import globals_read_by
 from ..diff.operations import Verb
 from ..diff.triggers import is_started
 from ..model.diagnostics import Diagnostic, warning
 from ..model.kinds import Kind
 from ..model.resource import Resource
 from .release import Release
-from .selection import globals_read_by, label_of, matches
+from .selection import label_of, matches
 
 
 def later_faults(release: Release) -> Iterator[Diagnostic]:

@@ -6,11 +6,11 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from ..diff.impact import globals_read_by
 from ..diff.operations import Stage
 from ..diff.planning import undeletable
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import fault, suggest
-from ..model.expressions.reads import reads_in
 from ..model.kinds import Kind
 from ..model.nodes import JsonObject
 from ..model.resource import Resource
@@ -122,13 +122,6 @@ def matches(patterns: Iterable[str], item: Resource) -> bool:
         if fnmatchcase(subject.lower(), pattern) and subject != f"{_FOLDER}//":
             return True
     return False
-
-
-def globals_read_by(resources: Iterable[Resource]) -> set[str]:
-    """The names of the global parameters that are read, in lower case."""
-    texts = (place.value for resource in resources for place in resource.view.expressions)
-    paths = ([str(key).lower() for key in read.path] for text in texts for read in reads_in(text))
-    return {path[1] for path in paths if path[1:] and path[0] == "globalparameters"}
 
 
 def _require_kinds(external: Iterable[str]) -> None:

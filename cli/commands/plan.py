@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 
 from ...api.release import plan
-from ...diff.folding import Limits, listed
+from ...diff.folding import UNLIMITED, Limits, listed
 from ...diff.operations import Verb
 from ...diff.results import Risk
 from ...release.results import ReleasePlan
@@ -68,14 +68,14 @@ def print_plan(planned: ReleasePlan, format: options.ReportFormat, *, full: bool
     found = planned.comparison
     risks = [*(Risk(d.code, f"deploy will refuse: {d.message}") for d in refusals), *found.risks]
     print_comparison(replace(found, risks=risks, notes=planned.remarks), format, full=full)
-    for line in _remarks(planned, None if full else Limits().names):
+    for line in _remarks(planned, (UNLIMITED if full else Limits()).names):
         echo(printable(line), err=not is_text)
 
 
-def _remarks(planned: ReleasePlan, limit: int | None) -> Iterator[str]:
+def _remarks(planned: ReleasePlan, limit: int) -> Iterator[str]:
     # However many they are, each is named before anyone agrees to it.
     deleted = planned.plan.subjects_of(Verb.DELETE)
-    if limit and len(deleted) > limit:
+    if len(deleted) > limit:
         yield from ["", f"Deleted: {', '.join(deleted)}"]
     for title, names in (
         ("Every deploy first runs", planned.scripts),

@@ -1,5 +1,6 @@
 """`adfgen run`: simulate a pipeline, or start it in a live factory."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -69,10 +70,11 @@ def command(
     if live:
         if any((global_, mocks, trigger, event, now, write_mocks, rerun, explain)):
             raise typer.BadParameter("only --env, --to and --param shape a live run")
+        from ...api.run_live import run_live
         from ..live_run import follow_live_run
 
-        arguments = _pairs(param, "--param")
-        follow_live_run(pipeline, source, env, to, arguments, format == "json", factory)
+        start = partial(run_live, source, pipeline, env=env, to=to, factory=factory)
+        follow_live_run(partial(start, arguments=_pairs(param, "--param")), format == "json")
         return
     if mocks and write_mocks:
         raise typer.BadParameter(
@@ -83,16 +85,15 @@ def command(
         if not no_check:
             refuse_errors(blueprint, pipeline, env)
         added = write_mock_file(blueprint, pipeline, write_mocks, env=env) if write_mocks else []
-        file = mocks or write_mocks
         run = simulate(
             blueprint,
             pipeline,
             env=env,
             arguments=_pairs(param, "--param"),
             global_parameters=_pairs(global_, "--global"),
-            mocks=file,
+            mocks=mocks or write_mocks,
             trigger=trigger,
-            event=_nested(_pairs(event, "--event")),
+            event=_event(_pairs(event, "--event")),
             explain=explain or (),
             rerun=rerun,
             now=now,
@@ -103,9 +104,9 @@ def command(
         echo_json(run_as_json(run))
     else:
         if run.earlier:
-            echo("".join(run_tree(run_as_json(run.earlier))))
-            echo(f"Rerun from what failed, as run {run.run_id}")
-        echo("".join(run_tree(run_as_json(run))), nl=False)
+            echo("\n".join(run_tree(run_as_json(run.earlier))))
+            echo(f"\nRerun from what failed, as run {run.run_id}")
+        echo("\n".join(run_tree(run_as_json(run))))
     if not run.succeeded:
         raise typer.Exit(ExitStatus.FAULT)
 
@@ -116,7 +117,7 @@ def _pairs(texts: list[str] | None, option: str) -> dict[str, str]:
     return dict(text.split("=", 1) for text in texts or ())
 
 
-def _nested(pairs: dict[str, str]) -> JsonObject:
+def _event(pairs: dict[str, str]) -> JsonObject:
     data = {key.removeprefix("data."): v for key, v in pairs.items() if key.startswith("data.")}
     rest: JsonObject = {key: value for key, value in pairs.items() if not key.startswith("data.")}
     return rest | {"data": data} if data else rest

@@ -442,3 +442,28 @@ def test_sides_that_are_written_alike_are_not_resolved(monkeypatch):
     monkeypatch.delattr(type(old), "resolve")
     found = adf.compare(old, new)
     assert (found.has_changes, found.environments) == (False, ("dev", "prod"))
+
+
+def test_an_activity_that_a_setting_turns_off_equals_the_import_of_its_template(tmp_path):
+    def version(dev):
+        env = adf.Environments("dev", "prod")
+        is_off = env.value("off", dev=dev, prod=not dev)
+        return factory_of(lambda p: p.wait("Pause", 1, inactive=is_off), environments=env)
+
+    built = adf.build(version(True), out=tmp_path / "build", targets=["arm"]).out
+    adf.to_python(built / "arm", tmp_path / "python")
+    assert not adf.compare(version(True), tmp_path / "python").has_changes
+    assert [line for line in lines(version(False), tmp_path / "python") if "state" in line] == [
+        '+ activity "Pause", state [only dev]: "Inactive"',
+        '- activity "Pause", state [only prod]: "Inactive"',
+    ]
+
+
+def test_a_value_that_becomes_required_is_not_called_a_secret():
+    def version(make):
+        env = adf.Environments("dev", "prod")
+        return adf.Factory("adf-test", adf.AzureSql("ls", make(env), "d"), environments=env)
+
+    old = version(lambda env: env.value("host", dev="a", prod="a"))
+    found = lines(old, version(lambda env: env.required("host", str)))
+    assert found == ['~ server: "a" -> "<host>"', "+ release.parameters.host.required: true"]
