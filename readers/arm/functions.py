@@ -5,10 +5,10 @@ raises a `TypeError` where it cannot.
 """
 
 import json
-import operator
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ...model.nodes import member
@@ -109,15 +109,19 @@ def _format(pattern: str, *values: Any) -> Any:
     )
 
 
-def _case(text: Any, to: Any) -> Any:
-    return CaseChange(text, to) if isinstance(text, DeployTimeValue) else change_case(text, to)
+def _is_deferred_text(value: Any) -> bool:
+    is_other = isinstance(value, Setting) and value.type != "string"
+    return isinstance(value, DeployTimeValue) and not is_other
+
+
+def _case(to: Any, text: Any) -> Any:
+    return CaseChange(text, to) if _is_deferred_text(text) else change_case(text, to)
 
 
 def _replace(text: Any, old: str, new: str) -> Any:
     if not isinstance(old + new, str) or not old:
         raise TypeError
-    is_setting = isinstance(text, DeployTimeValue)
-    return Replacement(text, old, new) if is_setting else text.replace(old, new)
+    return Replacement(text, old, new) if _is_deferred_text(text) else text.replace(old, new)
 
 
 def _json(text: Any) -> Any:
@@ -130,18 +134,20 @@ def _json(text: Any) -> Any:
     return json.loads(text)
 
 
-def _contains(collection: Any, wanted: Any) -> bool:
-    is_object = isinstance(collection, dict)
-    return member(collection, wanted, ...) is not ... if is_object else wanted in collection
+def _call_evaluator(name: str, *arguments: Any) -> Any:
+    """The evaluator is slow to import, and Studio's exports call none of its functions."""
+    from ...model.evaluation.context import IMPLEMENTATIONS
+
+    return IMPLEMENTATIONS[name](*arguments)
 
 
-def _range(start: int, count: int) -> list[int]:
-    if count > _MAX_PARTS:
-        raise ValueError
-    return list(range(start, start + count))
+def _as_in_data_factory(names: str) -> dict[str, Any]:
+    """Functions that both languages have, and that Microsoft runs on one engine."""
+    return {name: partial(_call_evaluator, name) for name in names.split()}
 
 
 WITH_SETTINGS: dict[str, Any] = {
+    **_as_in_data_factory("first last length"),
     "coalesce": _coalesce,
     "concat": _concat,
     "createarray": lambda *items: list(items),
@@ -149,40 +155,24 @@ WITH_SETTINGS: dict[str, Any] = {
         zip(map(str.__str__, items[::2]), items[1::2], strict=True)
     ),
     "empty": lambda value: not len(value or ""),
-    "first": lambda items: items[0],
     "format": _format,
     "json": _json,
-    "last": lambda items: items[-1],
-    "length": len,
     "replace": _replace,
     "shallowmerge": lambda objects: {k: v for members in objects for k, v in members.items()},
     "string": _string,
-    "tolower": lambda text: _case(text, "lower"),
-    "toupper": lambda text: _case(text, "upper"),
+    "tolower": partial(_case, "lower"),
+    "toupper": partial(_case, "upper"),
     "tryget": _try_get,
     "union": _union,
 }
 FUNCTIONS: dict[str, Any] = WITH_SETTINGS | {
-    "add": operator.add,
+    **_as_in_data_factory("add sub range not equals greater greaterorequals less lessorequals"),
+    **_as_in_data_factory("contains startswith endswith join split trim"),
     "and": lambda *values: all(values),
-    "contains": _contains,
-    "endswith": lambda text, end: text.lower().endswith(end.lower()),
-    "equals": operator.eq,
     "false": lambda: False,
-    "greater": operator.gt,
-    "greaterorequals": operator.ge,
     "int": int,
-    "join": lambda items, separator: separator.join(map(_string, items)),
-    "less": operator.lt,
-    "lessorequals": operator.le,
-    "not": operator.not_,
     "null": lambda: None,
     "or": lambda *values: any(values),
-    "range": _range,
-    "split": lambda text, separator: text.split(separator),
-    "startswith": lambda text, start: text.lower().startswith(start.lower()),
-    "sub": operator.sub,
     "take": lambda items, count: items[: max(count, 0)],
-    "trim": str.strip,
     "true": lambda: True,
 }

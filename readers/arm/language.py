@@ -1,4 +1,4 @@
-"""ARM's template language, evaluated as far as it can be without choosing an environment.
+"""Evaluating the expressions of an ARM template, as far as that goes for all environments at once.
 
 A parameter stays a setting where it stands alone or in text. Any other use of it is worked out for
 each environment. What only a deployment knows, such as `reference()`, becomes a setting without a
@@ -6,7 +6,7 @@ value, which a release must supply.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
@@ -28,6 +28,7 @@ from ...model.settings import (
     settings_in,
 )
 from .functions import FUNCTIONS, WITH_SETTINGS, item, result_type
+from .outline import Template
 
 _MAX_TEXT = 2**22
 # ARM allows 800 in one loop, but loops can be nested.
@@ -35,7 +36,7 @@ _MAX_ITERATIONS = 50_000
 _USERS_FUNCTION = re.compile(r"'[^']*'|\w+\.\w+(?=\()")
 _DOT = "_DOT_"
 _LOOP_KEYS = {"name", "count", "input"}
-_WRONG_ARGUMENTS = (TypeError, ValueError, LookupError, AttributeError)
+_WRONG_ARGUMENTS = (TypeError, ValueError, LookupError, AttributeError, OverflowError)
 
 
 class UnsupportedError(Exception):
@@ -100,13 +101,13 @@ class TemplateContext:
     """Where an expression stands: in which template or module, and in which turn of which loops."""
 
     evaluation: TemplateEvaluation
+    template: Template
     parameter: Callable[[str], Any]
-    template: JsonObject
     output: Callable[[Any, str], Any]
-    """A module's output, by the module's symbolic name or name, and its own."""
+    """Gives a module's output, from the module's name or symbolic name and the output's name."""
     module: str = ""
     loops: Mapping[str, int] = field(default_factory=dict)
-    """The index of each by its name in lower case. A resource's own loop is also under ""."""
+    """Each loop's index, by its name in lower case. A resource's own loop is also under ""."""
     _variables: dict[str, Any] = field(default_factory=dict)
 
     def evaluate(self, value: Any, key: str | int | None = None) -> Any:
@@ -133,10 +134,15 @@ class TemplateContext:
             own = dict.fromkeys((str(loop.get("name")).lower(), *names), index)
             yield replace(self, loops={**self.loops, **own})
 
+    def where_deployed(self, entry: JsonObject, environments: Iterable[str]) -> list[str]:
+        """Those of the environments in which a resource's `condition` holds."""
+        condition = self.evaluate(entry.get("condition", True), "condition")
+        return list(filter(self.evaluation.holds(condition, "condition").get, environments))
+
     def supplied(
         self, words: list[str], identity: object, secure: bool, kind: SettingType = "string"
     ) -> Setting:
-        """The name ends in a digest, so that it stays the same when other expressions change."""
+        """A setting for a release to supply. Other expressions have no bearing on its name."""
         text = orjson.dumps([self.module, identity], _identity, orjson.OPT_PASSTHROUGH_DATACLASS)
         name = re.sub(r"\W+", "_", "_".join([*words, blake2b(text, digest_size=3).hexdigest()]))
         setting = Setting(name, kind, self.evaluation.given(name), secure)
@@ -172,21 +178,14 @@ class TemplateContext:
             case Access(target, key):
                 with suppress(UnsupportedError, *_WRONG_ARGUMENTS):
                     return self._output(tree)
-                return self._apply(tree, item, [self._tree(target), self._tree(key)], True)
+                return self._apply(tree, [self._tree(target), self._tree(key)])
             case Call(name, (test, then, otherwise)) if name.lower() == "if":
                 return self._if(test, then, otherwise)
             case Call(name, arguments) if _DOT in name:
                 values = [self._tree(argument) for argument in arguments]
                 return _result(tree, self._own_function, [*name.split(_DOT)[1:], values])
             case Call(name, arguments):
-                own: dict[str, Callable[..., Any]] = {
-                    "parameters": self.parameter,
-                    "variables": self._variable,
-                    "copyindex": self._copy_index,
-                }
-                function = own.get(name.lower()) or FUNCTIONS.get(name.lower())
-                values = [self._tree(argument) for argument in arguments]
-                return self._apply(tree, function, values, name.lower() in WITH_SETTINGS)
+                return self._apply(tree, [self._tree(argument) for argument in arguments])
         raise UnsupportedError("this is no ARM expression")
 
     def _output(self, tree: Access) -> Any:
@@ -204,18 +203,22 @@ class TemplateContext:
                 return NullIfEmpty(setting)
         tested = self._tree(test)
         if any(s.name in self.evaluation.supplied and not s.values for s in settings_in(tested)):
-            return self._apply(
-                Call("if", ()), None, [tested, *map(self._tree, (then, otherwise))], False
-            )
+            return self._apply(Call("if", ()), [tested, self._tree(then), self._tree(otherwise)])
         holds = self.evaluation.holds(tested)
-        results = {
-            answer: self._tree(then if answer else otherwise) for answer in {*holds.values()}
-        }
-        return self.evaluation.choice({name: results[answer] for name, answer in holds.items()})
+        results = {is_so: self._tree(then if is_so else otherwise) for is_so in {*holds.values()}}
+        return self.evaluation.choice({name: results[is_so] for name, is_so in holds.items()})
 
-    def _apply(
-        self, tree: Expression, function: Any, arguments: list[Any], keeps_settings: bool
-    ) -> Any:
+    def _function(self, tree: Call | Access) -> tuple[Any, bool]:
+        """The function behind a node, if adfgen has it, and whether it can keep settings."""
+        if isinstance(tree, Access):
+            return item, True
+        name = tree.name.lower()
+        own = {"parameters": self.parameter, "variables": self._variable, "copyindex": self._index}
+        return own.get(name) or FUNCTIONS.get(name), name in WITH_SETTINGS
+
+    def _apply(self, tree: Call | Access, arguments: list[Any]) -> Any:
+        """One result for all environments, else one for each, else a setting for the release."""
+        function, keeps_settings = self._function(tree)
         if function and keeps_settings:
             with suppress(UnsupportedError):
                 return _result(tree, function, arguments)
@@ -244,7 +247,7 @@ class TemplateContext:
 
     def _variable(self, name: str) -> Any:
         if name.lower() not in self._variables:
-            variables = as_object(self.template.get("variables"))
+            variables = self.template.variables
             loop = member({loop["name"]: loop for loop in _loops_in(variables)}, name)
             value = self._items(loop) if loop else self.evaluate(item(variables, name))
             self._variables[name.lower()] = value
@@ -257,7 +260,7 @@ class TemplateContext:
         parameter = partial(item, dict(zip(names, arguments, strict=True)))
         return replace(self, parameter=parameter).evaluate(definition["output"]["value"])
 
-    def _copy_index(self, loop: str | int = "", offset: int = 0) -> int:
+    def _index(self, loop: str | int = "", offset: int = 0) -> int:
         is_offset = isinstance(loop, int)
         return self.loops[""] + int(loop) if is_offset else self.loops[str(loop).lower()] + offset
 

@@ -1,95 +1,93 @@
-"""The templates that a template deploys: linked files, and the inline ones of Bicep's modules."""
+"""The parameters and modules of an ARM template. A module is a linked or an inline template."""
 
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from ...model.nodes import JsonObject, as_object, as_text, member
+from ...model.nodes import JsonObject, as_object, as_text, member, spelling_in
 from ...model.settings import DeployTimeValue
-from ..envelopes import Outline, in_usual_case, keys
+from ..envelopes import Outline, keys
 from ..folders import parent_of
-from ..json_files import JsonOrigin, read_json
+from ..json_files import read_json
 from .language import TemplateContext, TemplateEvaluation, UnsupportedError
-from .outline import VALUES, declarations_of, entries_in, usual_template
+from .outline import VALUE, Section, Template
 
 DEPLOYMENTS = "microsoft.resources/deployments"
 _DEPLOYMENT: Outline = {
     "templateLink": keys("uri"),
     "template": {},
     "expressionEvaluationOptions": keys("scope"),
-    "parameters": VALUES,
+    "parameters": {"*": VALUE},
 }
 
 
 def context_of(
-    template: JsonObject,
-    origin: JsonOrigin,
+    template: Template,
     evaluation: TemplateEvaluation,
-    parameter: Callable[[str], Any],
-    name: str = "",
+    value_of: Callable[[str, TemplateContext], Any],
+    module_name: str = "",
 ) -> TemplateContext:
-    """`name` tells a module from the others."""
-
-    @cache
-    def module(wanted: object) -> tuple[JsonObject, JsonOrigin, TemplateContext]:
-        for symbol, (entry, place) in entries_in(template, origin).items():
-            if entry["type"].lower() == DEPLOYMENTS and not entry.get("copy"):
-                if wanted == symbol or wanted == context.evaluate(entry["name"]):
-                    return open_module(entry, place, context)
-        raise LookupError(wanted)
-
-    def output(wanted: object, key: str) -> Any:
-        document, _, inner = module(wanted)
-        return inner.evaluate(member(document["outputs"], key)["value"])
-
-    context = TemplateContext(evaluation, parameter, template, output, name)
-    return context
-
-
-def open_module(
-    deployment: JsonObject, origin: JsonOrigin, outer: TemplateContext
-) -> tuple[JsonObject, JsonOrigin, TemplateContext]:
-    """The template of a `Microsoft.Resources/deployments` resource, and its context."""
-    within = origin.within("properties")
-    properties = in_usual_case(as_object(deployment.get("properties")), _DEPLOYMENT, within)
-    is_inline = "template" in properties
-    if is_inline:
-        document, origin = properties["template"], within.within("template")
-    else:
-        document, origin = _linked_file(properties, origin, outer)
-    document = usual_template(document, origin)
-    scope = as_text(as_object(properties.get("expressionEvaluationOptions")).get("scope"))
-    if is_inline and scope.lower() != "inner":
-        return document, origin, outer
-    passed, declared = as_object(properties.get("parameters")), declarations_of(document)
+    """The context of a template's expressions. `value_of` works out a parameter by its name."""
 
     @cache
     def parameter(name: str) -> Any:
-        entry, declaration = outer.evaluate(member(passed, name)), member(declared, name)
+        declared = spelling_in(template.declarations, name)
+        if declared is None:
+            raise UnsupportedError(f'the template has no parameter "{name}"')
+        return value_of(name, context) if declared == name else parameter(declared)
+
+    @cache
+    def module(wanted: object) -> tuple[Template, TemplateContext]:
+        for symbol, entry in template.entries().items():
+            if entry["type"].lower() == DEPLOYMENTS and not entry.get("copy"):
+                if wanted == symbol or wanted == context.evaluate(entry["name"]):
+                    return open_module(entry, context)
+        raise LookupError(wanted)
+
+    def output(wanted: object, key: str) -> Any:
+        document, inner = module(wanted)
+        return inner.evaluate(member(document["outputs"], key)["value"])
+
+    context = TemplateContext(evaluation, template, parameter, output, module_name)
+    return context
+
+
+def open_module(deployment: Section, outer: TemplateContext) -> tuple[Template, TemplateContext]:
+    """The template of a `Microsoft.Resources/deployments` resource, and its context."""
+    within = deployment.origin.within("properties")
+    properties = Section(as_object(deployment.get("properties")), _DEPLOYMENT, within)
+    if "template" in properties:
+        template = Template(properties["template"], within.within("template"))
+        scope = as_text(as_object(properties.get("expressionEvaluationOptions")).get("scope"))
+        if scope.lower() != "inner":
+            return template, outer
+    else:
+        template = _linked_template(properties, outer)
+
+    def passed_value(name: str, inner: TemplateContext) -> Any:
+        entry = outer.evaluate(member(as_object(properties.get("parameters")), name))
         if isinstance(entry, DeployTimeValue):
             # Bicep compiles `a ? b : c` to a choice between whole entries.
             options = outer.evaluation.options_of(entry).items()
-            return outer.evaluation.choice({e: value_of(name, option) for e, option in options})
+            return outer.evaluation.choice({e: _value_in(each, name, inner) for e, each in options})
         if entry is None:
-            return inner.evaluate(declaration.get("defaultValue"))
-        return value_of(name, entry)
+            return inner.evaluate(template.declarations[name].get("defaultValue"))
+        return _value_in(entry, name, inner)
 
-    def value_of(name: str, entry: JsonObject) -> Any:
-        is_in_vault = "reference" in entry
-        return inner.supplied([name], name, secure=True) if is_in_vault else entry["value"]
-
-    name = f"{outer.module}/{deployment['name']}{list(outer.loops.values())}"
-    inner = context_of(document, origin, outer.evaluation, parameter, name)
-    return document, origin, inner
+    module_name = f"{outer.module}/{deployment['name']}{list(outer.loops.values())}"
+    return template, context_of(template, outer.evaluation, passed_value, module_name)
 
 
-def _linked_file(
-    properties: JsonObject, origin: JsonOrigin, context: TemplateContext
-) -> tuple[Any, JsonOrigin]:
+def _value_in(entry: JsonObject, name: str, context: TemplateContext) -> Any:
+    is_in_vault = "reference" in entry
+    return context.supplied([name], name, secure=True) if is_in_vault else entry["value"]
+
+
+def _linked_template(properties: Section, context: TemplateContext) -> Template:
     uri = context.evaluate(as_object(properties.get("templateLink")).get("uri"))
     texts = [part for part in getattr(uri, "parts", [uri]) if isinstance(part, str)]
     name = "".join(texts).partition("?")[0].rpartition("/")[2]
-    file = parent_of(origin.file) / name
+    file = parent_of(properties.origin.file) / name
     if not (name.endswith(".json") and file.name == name and file.is_file()):
         raise UnsupportedError("a linked template must be a file beside this one", ("properties",))
-    return read_json(file)
+    return Template(*read_json(file))

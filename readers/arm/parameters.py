@@ -1,4 +1,4 @@
-"""A template's parameters as settings. Each values file beside it is an environment."""
+"""Turning an ARM template's parameters into settings. Each values file is an environment."""
 
 import re
 from typing import Any
@@ -8,11 +8,11 @@ from ...model.diagnostics import Diagnostic
 from ...model.nodes import JsonObject, as_object, as_text, member
 from ...model.settings import Setting, SettingType, VaultSecret, setting_type, settings_in
 from ...model.text_files import FilePath
-from ..envelopes import in_usual_case
+from ..envelopes import keys
 from ..folders import entries, parent_of
-from ..json_files import JsonOrigin, read_json_object
+from ..json_files import read_json_object
 from .language import TemplateContext
-from .outline import VALUES, require_parameters
+from .outline import VALUE, Section
 
 _TYPES: dict[str, SettingType] = {
     "int": "integer",
@@ -36,12 +36,12 @@ class ValuesFiles:
 
     def __init__(self, template: FilePath) -> None:
         self._files = {name: _read(file) for name, file in _find(template).items()}
-        self._entries = {name: values for name, (values, _) in self._files.items()}
         self.environments = tuple(self._files) or (DEFAULT_ENVIRONMENT,)
         self.errors: list[Diagnostic] = []
 
-    def setting(self, name: str, declaration: JsonObject, context: TemplateContext) -> Any:
+    def setting(self, name: str, context: TemplateContext) -> Any:
         """A setting cannot be null, so an optional parameter without a value is null for good."""
+        declaration = context.template.declarations[name]
         declared = as_text(declaration.get("type")).lower()
         default = None if self.given(name) else context.evaluate(declaration.get("defaultValue"))
         # Such as resourceGroup().location
@@ -49,7 +49,7 @@ class ValuesFiles:
         has_default = "defaultValue" in declaration and not needs_deployment
         found, in_vault, lacking = {}, {}, []
         for environment in self.environments:
-            entry = as_object(member(self._entries.get(environment, {}), name))
+            entry = as_object(member(self._files.get(environment, {}), name))
             if reference := as_object(entry.get("reference")):
                 vault = as_text(as_object(reference.get("keyVault")).get("id"))
                 in_vault[environment] = VaultSecret(vault, as_text(reference.get("secretName")))
@@ -86,15 +86,15 @@ class ValuesFiles:
 
     def given(self, name: str) -> dict[str, Any]:
         """A value by environment, if every values file has one under this name."""
-        found = {e: as_object(member(each, name)).get("value") for e, each in self._entries.items()}
+        found = {e: as_object(member(each, name)).get("value") for e, each in self._files.items()}
         return {} if None in found.values() else found
 
     def _lack(self, name: str, environment: str) -> Diagnostic:
-        origin = self._files[environment][1]
+        origin = self._files[environment].origin
         return Diagnostic(
             "missing-value",
             f'"{origin.file.name}" has no value for the parameter "{name}", which has no default',
-            location=origin.locate(("parameters",)),
+            location=origin.locate(),
             notes=(f'add "{name}": {{"value": ...}}',),
         )
 
@@ -127,8 +127,6 @@ def _find(template: FilePath) -> dict[str, FilePath]:
     return files
 
 
-def _read(file: FilePath) -> tuple[JsonObject, JsonOrigin]:
+def _read(file: FilePath) -> Section:
     document, origin = read_json_object(file)
-    values = in_usual_case(document, {"parameters": VALUES}, origin).get("parameters")
-    require_parameters(values, origin)
-    return values, origin
+    return Section(document, keys("parameters"), origin).parameters(VALUE)

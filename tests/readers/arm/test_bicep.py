@@ -131,6 +131,11 @@ def test_a_modules_condition_holds_for_all_within_it(write):
         ("coalesce(tryGet(variables('sizes'), 'absent'), parameters('env'))", "d", "p"),
         ("string(contains(createArray(parameters('env')), 'p'))", "False", "True"),
         ("join(concat(createArray('a'), split(parameters('env'), ',')), '+')", "a+d", "a+p"),
+        # Microsoft's engine gives these four.
+        ("string(less('a', 'B'))", "True", "True"),
+        ("string(equals(1, true()))", "False", "False"),
+        ("string(contains(createArray(1), true()))", "False", "False"),
+        ("string(length('😀'))", "2", "2"),
         ("own.quoted(parameters('env'))", "own.quoted(d)", "own.quoted(p)"),
     ],
 )
@@ -238,10 +243,14 @@ def test_a_name_that_only_a_deployment_knows_can_be_given_as_the_error_says(writ
         ([pipeline(description="[variables('loop')]")], "made from itself"),
         ([pipeline(description="[format('{0:N2}', 1)]")], "cannot evaluate format"),
         ([pipeline(condition="[parameters('env')]")], "true or false"),
+        ([pipeline(description="[toUpper(parameters('count'))]")], "cannot evaluate toUpper"),
+        ([module([pipeline(description="[parameters('env')]")])], 'no parameter "env"'),
     ],
 )
 def test_what_a_factory_cannot_hold_is_refused_at_its_line(write, resources, reason):
-    (found,) = adf.check(write(resources, ENV, TWO, variables={"loop": "[variables('loop')]"}))
+    parameters = ENV | {"count": {"type": "int", "defaultValue": 3}}
+    source = write(resources, parameters, TWO, variables={"loop": "[variables('loop')]"})
+    (found,) = adf.check(source)
     assert (found.code, reason in found.message) == ("unsupported-template", True)
     assert found.location.line > 1
 
