@@ -4,9 +4,9 @@ They stand as leaves in a resource's properties. Each generator prints them in i
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import astuple, dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from .nodes import Node
 
@@ -14,6 +14,8 @@ from .nodes import Node
 MASK = "**********"
 
 SettingType = Literal["string", "integer", "number", "boolean", "array", "object"]
+# What gives each setting its value in place of the source, as a release does with its variables.
+Supply: TypeAlias = "Callable[[Setting], Any] | None"
 
 
 class DeployTimeValue:
@@ -21,7 +23,7 @@ class DeployTimeValue:
     __slots__ = ()
 
     @abstractmethod
-    def resolve(self, environment: str) -> Any:
+    def resolve(self, environment: str, supply: Supply = None) -> Any:
         """The value in one environment."""
 
     @abstractmethod
@@ -58,7 +60,9 @@ class Setting(DeployTimeValue):
     def secret(self) -> bool:
         return self.secure and not self.values
 
-    def resolve(self, environment: str) -> Any:
+    def resolve(self, environment: str, supply: Supply = None) -> Any:
+        if supply:
+            return supply(self)
         if self.values:
             return self.values[environment]
         return Unknown(MASK if self.secure else f"<{self.name}>")
@@ -73,10 +77,10 @@ class JoinedText(DeployTimeValue):
 
     parts: tuple[str | DeployTimeValue, ...]
 
-    def resolve(self, environment: str) -> str:
+    def resolve(self, environment: str, supply: Supply = None) -> str:
         text = ""
         for part in self.parts:
-            value = part if isinstance(part, str) else part.resolve(environment)
+            value = part if isinstance(part, str) else part.resolve(environment, supply)
             text += str(value).lower() if isinstance(value, bool) else str(value)
         return text
 
@@ -91,8 +95,8 @@ class CaseChange(DeployTimeValue):
     text: DeployTimeValue
     to: Literal["lower", "upper"]
 
-    def resolve(self, environment: str) -> str:
-        return change_case(self.text.resolve(environment), self.to)
+    def resolve(self, environment: str, supply: Supply = None) -> str:
+        return change_case(self.text.resolve(environment, supply), self.to)
 
     def settings(self) -> Iterator[Setting]:
         return self.text.settings()
@@ -104,8 +108,8 @@ class Replacement(DeployTimeValue):
     old: str
     new: str
 
-    def resolve(self, environment: str) -> str:
-        return str(self.text.resolve(environment)).replace(self.old, self.new)
+    def resolve(self, environment: str, supply: Supply = None) -> str:
+        return str(self.text.resolve(environment, supply)).replace(self.old, self.new)
 
     def settings(self) -> Iterator[Setting]:
         return self.text.settings()
@@ -117,8 +121,8 @@ class NullIfEmpty(DeployTimeValue):
 
     setting: Setting
 
-    def resolve(self, environment: str) -> Any:
-        return self.setting.resolve(environment) or None
+    def resolve(self, environment: str, supply: Supply = None) -> Any:
+        return self.setting.resolve(environment, supply) or None
 
     def settings(self) -> Iterator[Setting]:
         yield self.setting
@@ -147,9 +151,9 @@ class Choice(DeployTimeValue):
     def lacks(self, environment: str) -> bool:
         return not any(environment in names for names, _ in self.options)
 
-    def resolve(self, environment: str) -> Any:
+    def resolve(self, environment: str, supply: Supply = None) -> Any:
         chosen = (value for names, value in self.options if environment in names)
-        return resolve(next(chosen, None), environment)
+        return resolve(next(chosen, None), environment, supply)
 
     def settings(self) -> Iterator[Setting]:
         yield self.selector
@@ -208,11 +212,11 @@ def setting_type(value: object) -> SettingType:
     return "object" if isinstance(value, dict) else "string"
 
 
-def resolve(value: Any, environment: str) -> Any:
+def resolve(value: Any, environment: str, supply: Supply = None) -> Any:
     """A JSON tree with each deferred leaf replaced by its value in one environment."""
     if isinstance(value, dict):
         resolved = {
-            key: child if type(child) is str else resolve(child, environment)
+            key: child if type(child) is str else resolve(child, environment, supply)
             for key, child in value.items()
             if type(child) is not Choice or not child.lacks(environment)
         }
@@ -225,8 +229,8 @@ def resolve(value: Any, environment: str) -> Any:
         node.origin = value.origin
         return node
     if isinstance(value, list):
-        return [resolve(child, environment) for child in value]
-    return value.resolve(environment) if isinstance(value, DeployTimeValue) else value
+        return [resolve(child, environment, supply) for child in value]
+    return value.resolve(environment, supply) if isinstance(value, DeployTimeValue) else value
 
 
 def settings_in(value: object) -> Iterator[Setting]:

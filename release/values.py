@@ -1,9 +1,9 @@
-"""The values that a source lacks: each from its variable, or a secret from its Key Vault."""
+"""The secrets and required values of a release, from `ADF_*` variables or from Key Vault."""
 
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
 from urllib.parse import quote
@@ -20,15 +20,7 @@ from ..model.kinds import Key, Kind
 from ..model.nodes import JsonObject, as_object, as_text
 from ..model.resource import Resource
 from ..model.secrets import remember
-from ..model.settings import (
-    MASK,
-    Choice,
-    DeployTimeValue,
-    Setting,
-    VaultSecret,
-    resolve,
-    setting_type,
-)
+from ..model.settings import MASK, Setting, VaultSecret, resolve, setting_type
 from .address import CLOUDS
 from .connection import AzureConnection
 from .hidden_values import is_encrypted_by, may_hide_secrets, texts_by_place
@@ -173,31 +165,18 @@ class ReleaseValues:
             raise AdfgenError(*missing)
 
     def _filled(self, resource: Resource, find: Callable[[Setting], Any]) -> Resource:
+        """The resource with what `find` gives for each setting that takes a variable."""
+
+        def supply(setting: Setting) -> Any:
+            takes_variable = self._takes_variable(setting)
+            return find(setting) if takes_variable else setting.resolve(self._environment)
+
         # A factory's location and tags may be settings too.
         if not resource.view.deferred and resource.kind is not Kind.FACTORY:
             return resource
-        properties, envelope = resolve(
-            self._bound([resource.properties, resource.envelope], find), self._environment
-        )
+        parts = [resource.properties, resource.envelope]
+        properties, envelope = resolve(parts, self._environment, supply)
         return replace(resource, properties=properties, envelope=envelope)
-
-    def _bound(self, value: Any, find: Callable[[Setting], Any]) -> Any:
-        if isinstance(value, Setting):
-            takes_variable = self._takes_variable(value)
-            return (
-                replace(value, values={self._environment: find(value)}) if takes_variable else value
-            )
-        if isinstance(value, Choice):  # another environment's secret is never asked for
-            own = tuple(option for option in value.options if self._environment in option[0])
-            value = replace(value, options=own)
-        if isinstance(value, DeployTimeValue) and is_dataclass(value):
-            members = {each.name: getattr(value, each.name) for each in fields(value)}
-            return replace(value, **self._bound(members, find))
-        if isinstance(value, dict):
-            return {key: self._bound(child, find) for key, child in value.items()}
-        if isinstance(value, tuple):
-            return tuple(self._bound(child, find) for child in value)
-        return [self._bound(child, find) for child in value] if isinstance(value, list) else value
 
     def _takes_variable(self, setting: Setting) -> bool:
         if not setting.values or (text := variable_text(setting)) is None:
