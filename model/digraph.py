@@ -36,6 +36,19 @@ def depths(needs: Mapping[N, Collection[N]]) -> dict[N, int]:
     return found
 
 
+def needs_first(starts: Iterable[N], needs: Mapping[N, Collection[N]]) -> list[N]:
+    """The starts in their order, each right after all that it needs and that has not come yet."""
+    order: dict[N, None] = {}
+    for path in ([start] for start in starts):
+        while path:
+            missing = [node for node in needs[path[-1]] if node not in order and node not in path]
+            if missing:
+                path.append(missing[0])
+            else:
+                order[path.pop()] = None
+    return list(order)
+
+
 def cycles(needs: Mapping[N, Collection[N]]) -> list[list[N]]:
     """A cycle from each group of nodes that reach each other, ending with its first node."""
     seen = set(depths(needs))

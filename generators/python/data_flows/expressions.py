@@ -1,20 +1,26 @@
-"""A flow's expressions as Python. What the DSL cannot say exactly stays code, in `cf.code`."""
+"""The expressions and columns in a data flow's steps as Python.
+
+What the DSL cannot say exactly stays in the script's own language, in `cf.code`.
+"""
 
 import re
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
 from ....dsl.data_flows.columns import node_of
+from ....dsl.data_flows.items import is_picked, is_unnamed_path
+from ....dsl.data_flows.streams import compared_with_itself
 from ....dsl.data_flows.terms import ambiguous_text
 from ....model.data_flows import tree
-from ....model.data_flows.functions import FUNCTIONS
+from ....model.data_flows.following import Streams
+from ....model.data_flows.functions import FUNCTIONS, snake_case
 from ....model.data_flows.operators import is_logical, needs_brackets
 from ....model.data_flows.printer import print_node
-from ....model.data_flows.tree import Call, FlowNode, Group, Pair
+from ....model.data_flows.transformations import PATTERNS
+from ....model.data_flows.tree import Call, FlowNode, Group, Keyword, Pair
 from ....model.diagnostics import AdfgenError
 from ..syntax import tree as py
-from ..syntax.building import call, method, python
+from ..syntax.building import call, keywords, method, python
 from ..syntax.names import is_keyword_argument
 from ..syntax.tree import Code, InexactError
 
@@ -27,8 +33,6 @@ _CACHE_METHODS = ("lookup", "mlookup", "output", "outputs")
 _LONGEST_RUN = 50
 _BOUND = {f"#{name}": name for name in "item index item1 item2 acc result key value".split()}
 _BOUND["$$"] = "this"
-VariableOf = Callable[[str, str | None], Code]
-"""Gives a stream that qualifies a column, or without a column a cache."""
 
 
 def as_code(node: FlowNode) -> Code:
@@ -49,20 +53,123 @@ def is_plain_name(node: FlowNode) -> bool:
     return type(node) is tree.Name and not node.children and not re.search("[{}\r\n]", node.text)
 
 
-class Expressions(ABC):
+class FlowExpressions:
     """Writes a flow's expressions, whose trees must be in normal form, as Python."""
 
-    def __init__(self, parameters: Mapping[str, Code], variable_of: VariableOf) -> None:
-        self._parameters = parameters
-        self._variable_of = variable_of
+    def __init__(self, script: tree.Script) -> None:
+        self.script = script
+        self.parameters: dict[str, Code] = {}
+        self.streams: dict[str, Code] = {}
+        """The variable of each stream that is written already."""
+        self._columns = Streams(script)
 
-    @abstractmethod
-    def assignments(self, nodes: Sequence[FlowNode]) -> list[Code]:
-        """Named columns, as a structure or a step has them."""
+    def stream(self, name: str, column: str | None = None) -> Code:
+        """A stream's variable. With a column, `variable[column]` must mean this very stream."""
+        is_qualifier = column is None or self._columns.qualifier(name, column) == name
+        if not is_qualifier or name not in self.streams:
+            raise InexactError
+        return self.streams[name]
 
     def value(self, node: FlowNode) -> Code:
         with suppress(InexactError):
             return self._structured(node) if node.children else self._leaf(node)
+        return as_code(node)
+
+    def computed(self, node: FlowNode) -> Code:
+        """An expression as Python, for a place that takes no plain value."""
+        return as_column(self.value(node))
+
+    def condition(self, node: FlowNode) -> Code:
+        code = self.value(node)
+        return code if code.type == "boolean" or isinstance(code, py.Parameter) else as_column(code)
+
+    def match(self, node: FlowNode) -> Code:
+        """The condition of a step with two inputs."""
+        return as_code(node) if compared_with_itself(node) else self.condition(node)
+
+    def column(self, node: FlowNode) -> Code:
+        """An expression as Python, for a place where a str is the name of a column."""
+        return python(node.text) if is_plain_name(node) else self.computed(node)
+
+    def assignments(self, nodes: Sequence[FlowNode]) -> list[Code]:
+        # The DSL puts locals last by itself.
+        ordered = sorted(nodes, key=lambda node: not (type(node) is Pair and node.text == ":="))
+        return _with_keywords(ordered, (), self.item, self.value)
+
+    def summaries(self, nodes: Sequence[FlowNode], taken: Collection[str] = ()) -> list[Code]:
+        """Columns that see many rows. `taken` holds the keywords of the method itself."""
+        return _with_keywords(nodes, taken, self.item, self.computed)
+
+    def keys(self, nodes: Sequence[FlowNode], taken: Collection[str] = ()) -> list[Code]:
+        return _with_keywords(nodes, taken, self.key, self.column)
+
+    def mapping(
+        self, nodes: Sequence[FlowNode], taken: Collection[str] | None = None
+    ) -> list[Code]:
+        """The columns of a `mapColumn(...)`. Without `taken`, none is written as a keyword."""
+        fits = [is_picked(node) and not is_unnamed_path(node) for node in nodes]
+        if taken is None or not all(fits):
+            return [self.key(n) if fit else as_code(n) for n, fit in zip(nodes, fits, strict=True)]
+        return self.keys(nodes, taken)
+
+    def key(self, node: FlowNode) -> Code:
+        if type(node) is Pair or (type(node) is Call and node.text in PATTERNS):
+            return self.item(node)
+        return self.column(node) if is_picked(node) else as_code(node)
+
+    def item(self, node: FlowNode) -> Code:
+        match node:
+            case Pair("=" | ":=" as sign, (target, value)) if is_plain_name(target):
+                naming = "alias" if sign == "=" else "as_local"
+                return method(self.computed(value), naming, target.text)
+            case Pair("=", (target, value)) if type(target) not in (tree.Group, Keyword):
+                return method(self.computed(value), "alias", self.computed(target))
+            case Call("each" | "every"):
+                return self._pattern(node)
+        return as_code(node)
+
+    def _pattern(self, node: FlowNode) -> Code:
+        parts = list(node.children)
+        within = self.column(parts.pop(0)) if parts and type(parts[0]) is not Call else None
+        match parts:
+            case [Call("match" | "patternMatch" as word, (test,)), *rules]:
+                is_regex = type(test) is tree.Verbatim
+                if is_regex == (word == "patternMatch") and all(type(r) is Pair for r in rules):
+                    arguments = [self.condition(test), *map(self._rule, rules)]
+                    if node.text == "each":
+                        return call("cf.each", *arguments, within=within)
+                    if within:
+                        return call("cf.every", within, *arguments)
+        return as_code(node)
+
+    def _rule(self, pair: FlowNode) -> Code:
+        target, value = pair.children
+        is_in_place = pair.text == "=" and target == tree.Bound("$$")
+        return self.computed(value) if is_in_place else self.item(pair)
+
+    def order(self, node: FlowNode) -> Code:
+        match node:
+            case Call("asc", (column, Keyword("true"))) if is_plain_name(column):
+                return python(column.text)
+            case Call("asc" | "desc" as word, (column, Keyword("true" | "false" as first))):
+                nulls_first = None if (word == "asc") == (first == "true") else first == "true"
+                return method(self.computed(column), word, nulls_first=nulls_first)
+        return as_code(node)
+
+    def expectation(self, node: FlowNode) -> Code:
+        match node.children:
+            case (test, Keyword("true" | "false" as ignores), tree.Text(name), *rest):
+                where = rest[0] if rest and rest[0] != Keyword("null") else None
+                if len(rest) == (2 if rest[1:] else 1 if where else 0):
+                    write = self.column if node.text == "expectUnique" else self.condition
+                    return call(
+                        f"cf.{snake_case(node.text)}",
+                        write(test),
+                        name,
+                        where=self.condition(where) if where else None,
+                        message=self.value(rest[1]) if rest[1:] else None,
+                        ignore_nulls=ignores == "true" or None,
+                    )
         return as_code(node)
 
     def _leaf(self, node: FlowNode) -> Code:
@@ -73,8 +180,8 @@ class Expressions(ABC):
                 return python(text)
             case tree.Number():
                 return _number(node)
-            case tree.Parameter(name) if name in self._parameters:
-                return self._parameters[name]
+            case tree.Parameter(name) if name in self.parameters:
+                return self.parameters[name]
             case tree.Local(name):
                 return call("cf.local", name)
             case tree.Bound(sign) if sign in _BOUND:
@@ -92,9 +199,9 @@ class Expressions(ABC):
             case tree.Prefix() | tree.Member() | tree.Index() | tree.Conversion():
                 return self._attached(node)
             case tree.Name(name, (stream,)) if is_plain_name(tree.Name(name)):
-                return py.Index("", self._variable_of(stream.text, name), python(name))
+                return py.Index("", self.stream(stream.text, name), python(name))
             case tree.CacheCall(cache, (Call(word, keys),)) if word in _CACHE_METHODS:
-                return method(self._variable_of(cache, None), word, *map(self.value, keys))
+                return method(self.stream(cache), word, *map(self.value, keys))
             case tree.Array(_, items):
                 return collection(items, self.value)
             case tree.Structure(_, members):
@@ -173,6 +280,24 @@ def collection(items: Sequence[FlowNode], write: Callable[[FlowNode], Code]) -> 
     if pairs and len({key.text for key, _ in pairs if type(key) is tree.Text}) != len(items):
         raise InexactError
     return python({key.text: write(value) for key, value in pairs} or [*map(write, items)])
+
+
+def _with_keywords(
+    nodes: Sequence[FlowNode],
+    taken: Collection[str],
+    positional: Callable[[FlowNode], Code],
+    value: Callable[[FlowNode], Code],
+) -> list[Code]:
+    """Keywords stand last in Python, so only the last columns can be keywords."""
+    named: dict[str, Code] = {}
+    for node in reversed(nodes):
+        if not (type(node) is Pair and node.text == "=" and is_plain_name(node.children[0])):
+            break
+        name = node.children[0].text
+        if not is_keyword_argument(name) or name in named or name in taken:
+            break
+        named[name] = value(node.children[1])
+    return [*map(positional, nodes[: len(nodes) - len(named)]), *reversed(keywords(**named))]
 
 
 def _binary(left: Code, operator: str, right: Code) -> Code:

@@ -1,250 +1,250 @@
-"""A step of a flow as a call of the DSL."""
+"""A step of a data flow as a call of a method of the DSL, such as `orders.join(...)`.
 
-from collections.abc import Callable, Collection, Sequence
+The method's own signature says which keywords it takes. An argument that has no place in the call
+is left out, so the flow fails its trial and stays a script.
+"""
+
+import inspect
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import cache
 from typing import get_args
 
-from ....dsl.data_flows.options import mapping_options
-from ....dsl.data_flows.streams import JoinType
+from ....dsl.data_flows import options
+from ....dsl.data_flows.flow import Flow
+from ....dsl.data_flows.streams import Groups, JoinType, Stream
 from ....model.catalogue import shape
 from ....model.data_flows import tree
 from ....model.data_flows.functions import snake_case
+from ....model.data_flows.printer import print_node
 from ....model.data_flows.sql import SQL_OPTIONS, with_escapes
 from ....model.data_flows.stores import flow_store
-from ....model.data_flows.transformations import ROW_POLICIES
+from ....model.data_flows.transformations import ROW_POLICIES, TRANSFORMATIONS
 from ....model.data_flows.tree import Call, FlowNode, FlowStep, Pair, Text
+from ....model.diagnostics import AdfgenError
 from ....model.view import Members
-from ..syntax.building import any_keywords, keywords, method, python
-from ..syntax.tree import Code, InexactError, Parameter
+from ..syntax.building import NONE, any_keywords, keywords, method, python
+from ..syntax.names import is_keyword_argument
+from ..syntax.tree import Code, FString, InexactError, Parameter
 from ..values.json_values import Values
-from .expressions import as_code
-from .items import StepArguments, declared_columns, option_keyword, options_to_give
+from .expressions import FlowExpressions, as_code, as_column, collection, is_simple
 
 FLOW = Parameter("f", annotation="adf.Flow")
-# These take columns as keywords, so their options go to `with_options`.
-_WITHOUT_OPTIONS = frozenset(
-    "filter derive select aggregate pivot window foldDown split alterRow".split()
-)
-_OWN_KEYWORDS = frozenset(
-    """columns mapping mappings description on how into request outputs against order_by
-    schema_service rejected_service""".split()
-)
-_NAMED_AT_ONCE = frozenset(("source", "input", "sink", "cache", "output"))
 _METHODS = {"keyGenerate": "surrogate_key", "foldDown": "flatten", "assert": "assert_rows"}
-_Arguments = Sequence[object]
+_CLAUSES = "input output mapColumn groupBy ungroupBy pivotBy over unroll unrollMultiple asc desc"
+_BY_KEYWORD = (inspect.Parameter.KEYWORD_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
 
 class StepWriter:
-    """Writes a step's call. Each method turns the operands that it knows into arguments."""
+    """Writes one step. `entry` is what the flow's JSON says of it."""
 
-    def __init__(
-        self,
-        step: FlowStep,
-        inputs: list[Code],
-        entry: Members,
-        items: StepArguments,
-        values: Values,
-    ) -> None:
-        self._step = step
-        self._receiver, *self._others = inputs or [FLOW]
-        self._entry = entry
-        self._items = items
-        self._values = values
-        self._left = step.operands
+    def __init__(self, step: FlowStep, entry: Members, code: FlowExpressions, values: Values):
+        if step.word not in TRANSFORMATIONS:
+            raise InexactError
+        self._step, self._entry, self._code, self._values = step, entry, code, values
         is_cache = step.word == "sink" and step.option("store") == Text("cache")
         self._word = "cache" if is_cache else step.word
-        self._implied = mapping_options(self._word, step.clause("mapColumn"))
-        self._store_type = ""
+        self._receiver, *self._others = [code.stream(s.text) for s in step.inputs] or [FLOW]
+        self._store = "dataset" if "dataset" in entry else "linkedService"
+        kind = step.option("joinType")
+        self._how = next((how for how in get_args(JoinType) if Text(how) == kind), "inner")
+        clauses = self._calls(*_CLAUSES.split())
+        self._operands = [node for node in step.operands if node not in clauses]
+        """The conditions and columns that stand outside any clause."""
 
-    def write(self, inputs_before: int, text_parameters: Collection[str]) -> Code:
+    def write(self, inputs_before: int) -> Code:
         """`inputs_before` counts the flowlet's inputs that are written already."""
-        step, word = self._step, self._word
-        if word == "input":
-            self._implied["order"] = tree.Number(str(inputs_before))
-        if word not in _FORMS:
-            raise InexactError
-        arguments = list(_FORMS[word](self))
-        if self._left:
-            raise InexactError
-        options, raw = self._options(text_parameters)
-        described = keywords(description=self._values.inert(self._entry.value("description")))
-        arguments += described if word in _NAMED_AT_ONCE else []
-        arguments += [] if word in _WITHOUT_OPTIONS else options
-        code = method(self._receiver, _METHODS.get(word) or snake_case(word), *arguments)
-        if options and word in _WITHOUT_OPTIONS:
-            code = method(code, "with_options", *options)
+        name = _METHODS.get(self._word) or snake_case(self._word)
+        code, signature = self._receiver, _signature_of(name)
+        taken = [p.name for p in signature.values() if p.kind in _BY_KEYWORD]
+        if (keys := self._code.keys(self._within("groupBy"))) or name == "pivot":
+            code = method(code, "group_by", *keys)
+        arguments = [*self._positional(taken), *self._keywords(taken)]
+        given, raw = self._options(inputs_before, taken if "options" in signature else ())
+        if given and "options" not in signature:
+            code = method(method(code, name, *arguments), "with_options", **given)
+        else:
+            code = method(code, name, *arguments, **given)
         code = method(code, "with_raw_options", raw) if raw else code
-        if partitioning := step.clause("partitionBy"):
-            how, columns = partitioning.children[:2], partitioning.children[2:]
-            given = (*map(self._items.value, how), *map(self._items.column, columns))
-            code = method(code, "partition_by", *given)
-        return code if word in _NAMED_AT_ONCE else method(code, "named", step.name, *described)
+        if parts := self._within("partitionBy"):
+            how, columns = map(self._code.value, parts[:2]), map(self._code.column, parts[2:])
+            code = method(code, "partition_by", *how, *columns)
+        if "name" in signature:
+            return code
+        return method(code, "named", self._step.name, *self._keywords(["description"]))
 
-    def _options(self, texts: Collection[str]) -> tuple[list[Code], dict[str, Code]]:
-        wanted = {n.text: n.children[0] for n in self._step.arguments if type(n) is tree.Option}
-        given = options_to_give(self._word, wanted, self._implied, self._store_type)
-        options, raw, escapes = {}, {}, flow_store(self._store_type).escapes
-        for key, node in given.items():
-            keyword, code = option_keyword(self._word, key), self._items.option(key, node)
-            if node and key in SQL_OPTIONS and with_escapes(node, texts, escapes) != node:
-                code = as_code(node)
-            if keyword and keyword not in _OWN_KEYWORDS:
-                options[keyword] = code
-            else:
-                raw[key] = code
-        return keywords(**options), raw
+    def _positional(self, taken: Collection[str]) -> Iterable[object]:
+        """The method's leading arguments. A column cannot be one of the keywords in `taken`."""
+        code, operands, within = self._code, self._operands, self._within
+        forms: dict[str, Callable[[], Iterable[object]]] = {
+            "aggregate window pivot": lambda: [
+                *map(code.column, within("pivotBy")[:1]),
+                *code.summaries(operands, taken),
+            ],
+            "alterRow": self._row_policies,
+            "assert": lambda: map(code.expectation, operands),
+            "call": lambda: [self._reference(self._store), *code.mapping(within("mapColumn"))],
+            "cast": lambda: [self._declared_columns()],
+            "compose": lambda: [self._reference("flowlet"), *self._others],
+            "derive": lambda: code.assignments(operands),
+            "exists join lookup union": lambda: [*self._others, *map(code.match, operands)],
+            "filter": lambda: map(code.condition, operands),
+            "foldDown": lambda: [self._unrolled()[0], *code.mapping(within("mapColumn"), taken)],
+            "keyGenerate rank sort": lambda: [*(n.text for n in within("output")), *self._order()],
+            "parse stringify": lambda: map(code.item, operands),
+            "select": lambda: code.mapping(within("mapColumn"), taken),
+            "source sink input output": lambda: filter(
+                None, [self._step.name, self._reference(self._store)]
+            ),
+            "split": self._branches,
+            "unpivot": lambda: map(code.key, within("ungroupBy")),
+        }
+        return next((form() for words, form in forms.items() if self._step.word in words.split()))
 
-    def _take(self, *words: str) -> list[FlowNode]:
-        taken: list[FlowNode] = [n for n in self._left if type(n) is Call and n.text in words]
-        self._left = [node for node in self._left if not any(node is other for other in taken)]
-        return taken
+    def _keywords(self, taken: Collection[str]) -> list[Code]:
+        """What the step holds for each of these keywords. None leaves a keyword out."""
+        code, outputs, within = self._code, list(self._step.outputs), self._within
+        forms: dict[str, Callable[[], object]] = {
+            "columns": self._declared_columns,
+            "into": self._declared_columns,
+            "schema_service": lambda: self._reference("schemaLinkedService"),
+            "rejected_service": lambda: self._reference("rejectedDataLinkedService"),
+            "mapping": lambda: next(iter(self._mappings()), None),
+            "mappings": lambda: self._mappings() or None,
+            "outputs": lambda: outputs,
+            "over": lambda: [*map(code.key, within("over"))] or None,
+            "order_by": lambda: self._order() or None,
+            "values": lambda: next(map(code.value, within("pivotBy")[1:]), None),
+            "root": lambda: next(iter(self._unrolled()[1:]), None),
+            "how": lambda: None if self._how == "inner" else self._how,
+            "otherwise": lambda: next(iter(outputs[len(self._operands) :]), None),
+            "against": lambda: self._others or None,
+            "request": lambda: self._request() or None,
+            "description": lambda: self._values.inert(self._entry.value("description")),
+        }
+        return keywords(**{keyword: form() for keyword, form in forms.items() if keyword in taken})
 
-    def _within(self, word: str) -> Sequence[FlowNode]:
-        return [child for clause in self._take(word) for child in clause.children]
+    def _calls(self, *words: str) -> list[FlowNode]:
+        return [node for node in self._step.arguments if type(node) is Call and node.text in words]
 
-    def _rest(self) -> list[FlowNode]:
-        rest, self._left = self._left, []
-        return rest
-
-    def _first(self) -> FlowNode:
-        if not self._left:
-            raise InexactError
-        return self._left.pop(0)
-
-    def _columns(self, word: str) -> Code | None:
-        return next(map(declared_columns, self._take(word)), None)
-
-    def _mappings(self) -> list[list[Code]]:
-        return [self._items.mapping(clause.children) for clause in self._take("mapColumn")]
-
-    def _orders(self) -> list[Code]:
-        return [self._items.order(node) for node in self._take("asc", "desc")]
-
-    def _added_column(self) -> list[str]:
-        match self._within("output"):
-            case [tree.TypedName(name)]:
-                return [name]
-        raise InexactError
+    def _within(self, *words: str) -> list[FlowNode]:
+        return [child for clause in self._calls(*words) for child in clause.children]
 
     def _reference(self, key: str) -> Code | None:
         kind = {"dataset": "Dataset", "flowlet": "DataFlow"}.get(key, "LinkedService")
         node = self._entry.value(key)
         return self._values.node(node, shape(f"{kind}Reference")) if node else None
 
-    def _store(self) -> Code | None:
-        key = "dataset" if "dataset" in self._entry else "linkedService"
-        if (target := self._values.target(self._entry.value(key))) and self._word != "call":
-            self._store_type = target.resource.type
-        return self._reference(key)
+    def _declared_columns(self) -> object:
+        """A dict of types by name, or pairs where a name stands twice."""
+        nodes = (node for node in self._within("input", "output") if type(node) is tree.TypedName)
+        pairs = [(node.text, node.children[0].text) for node in nodes]
+        columns = dict(pairs) if len(dict(pairs)) == len(pairs) else pairs
+        return columns if self._calls("input", "output") else None
 
-    def _source_or_sink(self) -> _Arguments:
-        is_source = self._word in ("source", "input")
-        options = keywords(
-            columns=self._columns("output" if is_source else "input"),
-            schema_service=self._reference("schemaLinkedService"),
-            rejected_service=self._reference("rejectedDataLinkedService"),
-            mapping=None if is_source else next(iter(self._mappings()), None),
-        )
-        return [self._step.name, *filter(None, [self._store()]), *options]
+    def _mappings(self) -> list[list[Code]]:
+        return [self._code.mapping(clause.children) for clause in self._calls("mapColumn")]
 
-    def _aggregate(self) -> _Arguments:
-        if keys := self._items.keys(self._within("groupBy")):
-            self._receiver = method(self._receiver, "group_by", *keys)
-        return self._items.summaries(self._rest())
+    def _order(self) -> list[Code]:
+        return [*map(self._code.order, self._calls("asc", "desc"))]
 
-    def _pivot(self) -> _Arguments:
-        keys = self._items.keys(self._within("groupBy"))
-        self._receiver = method(self._receiver, "group_by", *keys)
-        if not (by := self._within("pivotBy")):
-            raise InexactError
-        values = keywords(values=self._items.value(by[1]) if by[1:] else None)
-        summaries = self._items.summaries(self._rest(), ["values"])
-        return [self._items.column(by[0]), *summaries, *values]
+    def _unrolled(self) -> list[Code]:
+        """The array to flatten, or a list of several, and then any root."""
+        several = python([*map(self._code.column, self._within("unrollMultiple"))])
+        return [*map(self._code.column, self._within("unroll"))] or [several]
 
-    def _unpivot(self) -> _Arguments:
-        kept = map(self._items.key, self._within("ungroupBy"))
-        return [*kept, *keywords(into=self._columns("output"))]
-
-    def _window(self) -> _Arguments:
-        over = [*map(self._items.key, self._within("over"))]
-        options = keywords(over=over or None, order_by=self._orders() or None)
-        return [*self._items.summaries(self._rest(), ["over", "order_by", "rows"]), *options]
-
-    def _flatten(self) -> _Arguments:
-        array, *root = [*map(self._items.column, self._within("unroll"))] or [
-            python([*map(self._items.column, self._within("unrollMultiple"))])
-        ]
-        columns = self._items.mapping(self._within("mapColumn"), ["root"])
-        return [array, *columns, *keywords(root=next(iter(root), None))]
-
-    def _exists(self) -> _Arguments:
-        return [*self._others, self._items.match(self._first())]
-
-    def _join(self) -> _Arguments:
-        kind = self._step.option("joinType")
-        how = kind.text if type(kind) is Text and kind.text in get_args(JoinType) else "inner"
-        self._implied["joinType"] = Text(how)
-        return [*self._exists(), *keywords(how=None if how == "inner" else how)]
-
-    def _lookup(self) -> _Arguments:
-        if order := self._orders():
-            self._implied["pickup"] = Text("first")
-        return [*self._exists(), *keywords(order_by=order or None)]
-
-    def _split(self) -> _Arguments:
-        conditions, outputs = [*map(self._items.condition, self._rest())], self._step.outputs
-        named = dict(zip(outputs, conditions, strict=False))
-        rest = keywords(otherwise=next(iter(outputs[len(conditions) :]), None))
-        return [*any_keywords(named), *rest]
-
-    def _alter_row(self) -> _Arguments:
-        policies = [node for node in self._take(*ROW_POLICIES) if len(node.children) == 1]
+    def _row_policies(self) -> list[Code]:
+        """As keywords, unless a policy stands twice or no row can reach it."""
+        policies = [node for node in self._calls(*ROW_POLICIES) if len(node.children) == 1]
         has_unreached = any(policy.children == (Call("true"),) for policy in policies[:-1])
-        if has_unreached or len({policy.text for policy in policies}) < len(policies):
-            return [*map(as_code, policies)]
-        tests = {snake_case(p.text): self._items.condition(p.children[0]) for p in policies}
-        return keywords(**tests)
+        tests = {snake_case(p.text): self._code.condition(p.children[0]) for p in policies}
+        is_plain = len(tests) == len(policies) and not has_unreached
+        return keywords(**tests) if is_plain else [*map(as_code, policies)]
 
-    def _assert(self) -> _Arguments:
-        against = keywords(against=self._others or None)
-        return [*map(self._items.expectation, self._rest()), *against]
+    def _branches(self) -> list[Code]:
+        conditions = map(self._code.condition, self._operands)
+        return any_keywords(dict(zip(self._step.outputs, conditions, strict=False)))
 
-    def _call(self) -> _Arguments:
-        arguments = [self._store(), *self._items.mapping(self._within("mapColumn"))]
-        columns = self._columns("output")
-        pairs = [node.children for node in self._rest() if type(node) is Pair]
-        request = {part.text: self._items.value(value) for part, value in pairs}
-        return [*arguments, *keywords(columns=columns, request=request or None)]
+    def _request(self) -> dict[str, Code]:
+        pairs = (node.children for node in self._operands if type(node) is Pair)
+        return {part.text: self._code.value(value) for part, value in pairs}
 
-    def _compose(self) -> _Arguments:
-        if not (flowlet := self._reference("flowlet")):
-            raise InexactError
-        self._implied["composition"] = Text(self._entry.within("flowlet").text("referenceName"))
-        options = keywords(mappings=self._mappings() or None, outputs=list(self._step.outputs))
-        return [flowlet, *self._others, *options]
+    def _options(
+        self, inputs_before: int, taken: Collection[str]
+    ) -> tuple[dict[str, Code], dict[str, Code]]:
+        """The options by keyword, and by their keys in the script those that have no keyword."""
+        target = self._values.target(self._entry.value(self._store))
+        store_type = target.resource.type if target else ""
+        implied: dict[str, dict[str, FlowNode]] = {
+            "input": {"order": tree.Number(str(inputs_before))},
+            "join": {"joinType": Text(self._how)},
+            "lookup": {"pickup": Text("first")} if self._calls("asc", "desc") else {},
+            "compose": {"composition": Text(self._entry.within("flowlet").text("referenceName"))},
+        }
+        own = options.mapping_options(self._word, self._step.clause("mapColumn"))
+        own |= implied.get(self._word, {})
+        named, raw = {}, {}
+        texts, escapes = self._code.script.text_parameters, flow_store(store_type).escapes
+        for key, node in _fewest_options(self._word, self._step.options, own, store_type).items():
+            code = self._option(key, node) if node else NONE
+            # The DSL would escape a parameter within SQL, and the source does not.
+            if node and key in SQL_OPTIONS and with_escapes(node, texts, escapes) != node:
+                code = as_code(node)
+            if (keyword := _option_keyword(self._word, key)) and keyword not in taken:
+                named[keyword] = code
+            else:
+                raw[key] = code
+        return named, raw
+
+    def _option(self, key: str, node: FlowNode) -> Code:
+        """Some options spell a number their own way, such as `1L`, or `0022` for a umask."""
+        if number := re.fullmatch("(-?[0-9]{1,18})L?", print_node(node)):
+            plain = number[1] if key == "umask" else int(number[1])
+            return python(plain) if options.option_value(key, plain) == node else as_code(node)
+        return as_code(node) if node == tree.Keyword("null") else self._option_value(node)
+
+    def _option_value(self, node: FlowNode) -> Code:
+        """The DSL brackets a column, and leaves a plain value as it is."""
+        if type(node) is tree.Keyword:
+            return python({"true": True, "false": False}.get(node.text))
+        with suppress(InexactError):
+            if type(node) is tree.Array:
+                return collection(node.children, self._option_value)
+        if type(node) is not tree.Group or len(node.children) != 1:
+            return code if is_simple(code := self._code.value(node)) else as_code(node)
+        if (code := self._code.value(node.children[0])) == as_code(node.children[0]):
+            return as_code(node)
+        return code if isinstance(code, Parameter | FString) else as_column(code)
 
 
-_FORMS: dict[str, Callable[[StepWriter], _Arguments]] = {
-    **dict.fromkeys(_NAMED_AT_ONCE, StepWriter._source_or_sink),
-    **dict.fromkeys(("parse", "stringify"), lambda w: [*map(w._items.item, w._rest())]),
-    "aggregate": StepWriter._aggregate,
-    "alterRow": StepWriter._alter_row,
-    "assert": StepWriter._assert,
-    "call": StepWriter._call,
-    "cast": lambda writer: [*filter(None, [writer._columns("output")])],
-    "compose": StepWriter._compose,
-    "derive": lambda writer: writer._items.assignments(writer._rest()),
-    "exists": StepWriter._exists,
-    "filter": lambda writer: [writer._items.condition(writer._first())],
-    "foldDown": StepWriter._flatten,
-    "join": StepWriter._join,
-    "keyGenerate": StepWriter._added_column,
-    "lookup": StepWriter._lookup,
-    "pivot": StepWriter._pivot,
-    "rank": lambda writer: [*writer._added_column(), *writer._orders()],
-    "select": lambda writer: writer._items.mapping(writer._within("mapColumn"), ()),
-    "sort": StepWriter._orders,
-    "split": StepWriter._split,
-    "union": lambda writer: writer._others,
-    "unpivot": StepWriter._unpivot,
-    "window": StepWriter._window,
-}
+def _fewest_options(
+    word: str, wanted: Mapping[str, FlowNode], implied: Mapping[str, FlowNode], store_type: str
+) -> dict[str, FlowNode | None]:
+    """The options to write, given the defaults and what the method's arguments imply."""
+
+    def outcome(given: Mapping[str, FlowNode | None]) -> dict[str, FlowNode]:
+        nodes = options.option_nodes(word, {**implied, **given}, store_type)
+        return {option.text: option.children[0] for option in nodes}
+
+    given: dict[str, FlowNode | None] = {**wanted}
+    given |= dict.fromkeys(key for key in outcome(given) if key not in wanted)
+    usual = options.defaults(word, wanted, store_type).keys() | implied.keys()
+    for key in [key for key in wanted if key in usual][::-1]:
+        fewer = {other: node for other, node in given.items() if other != key}
+        given = fewer if outcome(fewer) == wanted else given
+    return given
+
+
+def _option_keyword(word: str, key: str) -> str | None:
+    for candidate in (snake_case(key), key):
+        with suppress(AdfgenError):
+            if is_keyword_argument(candidate) and options.option_key(word, candidate) == key:
+                return candidate
+    return None
+
+
+@cache
+def _signature_of(name: str) -> Mapping[str, inspect.Parameter]:
+    owner = next(owner for owner in (Stream, Groups, Flow) if hasattr(owner, name))
+    return inspect.signature(getattr(owner, name)).parameters

@@ -1,6 +1,5 @@
 """Writing a pipeline as a decorated function of the DSL."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from enum import IntEnum
@@ -15,8 +14,17 @@ from ....model.nodes import JsonObject, JsonPath, as_list, as_object, as_text
 from ....model.settings import Setting
 from ....model.view import Activity, Edge, Members, View
 from ..helpers.calls import HelperCall, value_at, with_value
-from ..syntax.building import PIPELINE, assign, call, declare, method, python, with_block
-from ..syntax.tree import Attribute, Binding, Call, Code, InexactError, Local, Operation, Symbol
+from ..syntax.building import (
+    PIPELINE,
+    assign,
+    call,
+    declare,
+    method,
+    python,
+    with_block,
+    without_unused_names,
+)
+from ..syntax.tree import Attribute, Code, InexactError, Local, Operation, Symbol
 from ..values import signatures
 from ..values.json_values import Values, keywords_by_place
 from .activities import take_arguments
@@ -61,7 +69,7 @@ class PipelineWriter:
         rest = {k: v for k, v in normal.data.items() if not isinstance(v, said.get(k, ()))}
         options = {"name": python(self._scope.owner)}
         options |= self._values.keywords(rest, shape("Pipeline"), raw)
-        parameters, body = [declare(PIPELINE), *parameters], _without_unused_names(body)
+        parameters, body = [declare(PIPELINE), *parameters], without_unused_names(body)
         return signatures.DecoratedFunction("pipeline", parameters, body, options)
 
     def _variables(self, normal: View, raw: JsonObject) -> Iterator[Code]:
@@ -207,17 +215,6 @@ def _is_ordinary(edge: Edge) -> bool:
     conditions = entry.values("dependencyConditions")
     is_whole = len(entry.data) == 2 and entry.text("activity") and conditions
     return bool(is_whole) and all(condition in _CONDITIONS for condition in conditions)
-
-
-def _without_unused_names(statements: list[Code]) -> list[Code]:
-    counts = Counter(variable.text for statement in statements for variable in statement.variables)
-
-    def change(code: Code) -> Code | None:
-        if isinstance(code, Binding):
-            return code.children[1] if counts[code.children[0].text] == 1 else code
-        return code if isinstance(code, Call) else None
-
-    return [statement.rewrite(change) for statement in statements]
 
 
 def _settings_with_expressions(activity: Activity) -> set[JsonPath]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 
-from ....model.digraph import inverted, reachable
+from ....model.digraph import inverted, needs_first, reachable
 from ....model.file_names import file_stem
 from ..syntax.height import height
 from ..syntax.names import IMPORTS, Names, identifier
@@ -29,7 +29,9 @@ class Layout:
         self.modules: dict[str, list[TopStatement]] = defaultdict(list)
         self._imports: dict[str, set[str]] = defaultdict(set)
         self._homes: dict[str, str] = {}
-        order = self._along_calls()
+        roots = sorted((name for name in self._needs if not self._users[name]), key=_naturally)
+        # So a pipeline lies near those that it runs.
+        order = needs_first(roots, self._needs)
         wanted = dict(self._wanted_homes(order))
         for name in order:
             self._place(name, wanted[name])
@@ -46,18 +48,6 @@ class Layout:
         homes = {name: self._homes[name] for code in codes for name in _globals(code)}
         lines += (f"from {home} import {name}" for name, home in homes.items() if home != module)
         return "\n".join([*lines, "", *(code.source for code in codes), ""])
-
-    def _along_calls(self) -> list[str]:
-        """Each statement soon after what it needs, so that a pipeline lies near those it runs."""
-        order: dict[str, None] = {}
-        for root in sorted((n for n in self._statements if not self._users[n]), key=_naturally):
-            stack = [root]
-            while stack:
-                if needed := next((n for n in self._needs[stack[-1]] if n not in order), None):
-                    stack.append(needed)
-                else:
-                    order[stack.pop()] = None
-        return list(order)
 
     def _wanted_homes(self, order: list[str]) -> Iterator[tuple[str, str]]:
         """What a single module shares stands in it. A home that is too long becomes a package."""

@@ -1,5 +1,6 @@
 """Short ways to make a tree. A plain value stands for its literal, so text is never code."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 
@@ -88,6 +89,21 @@ def with_block(head: Code, body: Iterable[Code], target: Code | None = None) -> 
     return tree.CompoundStatement(
         "with {}:", Binding("{1} as {0}", target, head) if target else head, *body
     )
+
+
+def without_unused_names(statements: list[Code]) -> list[Code]:
+    """The statements without each `name =` and `as name` that nothing reads."""
+    counts = Counter(variable.text for statement in statements for variable in statement.variables)
+
+    def change(code: Code) -> Code | None:
+        if not isinstance(code, Binding):
+            return code if isinstance(code, tree.Call) else None
+        target, value = code.children
+        unused: dict[Code, Code] = {v: Code("_") for v in target.variables if counts[v.text] == 1}
+        is_read = len(unused) < len(target.variables)
+        return code.with_children([target.rewrite(unused.get), value]) if is_read else value
+
+    return [statement.rewrite(change) for statement in statements]
 
 
 PIPELINE = tree.Parameter("p", annotation="adf.Pipeline")
