@@ -12,7 +12,6 @@ from ..model.diagnostics import AdfgenError, Diagnostic
 from ..model.secrets import current_mask, hiding_secrets
 from ..readers.baselines import read_baseline
 from ..readers.configuration import codes_to_ignore, read_configuration, unknown_in_resources
-from ..readers.cost_files import read_cost_configuration
 from .clock import instant
 from .collector import collector_paused
 from .load import Source, load
@@ -66,20 +65,21 @@ def configure(
 ) -> Configuration:
     """The project's configuration, with further codes to silence."""
     found = read_configuration(blueprint.folder)
-    return replace(
-        found,
-        ignore=found.ignore | codes_to_ignore([ignore] if isinstance(ignore, str) else ignore),
-        baseline=read_baseline(blueprint) if baseline else None,
-    )
+    codes = found.ignore | codes_to_ignore([ignore] if isinstance(ignore, str) else list(ignore))
+    return replace(found, ignore=codes, baseline=read_baseline(blueprint) if baseline else None)
 
 
 def all_diagnostics(blueprint: Blueprint, configuration: Configuration) -> list[Diagnostic]:
-    of_setup = (
+    """What the rules find, and what is wrong with the project around the factory."""
+    of_setup = [
         *configuration.warnings,
         *unknown_in_resources(blueprint),
         *untraceable_credentials(blueprint.resources),
-        *_over_budget(blueprint, configuration.now),
-    )
+    ]
+    if configuration.cost.budget is not None:
+        from .estimate import over_budget
+
+        of_setup += over_budget(blueprint, configuration.now)
     kept = [found for found in of_setup if not configuration.silences(found, blueprint)]
     return run_checks(blueprint, configuration) + kept
 
@@ -107,11 +107,3 @@ def with_duplicates(diagnostics: list[Diagnostic], blueprint: Blueprint) -> list
 
 def masked(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     return [current_mask().diagnostic(found) for found in diagnostics]
-
-
-def _over_budget(blueprint: Blueprint, now: datetime | None) -> Iterable[Diagnostic]:
-    if read_cost_configuration(blueprint.folder).budget is None:
-        return ()
-    from .estimate import over_budget
-
-    return over_budget(blueprint, now)

@@ -11,7 +11,7 @@ from ..model.blueprint import Blueprint
 from ..model.diagnostics import Diagnostic, Location, suggest
 from ..model.nodes import JsonObject
 from ..model.secrets import hiding_secrets
-from ..readers.cost_files import USAGE_FILE, read_cost_configuration, read_usage
+from ..readers.configuration import USAGE_FILE, read_configuration, read_usage
 from .clock import instant
 from .collector import collector_paused
 from .load import Source, load
@@ -49,7 +49,7 @@ class Pricing:
 
     def __init__(self, blueprint: Blueprint, usage: str | os.PathLike[str] | None = None) -> None:
         self.blueprint, self.file = blueprint, usage_file(blueprint, usage)
-        self.configuration = read_cost_configuration(blueprint.folder)
+        self.configuration = read_configuration(blueprint.folder).cost
         self.prices = Prices(self.configuration.prices)
         self.usage: JsonObject = {}
         if usage or self.file.is_file():

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from ..model.blueprint import Blueprint
-from ..model.diagnostics import Diagnostic, Severity
+from ..model.diagnostics import Diagnostic, Location, Severity
 from ..model.kinds import Kind
 from ..model.nodes import JsonObject
 from .baseline import Baseline
@@ -48,6 +48,15 @@ class ReleaseConfiguration(NamedTuple):
     """The environments in which a release overwrites hand edits without being told to."""
 
 
+class CostConfiguration(NamedTuple):
+    location: Location | None = None
+    budget: float | dict[str, float] | None = None
+    """Dollars a month, for each environment or by its name."""
+    risky_rise: float = 50
+    """A preview calls it a risk when a month becomes dearer by more than this."""
+    prices: Mapping[str, Mapping[str, float]] = {}
+
+
 @dataclass(frozen=True)
 class Configuration:
     ignore: frozenset[str] = frozenset()
@@ -58,6 +67,7 @@ class Configuration:
     unused: bool = False
     """Whether what is unused is reported without being asked for."""
     release: ReleaseConfiguration = field(default_factory=ReleaseConfiguration)
+    cost: CostConfiguration = field(default_factory=CostConfiguration)
     baseline: Baseline | None = None
     warnings: Sequence[Diagnostic] = ()
     """What is doubtful in the configuration itself."""

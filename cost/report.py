@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..model.blueprint import DEFAULT_ENVIRONMENT
-from ..readers.cost_files import USAGE_FILE
+from ..readers.configuration import USAGE_FILE
 from .results import Assumption, Estimate, MeterCost, PipelineCost, amount, money
 
 MOST_ROWS = 10

@@ -1,4 +1,4 @@
-"""The file that holds a baseline. It lies beside the source, and belongs in git."""
+"""Reading and writing the file of a baseline, which lies beside the source and belongs in git."""
 
 from collections.abc import Iterable
 from pathlib import Path

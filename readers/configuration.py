@@ -1,17 +1,26 @@
-"""A project's `adfgen.toml`, or the `[tool.adfgen]` of its `pyproject.toml`."""
+"""Reading a project's TOML: `adfgen.toml` or `[tool.adfgen]`, and the usage file of `cost`."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..checks.configuration import Configuration, ReleaseConfiguration, ServiceLimits, TeamPolicy
+from ..checks.configuration import (
+    Configuration,
+    CostConfiguration,
+    ReleaseConfiguration,
+    ServiceLimits,
+    TeamPolicy,
+)
 from ..model.blueprint import Blueprint
 from ..model.codes import all_codes, codes_matching
-from ..model.diagnostics import AdfgenError, Diagnostic, Location, Severity, fault, suggest
+from ..model.diagnostics import AdfgenError, Diagnostic, Location, Severity, fault, suggest, warning
 from ..model.kinds import Kind
 from ..model.text_files import read_text
 from .documents import closed, require
+from .json_files import read_json_object
+
+USAGE_FILE = "adfgen-usage.toml"
 
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
@@ -23,6 +32,11 @@ _RELEASE = {
     "project": {"type": "string", "minLength": 1, "maxLength": 100},
     "overwrite": _TEXTS,
 }
+_DOLLARS = {"type": "number", "minimum": 0}
+_RUNTIME = closed(dict.fromkeys(("thousand_runs", "copy", "pipeline", "external"), _DOLLARS))
+_DATA_FLOW = closed(dict.fromkeys(("General", "MemoryOptimized", "ComputeOptimized"), _DOLLARS))
+_PRICES = dict.fromkeys(("azure", "managed", "self-hosted"), _RUNTIME) | {"data-flow": _DATA_FLOW}
+_BUDGET = _DOLLARS | {"type": ["number", "object"], "additionalProperties": _DOLLARS}
 _POLICY = {
     **dict.fromkeys(("schema", "type", "activity"), _TEXT),
     "kind": {"enum": [kind.value for kind in Kind]},
@@ -34,15 +48,30 @@ _TABLE = {
     "ignore-in": {"type": "object", "additionalProperties": _TEXTS},
     "unused": {"type": "boolean"},
     "release": closed(_RELEASE),
-    "cost": {"type": "object"},
+    "cost": closed({"risky_rise": _DOLLARS, "budget": _BUDGET, "prices": closed(_PRICES)}),
     "limits": closed(dict.fromkeys(ServiceLimits._fields, _COUNT)),
     "policies": {"type": "array", "items": closed(_POLICY, required=["schema"], anyOf=_SUBJECTS)},
 }
 
 
 def read_configuration(folder: Path | None) -> Configuration:
-    found = find_configuration(folder)
-    return _configuration(*found) if found else Configuration()
+    if not (found := find_configuration(folder)):
+        return Configuration()
+    table, file = found
+    _require(table, closed(_TABLE), file)
+    ignore, ignore_in = table.get("ignore", []), table.get("ignore-in", {})
+    unknown = _unknown([*ignore, *(code for codes in ignore_in.values() for code in codes)])
+    location = Location.of(file)
+    return Configuration(
+        ignore=frozenset(_expanded(ignore)),
+        ignore_in={pattern: _expanded(codes) for pattern, codes in ignore_in.items()},
+        unused=table.get("unused", False),
+        release=ReleaseConfiguration(**table.get("release", {})),
+        cost=CostConfiguration(location, **table.get("cost", {})),
+        warnings=[warning(d.code, d.message, location, *d.notes) for d in unknown],
+        limits=ServiceLimits(**table.get("limits", {})),
+        policies=[_policy(entry, file.parent) for entry in table.get("policies", ())],
+    )
 
 
 def find_configuration(
@@ -51,48 +80,48 @@ def find_configuration(
     """The nearest table and its file, in this folder or above it, up to `top` or git's root."""
     for parent in (folder, *folder.parents) if folder else ():
         if (file := parent / "adfgen.toml").is_file():
-            return read_toml(file), file
+            return _read_toml(file), file
         if (file := parent / "pyproject.toml").is_file() and "tool.adfgen" in read_text(file):
-            return read_toml(file).get("tool", {}).get("adfgen", {}), file
+            return _read_toml(file).get("tool", {}).get("adfgen", {}), file
         if parent == top or (parent / ".git").exists():
             break
     return None
 
 
-def codes_to_ignore(patterns: Iterable[str]) -> frozenset[str]:
+def read_usage(file: Path, schema: dict[str, Any]) -> dict[str, Any]:
+    table = _read_toml(file)
+    _require(table, schema, file)
+    return table
+
+
+def codes_to_ignore(patterns: Collection[str]) -> frozenset[str]:
     """The codes that a caller names, each by itself or as in "unused-*"."""
-    patterns = list(patterns)
-    if unknown := list(_unknown(patterns, Severity.ERROR, None)):
+    if unknown := _unknown(patterns):
         raise AdfgenError(*unknown)
     return frozenset(_expanded(patterns))
 
 
 def unknown_in_resources(blueprint: Blueprint) -> Iterator[Diagnostic]:
+    """A warning for each code that a resource ignores and no diagnostic has."""
     for resource in blueprint.resources:
-        for code in sorted(code for code in resource.ignore if code not in all_codes()):
-            message, notes = _no_such_code(code)
-            yield resource.warning("unknown-code", message, None, *notes)
+        for found in map(_no_such_code, sorted(c for c in resource.ignore if c not in all_codes())):
+            yield resource.warning(found.code, found.message, None, *found.notes)
 
 
 def _expanded(patterns: Iterable[str]) -> list[str]:
     return [code for pattern in patterns for code in codes_matching(pattern)]
 
 
-def _unknown(
-    patterns: Iterable[str], severity: Severity, location: Location | None
-) -> Iterator[Diagnostic]:
-    for pattern in dict.fromkeys(patterns):
-        if not codes_matching(pattern):
-            message, notes = _no_such_code(pattern)
-            yield Diagnostic("unknown-code", message, severity, location, notes=notes)
+def _unknown(patterns: Iterable[str]) -> list[Diagnostic]:
+    return [_no_such_code(each) for each in dict.fromkeys(patterns) if not codes_matching(each)]
 
 
-def _no_such_code(code: str) -> tuple[str, tuple[str, ...]]:
+def _no_such_code(code: str) -> Diagnostic:
     notes = ("name each code by itself",) if "," in code else suggest(code, all_codes())
-    return f'no diagnostic has the code "{code}"', notes
+    return Diagnostic("unknown-code", f'no diagnostic has the code "{code}"', notes=notes)
 
 
-def read_toml(file: Path) -> dict[str, Any]:
+def _read_toml(file: Path) -> dict[str, Any]:
     import tomllib
 
     try:
@@ -103,7 +132,7 @@ def read_toml(file: Path) -> dict[str, Any]:
         raise fault("invalid-configuration", f"this is not valid TOML: {error}", location) from None
 
 
-def require_table(table: dict[str, Any], schema: dict[str, Any], file: Path) -> None:
+def _require(table: dict[str, Any], schema: dict[str, Any], file: Path) -> None:
     require(table, schema, "invalid-configuration", lambda _: Location.of(file))
 
 
@@ -113,25 +142,8 @@ def _number(text: str) -> float:
     return float(text)
 
 
-def _configuration(table: dict[str, Any], file: Path) -> Configuration:
-    require_table(table, closed(_TABLE), file)
-    ignore, ignore_in = table.get("ignore", []), table.get("ignore-in", {})
-    named = [*ignore, *(code for codes in ignore_in.values() for code in codes)]
-    return Configuration(
-        ignore=frozenset(_expanded(ignore)),
-        ignore_in={pattern: _expanded(codes) for pattern, codes in ignore_in.items()},
-        unused=table.get("unused", False),
-        release=ReleaseConfiguration(**table.get("release", {})),
-        warnings=list(_unknown(named, Severity.WARNING, Location.of(file))),
-        limits=ServiceLimits(**table.get("limits", {})),
-        policies=[_policy(entry, file.parent) for entry in table.get("policies", ())],
-    )
-
-
 def _policy(entry: dict[str, str], folder: Path) -> TeamPolicy:
     from jsonschema.validators import Draft202012Validator, validator_for
-
-    from .json_files import read_json_object
 
     schema, origin = read_json_object(folder / entry["schema"])
     dialect = {"$schema": str(schema.get("$schema"))}

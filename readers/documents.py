@@ -1,4 +1,4 @@
-"""Judging a document that a user hands in by its JSON Schema."""
+"""Validating a user's file, such as the configuration or mocks, against a JSON Schema."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -27,9 +27,6 @@ def require(
     path, rule = tuple(error.absolute_path), str(error.validator)
     place = format_path(path) or "the top level"
     if rule in ("required", "additionalProperties"):
-        message = f"in {place}: {error.message}"
-    else:
-        message = (
-            f"{place} {_PHRASES.get(rule, f'breaks the rule {rule}:')} {error.validator_value}"
-        )
-    raise fault(code, message, locate(path))
+        raise fault(code, f"in {place}: {error.message}", locate(path))
+    phrase = _PHRASES.get(rule, f"breaks the rule {rule}:")
+    raise fault(code, f"{place} {phrase} {error.validator_value}", locate(path))

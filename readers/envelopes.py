@@ -1,4 +1,4 @@
-"""What stands around a resource's properties. Azure reads these keys in any letter case.
+"""Putting the keys around a resource's `properties` in their usual case, since Azure takes any.
 
 An outline names an object's keys, each with the outline of its value, or of its items. "*" stands
 for the user's own names. What lies within `properties` is left to the view.
@@ -20,7 +20,7 @@ def keys(names: str) -> dict[str, Outline]:
 
 GLOBAL_PARAMETERS: Outline = {"*": keys("type value")}
 FACTORY_PROPERTIES: Outline = {"globalParameters": GLOBAL_PARAMETERS}
-RESOURCE: Outline = keys("name type properties location tags id etag") | {
+RESOURCE = keys("name type properties location tags id etag") | {
     "identity": keys("type principalId tenantId userAssignedIdentities")
 }
 

@@ -1,11 +1,11 @@
-"""A Studio folder as a root of a factory in Python."""
+"""`adf.include`: adding the resources and global parameters of Studio folders to Python's."""
 
 from dataclasses import replace
-from pathlib import Path
 
+from ..dsl.factory import Factory
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import Diagnostic, Location, fault
-from ..model.nodes import as_object, member
+from ..model.nodes import PythonOrigin, as_object, member
 from ..model.settings import Setting, setting_type, settings_in
 from .studio import is_studio_folder, read_studio_folder
 from .workspace import is_workspace
@@ -13,13 +13,20 @@ from .workspace import is_workspace
 _LEFT_OUT = "global-parameters-left-out"
 
 
-def read_included(folder: Path, factory: str | None, location: Location | None) -> Blueprint:
-    if not folder.is_dir() or not (is_studio_folder(folder) or is_workspace(folder)):
-        raise fault("no-factory", f"{Location.of(folder)} is not a Studio git folder", location)
-    return read_studio_folder(folder, factory)
+def with_included_folders(factory: Factory) -> Blueprint:
+    folders = []
+    for include in factory.includes:
+        folder, location = include.folder, PythonOrigin(include.call_site).locate()
+        if not folder.is_dir() or not (is_studio_folder(folder) or is_workspace(folder)):
+            raise fault("no-factory", f"{Location.of(folder)} is not a Studio git folder", location)
+        folders.append((read_studio_folder(folder, include.factory), location))
+    blueprint = factory.to_blueprint(r for included, _ in folders for r in included.resources)
+    for included, location in folders:
+        _add(included, blueprint, location)
+    return blueprint
 
 
-def add_included(included: Blueprint, blueprint: Blueprint, location: Location | None) -> None:
+def _add(included: Blueprint, blueprint: Blueprint, location: Location | None) -> None:
     blueprint.resources += included.resources
     blueprint.diagnostics += included.diagnostics
     blueprint.carried |= included.carried

@@ -5,13 +5,13 @@ import math
 import re
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import orjson
 
-from ..model.diagnostics import AdfgenError, Location, fault
+from ..model.diagnostics import AdfgenError, Diagnostic, Location, fault
 from ..model.json_text import has_digits
 from ..model.nodes import JsonObject, JsonPath, containers_in
 from ..model.text_files import FilePath, location_of, read_text
@@ -29,8 +29,7 @@ _ESCAPED_COLON = b"\\u003"  # then "a" or "A"; it would make up for a lost one
 _DEEP_INDENT = b"\n" + b"  " * MAX_NESTING
 
 
-@dataclass(frozen=True, slots=True)
-class JsonOrigin:
+class JsonOrigin(NamedTuple):
     """A place in a JSON file. Paths start at `root`."""
 
     file: FilePath
@@ -67,6 +66,17 @@ def read_json_object(file: FilePath) -> tuple[JsonObject, JsonOrigin]:
     if not isinstance(value, dict):
         raise fault("invalid-json", "this file must hold a JSON object", origin.locate())
     return value, origin
+
+
+def read_each(files: Iterable[FilePath]) -> tuple[list[Document], list[Diagnostic]]:
+    """The documents of the files that can be read, and the errors of the others."""
+    documents, errors = [], list[Diagnostic]()
+    for file in files:
+        try:
+            documents.append(read_json(file))
+        except AdfgenError as error:
+            errors += error.diagnostics
+    return documents, errors
 
 
 def _parse(text: str, file: FilePath) -> Any:

@@ -1,16 +1,16 @@
-"""Every source that is not Python: folders, single files and zips, as people have them in hand."""
+"""Telling which kind of JSON source a folder, a file or a zip is, and reading it as that."""
 
 from itertools import filterfalse
 from pathlib import Path
 
 from ..model.blueprint import Blueprint
-from ..model.diagnostics import AdfgenError, Diagnostic, fault
+from ..model.diagnostics import AdfgenError, fault
 from ..model.kinds import Kind, key_of
 from ..model.resource import Resource
 from ..model.text_files import FilePath, location_of
 from . import json_formats
 from .folders import BASELINE_FILE, ENTRY_FILE, by_name, entries, is_json, json_files_in, parent_of
-from .json_files import Document, JsonOrigin, read_json
+from .json_files import Document, JsonOrigin, read_each, read_json
 from .publishing import Publishing
 from .resource_files import ResourceFiles
 from .studio import assemble, is_studio_folder, read_studio_folder
@@ -72,12 +72,7 @@ def _read_folder(folder: FilePath, factory: str | None, wrappers: int = 0) -> Bl
         if blueprint.resources or blueprint.declares_globals or blueprint.carried:
             return blueprint
         raise _no_factory(folder, *(f"{d.location}: {d.message}" for d in blueprint.diagnostics))
-    documents, broken = [], list[Diagnostic]()
-    for file in filterfalse(_is_adfgens, json_files_in(folder)):
-        try:
-            documents.append(read_json(file))
-        except AdfgenError as error:
-            broken += error.diagnostics
+    documents, broken = read_each(filterfalse(_belongs_to_adfgen, json_files_in(folder)))
     if found := _read_files(documents, folder, factory):
         if broken and not found.is_template:
             raise AdfgenError(*broken)
@@ -89,12 +84,12 @@ def _read_folder(folder: FilePath, factory: str | None, wrappers: int = 0) -> Bl
 
 def _wrapped_by(folder: FilePath) -> "FilePath | None":
     """A zip, packed or not, often has one folder around its contents."""
-    held = [entry for entry in entries(folder) if not _is_adfgens(entry)]
+    held = [entry for entry in entries(folder) if not _belongs_to_adfgen(entry)]
     is_wrapper = len(held) == 1 and held[0].is_dir() and not (held[0] / ENTRY_FILE).is_file()
     return held[0] if is_wrapper else None
 
 
-def _is_adfgens(entry: FilePath) -> bool:
+def _belongs_to_adfgen(entry: FilePath) -> bool:
     """Whether the entry is adfgen's configuration, a baseline or an output folder."""
     if entry.is_dir():
         return (entry / ".adfgen-manifest.json").is_file() or _built_template(entry) is not None
@@ -147,7 +142,7 @@ def _referred_to(blueprint: Blueprint) -> list[Resource]:
 
 def _hints(top: FilePath) -> list[str]:
     """The sources up to two levels down. Which one is meant is the user's to say."""
-    folders = [entry for entry in entries(top) if entry.is_dir() and not _is_adfgens(entry)]
+    folders = [entry for entry in entries(top) if entry.is_dir() and not _belongs_to_adfgen(entry)]
     below = [*folders, *(e for folder in folders for e in entries(folder) if e.is_dir())]
     found = [f for f in below if (f / ENTRY_FILE).is_file() or holds_json_factory(f)]
     return [f"there is one in {location_of(folder)}" for folder in found]

@@ -1,4 +1,4 @@
-"""A factory written in the DSL: one file, or a folder whose modules import each other."""
+"""Reading a factory that is written in Python, by running its file under the guards."""
 
 from pathlib import Path
 from types import ModuleType
@@ -8,7 +8,6 @@ from ..dsl.factory import Factory
 from ..dsl.guards.runs import run_guarded
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import Location, fault, suggest
-from ..model.nodes import PythonOrigin
 from .project_modules import Project, turn
 from .unreached import unreached, unreached_externals
 
@@ -38,23 +37,12 @@ def read_python(entry: Path, variable: str | None = None) -> Blueprint:
 
 
 def read_factory(factory: Factory) -> Blueprint:
-    if not factory.includes:
-        return _with_folder(factory.to_blueprint(), factory)
+    if factory.includes:
+        from .includes import with_included_folders
 
-    from .includes import add_included, read_included
-
-    folders = [
-        (read_included(include.folder, include.factory, location), location)
-        for include in factory.includes
-        for location in [PythonOrigin(include.call_site).locate()]
-    ]
-    blueprint = factory.to_blueprint(r for folder, _ in folders for r in folder.resources)
-    for folder, location in folders:
-        add_included(folder, _with_folder(blueprint, factory), location)
-    return blueprint
-
-
-def _with_folder(blueprint: Blueprint, factory: Factory) -> Blueprint:
+        blueprint = with_included_folders(factory)
+    else:
+        blueprint = factory.to_blueprint()
     blueprint.folder = Path(factory.call_site[0].co_filename).resolve().parent
     return blueprint
 

@@ -1,4 +1,4 @@
-"""The resources in JSON files: one in a file, as Studio keeps them, or a list from the REST API."""
+"""Finding the resources in JSON files: one to a file, as in Studio, or a list from the API."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A Studio git folder: one JSON file for each resource, in a folder for each kind."""
+"""Reading a Studio git folder: one JSON file for each resource, in a folder for each kind."""
 
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import AdfgenError, Diagnostic
@@ -13,7 +13,7 @@ from .json_formats import kind_of
 from .publishing import Publishing
 from .resource_files import ResourceFiles
 from .studio_layout import ResourceFile, files_outside, resource_files
-from .workspace import read_carried
+from .workspace import read_artifacts
 
 
 def is_studio_folder(folder: FilePath) -> bool:
@@ -31,13 +31,14 @@ def read_studio_folder(folder: FilePath, factory: str | None = None) -> Blueprin
     found.raise_faults()
     _note_unread(folder, found)
     blueprint = assemble(found, folder, factory, Publishing(at_top))
-    blueprint.carried = read_carried(at_top)
+    blueprint.carried = read_artifacts(at_top)
     return blueprint
 
 
 def assemble(
     found: ResourceFiles, folder: FilePath, factory: str | None, publishing: Publishing
 ) -> Blueprint:
+    """The blueprint of the resources that were found in JSON files."""
     candidates = [resource for resource in found.resources if resource.kind is Kind.FACTORY]
     children = [resource for resource in found.resources if resource.kind is not Kind.FACTORY]
     name, own, doubts = pick_factory(candidates, factory, folder, publishing.includes_factory)
@@ -54,11 +55,11 @@ def assemble(
     )
     is_unsaid = publishing.includes_globals is None and not blueprint.deploys_globals
     if blueprint.global_parameters and is_unsaid:
-        blueprint.diagnostics.append(_left_out(own))
+        blueprint.diagnostics.append(_globals_left_out(own))
     return blueprint
 
 
-def _left_out(factory: Resource) -> Diagnostic:
+def _globals_left_out(factory: Resource) -> Diagnostic:
     return factory.warning(
         "global-parameters-left-out",
         "as with Studio's export, a release leaves the factory's global parameters as they are",

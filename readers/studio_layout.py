@@ -1,15 +1,15 @@
-"""Which files of a Studio folder hold resources."""
+"""Listing the files of a Studio git folder that may hold resources, with each one's kind."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..model.diagnostics import AdfgenError, fault
+from ..model.diagnostics import fault
 from ..model.kinds import Kind
 from ..model.nodes import as_object
 from ..model.text_files import FilePath, location_of
 from .folders import entries, is_json, json_files_in
-from .json_files import read_json
+from .json_files import read_each
 from .json_formats import kind_of
 
 FOLDER_KINDS = {kind.lower(): kind for kind in Kind}
@@ -40,23 +40,16 @@ def files_outside(folder: FilePath) -> Iterator[FilePath]:
 
 
 def _folders_of_kinds(folder: FilePath) -> Iterator[tuple[FilePath, Kind, bool]]:
-    """Each with whether it is read: a lookalike is, where Studio's own folder is absent."""
+    """Each folder with its kind and whether it is read. "pipelines" is, if "pipeline" is absent."""
     named = [(entry, entry.name.lower()) for entry in entries(folder)]
     own = [(e, FOLDER_KINDS[name]) for e, name in named if name in FOLDER_KINDS and e.is_dir()]
     yield from ((entry, kind, True) for entry, kind in own)
     for entry, name in named:
         kind = _LOOKALIKES.get(re.sub("[-_ ]", "", name))
         if kind and name not in FOLDER_KINDS and entry.is_dir():
-            if kind in map(_kind_in, json_files_in(entry)[:_FILES_TO_SAMPLE]):
+            sample, _ = read_each(json_files_in(entry)[:_FILES_TO_SAMPLE])
+            if any(kind_of(as_object(document)) is kind for document, _ in sample):
                 yield entry, kind, all(kind is not other for _, other in own)
-
-
-def _kind_in(file: FilePath) -> Kind | None:
-    """The kind of resource that a file holds, or None if it holds anything else."""
-    try:
-        return kind_of(as_object(read_json(file)[0]))
-    except AdfgenError:
-        return None
 
 
 def _files_below(folder: FilePath, kind: Kind, depth: int) -> Iterator[ResourceFile]:
