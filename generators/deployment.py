@@ -1,6 +1,6 @@
 """What ARM and Terraform both deploy: resources, global parameters, and the settings they read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -122,22 +122,15 @@ def _may_read_unknown_globals(blueprint: Blueprint) -> bool:
     return is_shared or any("globalparameters" in text.lower() for text in texts)
 
 
-def resource_type(kind: Kind, parent_type: str = FACTORY_TYPE) -> str:
-    """Azure's name for a kind: "Microsoft.DataFactory/factories/pipelines"."""
-    is_nested = kind is Kind.MANAGED_PRIVATE_ENDPOINT
-    parent = f"{Kind.MANAGED_VIRTUAL_NETWORK.collection}/" if is_nested else ""
-    return f"{parent_type}/{parent}{kind.collection}"
+def id_segments(resource: Resource) -> tuple[str, ...]:
+    """What follows the factory's id in a resource's id: collections and names, in turn."""
+    own = (resource.kind.collection, resource.name)
+    is_nested = resource.kind is Kind.MANAGED_PRIVATE_ENDPOINT
+    return (Kind.MANAGED_VIRTUAL_NETWORK.collection, SINGLETON_NAME, *own) if is_nested else own
 
 
-def parent_path(kind: Kind) -> str:
-    """What stands between the factory's id and a kind's collection."""
-    is_nested = kind is Kind.MANAGED_PRIVATE_ENDPOINT
-    return f"/{Kind.MANAGED_VIRTUAL_NETWORK.collection}/{SINGLETON_NAME}" if is_nested else ""
-
-
-def child_path(resource: Resource) -> str:
-    """What follows the factory's id in a resource's."""
-    return f"{parent_path(resource.kind)}/{resource.kind.collection}/{resource.name}"
+def as_path(segments: Sequence[str]) -> str:
+    return "/".join(["", *segments])
 
 
 def _definition(setting: Setting) -> object:

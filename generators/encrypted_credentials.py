@@ -1,4 +1,4 @@
-"""Putting a secret back where an `encryptedCredential` hides it.
+"""Replacing a linked service's `encryptedCredential` with places for the secrets that it hides.
 
 Only the factory that made such a credential can read it, so every other needs the secret itself.
 Where nothing tells which secret that is, a release supplies its own factory's credential instead.
@@ -28,11 +28,11 @@ def lacks_secret(resource: Resource) -> bool:
 
 
 def with_secret_restored(resource: Resource) -> JsonObject:
-    """The `typeProperties` without the credential, and with a mask where each secret belongs."""
+    """The properties without the credential, and with a mask where each secret belongs."""
     written, restored = resource.type_properties, _restored(resource)
     if group := as_object(member(written, DRIVER_GROUP)):
         restored = {DRIVER_GROUP: _in_place_of_credential(group, restored)}
-    return _in_place_of_credential(written, restored)
+    return resource.properties | {"typeProperties": _in_place_of_credential(written, restored)}
 
 
 def untraceable_credentials(resources: Iterable[Resource]) -> Iterator[Diagnostic]:
@@ -87,11 +87,8 @@ def _restored(resource: Resource) -> JsonObject:
 
 def _lacks_function_key(resource: Resource) -> bool:
     """Studio's export asks for this key even where the file shows no trace of one."""
-    if resource.parameter_rules is None:
-        return False
-    return resource.view.type == "AzureFunction" and not resource.view.type_properties.value(
-        "functionKey"
-    )
+    is_exported = resource.parameter_rules is not None and resource.type == "AzureFunction"
+    return is_exported and not resource.view.type_properties.value("functionKey")
 
 
 def _masked() -> JsonObject:

@@ -4,7 +4,6 @@ The service ignores that case, but parameter names, Terraform's providers and sc
 """
 
 from dataclasses import replace
-from operator import is_
 from typing import Any
 
 from ..model.resource import Resource
@@ -22,12 +21,12 @@ def usually_spelt(resource: Resource) -> Resource:
 
 
 def _in_case_of(canonical: object, wire: Any, tags: tuple[str, ...]) -> Any:
-    """The very same object where nothing changes."""
+    """`wire` with the keys and tags of `canonical`, or `wire` itself where nothing changes."""
     if canonical is wire:
         return wire
     if isinstance(canonical, list) and isinstance(wire, list) and len(canonical) == len(wire):
         items = [_in_case_of(*pair, tags) for pair in zip(canonical, wire, strict=True)]
-        return wire if all(map(is_, items, wire)) else items
+        return wire if items == wire else items
     if not isinstance(canonical, dict) or not isinstance(wire, dict):
         return wire
     spellings = {key.lower(): key for key in canonical if key not in wire}
@@ -36,8 +35,7 @@ def _in_case_of(canonical: object, wire: Any, tags: tuple[str, ...]) -> Any:
         key = written if written in canonical else spellings.pop(written.lower(), written)
         usual = canonical.get(key)
         if key in tags and isinstance(value, str) and str(usual).lower() == value.lower():
-            members[key] = value if usual == value else usual
+            members[key] = usual
         else:
             members[key] = _in_case_of(usual, value, () if key in _DECLARATIONS else tags)
-    is_same = members.keys() == wire.keys() and all(map(is_, members.values(), wire.values()))
-    return wire if is_same else members
+    return wire if members == wire else members

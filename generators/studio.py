@@ -11,6 +11,8 @@ from ..model.json_text import dump_json
 from ..model.kinds import SINGLETON_NAME, Kind
 from ..model.nodes import JsonObject
 from ..model.resource import Resource
+from .encrypted_credentials import with_secret_restored
+from .spelling import usually_spelt
 from .targets import File, TargetOptions, TargetOutput
 
 _FOLDERS = {kind: kind.value for kind in Kind} | {
@@ -38,7 +40,7 @@ def _documents(blueprint: Blueprint, environment: str) -> dict[str, JsonObject]:
     for resource in [*resources, own.factory] if has_file else resources:
         properties = resource.properties
         if resource.encrypted_by not in (None, own.name):
-            properties = _for_another_factory(resource.resolve(environment))
+            properties = with_secret_restored(usually_spelt(resource.resolve(environment)))
         elif resource.view.has_choice:
             properties = resource.resolve(environment).properties
         document = {"name": resource.name, "properties": properties, **resource.envelope}
@@ -48,14 +50,6 @@ def _documents(blueprint: Blueprint, environment: str) -> dict[str, JsonObject]:
 
 def studio_path(resource: Resource) -> str:
     return f"{_FOLDERS[resource.kind]}/{file_stem(resource.name)}.json"
-
-
-def _for_another_factory(service: Resource) -> JsonObject:
-    from .encrypted_credentials import with_secret_restored
-    from .spelling import usually_spelt
-
-    service = usually_spelt(service)
-    return service.properties | {"typeProperties": with_secret_restored(service)}
 
 
 def _placeholders(blueprint: Blueprint, environments: tuple[str, ...]) -> Iterator[Diagnostic]:

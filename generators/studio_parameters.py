@@ -1,4 +1,4 @@
-"""The values of a Studio folder that Studio's own export makes into parameters, under its names."""
+"""Making parameters of the values that Studio's own export would, and under the same names."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -97,9 +97,7 @@ def _resource(source: Resource, blueprint: Blueprint, names: ParameterNames) -> 
     resource, is_incomplete = usually_spelt(source), lacks_secret(source)
     if resource.parameter_rules is None and not is_incomplete:
         return resource
-    written = properties = resource.properties
-    if is_incomplete:
-        properties = written | {"typeProperties": with_secret_restored(resource)}
+    properties = with_secret_restored(resource) if is_incomplete else resource.properties
     rules = as_object((resource.parameter_rules or {}).get(resource.kind.collection.lower()))
     # Linked services and datasets have one more level: a connector, or "*".
     direct = {"properties": rules["properties"]} if "properties" in rules else None
@@ -112,7 +110,7 @@ def _resource(source: Resource, blueprint: Blueprint, names: ParameterNames) -> 
         changed = owner.properties(changed, [_CONNECTION_STRING])
     if is_incomplete or b'"SecureString"' in dump_json(properties, compact=True):
         changed = owner.hide_secure_strings(changed, "")
-    if changed is written:
+    if changed is resource.properties:
         return resource
     return replace(resource, properties=changed, parameter_rules=None)
 

@@ -1,12 +1,9 @@
 """Reading one JSON file strictly, with errors that name the line."""
 
 import json
-import math
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
 import orjson
@@ -23,10 +20,8 @@ MAX_NESTING = 100
 _CONFLICT_MARKER = re.compile(r"^(<{7}|={7}|>{7})", re.MULTILINE)
 _ARM_SCHEMA = re.compile(r'(?i)deployment(?:Template|Parameters)\.json#?"')
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_TRAILING_COMMA = re.compile(r",\s*[]}]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_COLON = b"\\u003"  # then "a" or "A"; it would make up for a lost one
-_DEEP_INDENT = b"\n" + b"  " * MAX_NESTING
+_TOO_DEEP = b"\n" + b"  " * (MAX_NESTING + 1)
 
 
 class JsonOrigin(NamedTuple):
@@ -80,27 +75,27 @@ def read_each(files: Iterable[FilePath]) -> tuple[list[Document], list[Diagnosti
 
 
 def _parse(text: str, file: FilePath) -> Any:
-    """orjson is quick. Python's parser takes each file that orjson refuses or may misread."""
-    with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError, UnicodeEncodeError):
-        data = text.encode()
+    data = text.encode()
+    try:
         value = orjson.loads(data)
-        if _is_beyond_doubt(data, orjson.dumps(value, option=orjson.OPT_INDENT_2)):
-            return value
-    return _parse_strictly(text, file)
+        printed = orjson.dumps(value, option=orjson.OPT_INDENT_2)
+        if _TOO_DEEP in printed:
+            raise _too_deep(file)
+        return value if _is_read_exactly(data, printed) else _parse_exactly(JsonOrigin(file, text))
+    except orjson.JSONDecodeError as error:
+        raise _too_deep(file) if "depth" in error.msg else _syntax_error(error, file) from None
+    except (orjson.JSONEncodeError, RecursionError):
+        raise _too_deep(file) from None
 
 
-def _is_beyond_doubt(data: bytes, printed: bytes) -> bool:
+def _is_read_exactly(data: bytes, printed: bytes) -> bool:
     """orjson rounds integers past 64 bits, and drops a repeated key, whose colon goes with it."""
-    return (
-        data.count(b":") == printed.count(b":")
-        and _ESCAPED_COLON not in data
-        and not has_digits(data, 19)
-        and _DEEP_INDENT not in printed
-    )
+    has_all_keys = data.count(b":") == printed.count(b":") and _ESCAPED_COLON not in data
+    return has_all_keys and not has_digits(data, 19)
 
 
-def _parse_strictly(text: str, file: FilePath) -> Any:
-    """Python also reads some things that are not JSON, and that no target could hold."""
+def _parse_exactly(origin: JsonOrigin) -> Any:
+    """Python's own parser is slower, but keeps long integers and shows repeated keys."""
     repeats: dict[int, tuple[str, JsonObject]] = {}
 
     def make_object(pairs: list[tuple[str, Any]]) -> JsonObject:
@@ -109,52 +104,26 @@ def _parse_strictly(text: str, file: FilePath) -> Any:
             repeats[id(members)] = Counter(key for key, _ in pairs).most_common(1)[0][0], members
         return members
 
-    try:
-        value = json.loads(text, object_pairs_hook=make_object, parse_int=_integer)
-    except json.JSONDecodeError as error:
-        raise _syntax_error(error, file) from None
-    except RecursionError:
-        raise _too_deep(file) from None
-    origin = JsonOrigin(file, text)
-    containers: list[tuple[Any, JsonPath]] = list(containers_in(value))
-    if len(containers[-1][1]) >= MAX_NESTING:
-        raise _too_deep(file)
-    for node, path in containers if isinstance(value, dict | list) else ():
-        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
-            if reason := _unwritable(key) or _unwritable(child):
-                raise fault("invalid-json", reason, origin.locate((*path, key)))
-    for node, path in containers:
+    value = json.loads(origin.text, object_pairs_hook=make_object)
+    for node, path in containers_in(value) if repeats else ():
         if id(node) in repeats:
             message = f'the key "{(key := repeats[id(node)][0])}" stands twice in one object'
             raise fault("duplicate-key", message, origin.locate((*path, key)))
     return value
 
 
-def _integer(digits: str) -> int | float:
-    return int(digits) if len(digits) <= sys.int_info.default_max_str_digits else math.inf
-
-
-def _unwritable(value: object) -> str | None:
-    if isinstance(value, str) and not value.isascii() and _SURROGATE.search(value):
-        return "this text holds half of a UTF-16 surrogate pair"
-    is_endless = isinstance(value, float) and not math.isfinite(value)
-    return "this number is not finite, or far too long" if is_endless else None
-
-
-def _syntax_error(error: json.JSONDecodeError, file: FilePath) -> AdfgenError:
-    if marker := _CONFLICT_MARKER.search(error.doc):
-        location = location_of(file, line_at(error.doc, marker.start()))
-        return fault("merge-conflict", "this file holds an unresolved merge conflict", location)
+def _syntax_error(error: orjson.JSONDecodeError, file: FilePath) -> AdfgenError:
     text, offset = error.doc, error.pos
-    reason = f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
-    # Python 3.13 points at a trailing comma, and earlier versions at the bracket after it.
-    comma = offset if text.startswith(",", offset) else len(text[:offset].rstrip()) - 1
+    if marker := _CONFLICT_MARKER.search(text):
+        location = location_of(file, line_at(text, marker.start()))
+        return fault("merge-conflict", "this file holds an unresolved merge conflict", location)
+    reason = f"{error.msg} at column {error.colno}"
     if not text.strip():
         reason = "it is empty"
     elif text.startswith(("//", "/*"), offset):
         reason = "Data Factory takes no comments"
-    elif _TRAILING_COMMA.match(text, comma):
-        reason, offset = "a comma stands before the closing bracket", comma
+    elif "infinity" in error.msg or text.startswith(("NaN", "Infinity"), offset):
+        reason = "a number is not finite, or far too long"
     location = location_of(file, line_at(text, offset))
     return fault("invalid-json", f"this file is not valid JSON: {reason}", location)
 

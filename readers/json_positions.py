@@ -8,7 +8,7 @@ from ..model.diagnostics import Location
 from ..model.nodes import JsonPath, member
 
 _PUNCTUATION = re.compile(r"[\s:,]*")
-_decode = json.JSONDecoder(parse_int=str).raw_decode
+_decode = json.JSONDecoder().raw_decode
 
 
 class JsonLocation(Location):

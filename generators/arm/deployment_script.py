@@ -1,4 +1,7 @@
-"""The input of Microsoft's pre- and post-deployment script, which evaluates no template."""
+"""Writing PrePostDeployment.ENV.json, the input of Microsoft's script that stops triggers.
+
+That script evaluates no ARM expressions. The file also holds the notes for `adfgen deploy`.
+"""
 
 from collections.abc import Iterator
 
@@ -9,7 +12,7 @@ from ...model.kinds import Kind
 from ...model.nodes import JsonObject
 from ...model.settings import resolve
 from ...model.typed_json import to_json
-from ..deployment import sets_globals
+from ..deployment import id_segments, sets_globals
 from .template import ArmTemplate
 
 # ARM and the script both ignore a template's metadata.
@@ -36,7 +39,7 @@ def script_input(template: ArmTemplate, environment: str) -> JsonObject:
         entries.append(entry)
     # The script deletes whatever is not listed. The condition keeps these from being deployed.
     entries += [
-        template.entry_for(resource, {}) | {"condition": False}
+        template.child(id_segments(resource), {}) | {"condition": False}
         for resource in blueprint.externals
         if resource.is_in(environment) and resource.kind is not Kind.TRIGGER
     ]

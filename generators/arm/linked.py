@@ -1,4 +1,4 @@
-"""Linked templates: parts in dependency order, and a master that deploys one after the other.
+"""Splitting a large ARM template into linked parts, and a master that deploys them in order.
 
 Every part declares every parameter. So the same values file and overrides serve each, and the
 parts can be deployed one by one, with no storage account.
@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from ...model.json_text import dump_json
 from ...model.nodes import JsonObject
-from ..deployment import child_path
+from ..deployment import id_segments
 from ..targets import File
 from .language import quote
 from .limits import MAX_TEMPLATE_BYTES
@@ -35,7 +35,7 @@ def linked_files(template: ArmTemplate, environments: Iterable[str]) -> dict[str
 
 def _parts(template: ArmTemplate) -> Iterator[list[JsonObject]]:
     ordered = template.blueprint.graph.in_deployment_order(template.entries)
-    children = [(template.id_of(child_path(r)), template.entries[r]) for r in ordered]
+    children = [(template.id_of(id_segments(r)), template.entries[r]) for r in ordered]
     own = [("[variables('factoryId')]", entry) for entry in template.factory_entries]
     part: dict[str, JsonObject] = {}
     size = 0

@@ -15,16 +15,18 @@ from ..deployment import ParameterizedFactory
 from ..studio_parameters import parameterized_carried
 from ..targets import File, TargetOptions, TargetOutput
 from .language import to_template
-from .template import ArmTemplate, ResourceHost
+from .template import ArmTemplate
 
-_WORKSPACE = ResourceHost(
-    "workspace", "Workspace", "Microsoft.Synapse/workspaces", "2019-06-01-preview"
-)
 _COLLECTIONS = {
     "NotebookReference": "notebooks",
     "SparkJobDefinitionReference": "sparkJobDefinitions",
     "SparkConfigurationReference": "sparkConfigurations",
 }
+
+
+class _WorkspaceTemplate(ArmTemplate):
+    host, title = "workspace", "Workspace"
+    host_type, api_version = "Microsoft.Synapse/workspaces", "2019-06-01-preview"
 
 
 def generate(blueprint: Blueprint, environments: tuple[str, ...], _: TargetOptions) -> TargetOutput:
@@ -33,18 +35,17 @@ def generate(blueprint: Blueprint, environments: tuple[str, ...], _: TargetOptio
     workspace = replace(blueprint, name=name, owns_factory=False, deploys_globals=False)
     artifacts = parameterized_carried(workspace)
     bodies = [artifact["properties"] for artifact in artifacts.values()]
-    template = ArmTemplate(ParameterizedFactory(workspace, bodies), _WORKSPACE)
+    template = _WorkspaceTemplate(ParameterizedFactory(workspace, bodies))
     entries = [dict(entry) for entry in template.entries.values()]
-    paths = {}
+    ids = {}
     for file, artifact in artifacts.items():
-        collection, title = collection_at(file), artifact["name"]
+        segments = collection, title = collection_at(file), artifact["name"]
         location = {key: value for key, value in artifact.items() if key == "location"}
-        properties = to_template(artifact["properties"])
-        entries.append(template.child(collection, title, properties) | location)
-        paths[f"/{collection}/{title}".lower()] = f"/{collection}/{title}"
+        entries.append(template.child(segments, to_template(artifact["properties"])) | location)
+        ids[f"{collection}/{title}".lower()] = template.id_of(segments)
     for entry in entries if artifacts else ():
-        used = dict.fromkeys(filter(None, map(paths.get, _artifacts_used(entry["properties"]))))
-        entry["dependsOn"] = [*entry["dependsOn"], *map(template.id_of, used)]
+        used = dict.fromkeys(filter(None, map(ids.get, _artifacts_used(entry["properties"]))))
+        entry["dependsOn"] = [*entry["dependsOn"], *used]
     files = {"TemplateForWorkspace.json": File(dump_json(template.around(entries)))}
     files |= template.values_files("TemplateParametersForWorkspace", environments)
     return TargetOutput(files, list(_unsupported(blueprint)))
@@ -53,7 +54,7 @@ def generate(blueprint: Blueprint, environments: tuple[str, ...], _: TargetOptio
 def _artifacts_used(properties: object) -> Iterator[str]:
     for node in (as_object(container) for container, _ in containers_in(properties)):
         if collection := _COLLECTIONS.get(as_text(node.get("type"))):
-            yield f"/{collection}/{as_text(node.get('referenceName'))}".lower()
+            yield f"{collection}/{as_text(node.get('referenceName'))}".lower()
 
 
 def _unsupported(blueprint: Blueprint) -> Iterator[Diagnostic]:

@@ -1,16 +1,16 @@
-"""The template and its values files, laid out as Studio lays them out."""
+"""A factory's ARM template and its values files, laid out as Studio's export lays them out."""
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...model.blueprint import DEFAULT_ENVIRONMENT
 from ...model.json_text import dump_json
-from ...model.kinds import SINGLETON_NAME, Kind
+from ...model.kinds import SINGLETON_NAME
 from ...model.nodes import JsonObject
 from ...model.resource import Resource
 from ...model.settings import Setting
-from ..deployment import API_VERSION, FACTORY_TYPE, ParameterizedFactory, child_path, resource_type
+from ..deployment import API_VERSION, FACTORY_TYPE, ParameterizedFactory, as_path, id_segments
 from ..targets import File
 from .language import in_environments, quote, to_template, variables_of
 
@@ -20,34 +20,23 @@ _PARAMETER_TYPES = {"integer": "int", "boolean": "bool", "number": "string"}
 _SECURE_TYPES = {"string": "secureString", "object": "secureObject"}
 
 
-class ResourceHost(NamedTuple):
-    """What holds the resources: a factory, or a Synapse workspace."""
-
-    noun: str
-    title: str
-    type: str
-    api_version: str
-
-
-DATA_FACTORY = ResourceHost("factory", "Data Factory", FACTORY_TYPE, API_VERSION)
-
-
 class ArmTemplate:
-    """The ARM template of a factory, and its values file for each environment."""
+    """The ARM template of a factory. A subclass names another host for the resources."""
 
-    def __init__(
-        self, deployment: ParameterizedFactory, service: ResourceHost = DATA_FACTORY
-    ) -> None:
+    host, title = "factory", "Data Factory"
+    host_type, api_version = FACTORY_TYPE, API_VERSION
+
+    def __init__(self, deployment: ParameterizedFactory) -> None:
         self.deployment = deployment
         self.blueprint = deployment.blueprint
-        self._service = service
-        self._name = f"parameters('{service.noun}Name')"
-        self._id = f"variables('{service.noun}Id')"
+        self._name = f"parameters('{self.host}Name')"
+        self._id = f"variables('{self.host}Id')"
 
     def document(self) -> JsonObject:
         return self.around([*self.entries.values(), *self.factory_entries])
 
     def around(self, entries: list[JsonObject]) -> JsonObject:
+        """A template with all parameters and variables, and with these entries as its resources."""
         return {
             "$schema": _TEMPLATE_SCHEMA,
             "contentVersion": "1.0.0.0",
@@ -66,21 +55,17 @@ class ArmTemplate:
     @cached_property
     def parameters(self) -> JsonObject:
         names = set(map(self.blueprint.name_in, self.blueprint.environments))
-        own: JsonObject = {
-            "type": "string",
-            "metadata": {"description": f"{self._service.title} name"},
-        }
+        own: JsonObject = {"type": "string", "metadata": {"description": f"{self.title} name"}}
         if len(names) == 1 and None not in names:
             own["defaultValue"] = to_template(names.pop())
         declarations = {s.name: self._declare(s) for s in self.deployment.settings}
-        return {f"{self._service.noun}Name": own, **declarations}
+        return {f"{self.host}Name": own, **declarations}
 
     @cached_property
     def variables(self) -> JsonObject:
-        service, blueprint = self._service, self.blueprint
-        bodies = [r.properties for r in blueprint.resources if r.view.deferred]
-        bodies.append(self.deployment.factory_body or blueprint.global_parameters)
-        own = {f"{service.noun}Id": f"[concat('{service.type}/', {self._name})]"}
+        bodies = [r.properties for r in self.blueprint.resources if r.view.deferred]
+        bodies.append(self.deployment.factory_body or self.blueprint.global_parameters)
+        own = {f"{self.host}Id": f"[concat('{self.host_type}/', {self._name})]"}
         return own | dict(variables_of(bodies))
 
     @cached_property
@@ -94,32 +79,28 @@ class ArmTemplate:
             identity = {"name": f"[{self._name}]", "type": FACTORY_TYPE, "apiVersion": API_VERSION}
             return [identity | to_template(body) | {"dependsOn": []}]
         constants = to_template(self.blueprint.global_parameters)
-        entry = self.child("globalparameters", SINGLETON_NAME, constants)
+        entry = self.child(("globalparameters", SINGLETON_NAME), constants)
         return [entry] if self.deployment.sets_globals else []
 
-    def child(self, collection: str, name: str, properties: object) -> JsonObject:
+    def child(self, segments: tuple[str, ...], properties: object) -> JsonObject:
+        """An entry of `resources`. `segments` are as `id_segments` gives them."""
         return {
             # Microsoft's clean-up script cuts the name out by position, and deletes what it misses.
-            "name": f"[concat({self._name}, {quote(f'/{name}')})]",
-            "type": f"{self._service.type}/{collection}",
-            "apiVersion": self._service.api_version,
+            "name": f"[concat({self._name}, {quote(as_path(segments[1::2]))})]",
+            "type": self.host_type + as_path(segments[::2]),
+            "apiVersion": self.api_version,
             "properties": properties,
             "dependsOn": [f"[{self._id}]"] if self.blueprint.owns_factory else [],
         }
 
-    def entry_for(self, resource: Resource, properties: object) -> JsonObject:
-        is_nested = resource.kind is Kind.MANAGED_PRIVATE_ENDPOINT
-        name = f"{SINGLETON_NAME}/{resource.name}" if is_nested else resource.name
-        return self.child(resource_type(resource.kind, "")[1:], name, properties)
-
-    def id_of(self, path: str) -> str:
-        return f"[concat({self._id}, {quote(path)})]"
+    def id_of(self, segments: tuple[str, ...]) -> str:
+        return f"[concat({self._id}, {quote(as_path(segments))})]"
 
     def depends_on(self, resources: Iterable[Resource]) -> list[str]:
-        return [self.id_of(child_path(resource)) for resource in resources]
+        return [self.id_of(id_segments(resource)) for resource in resources]
 
     def _entry(self, resource: Resource) -> JsonObject:
-        entry = self.entry_for(resource, to_template(resource.properties))
+        entry = self.child(id_segments(resource), to_template(resource.properties))
         entry["dependsOn"] += self.depends_on(self.blueprint.graph.dependencies(resource))
         if resource.environments is not None:
             names = self.deployment.environments_of(resource)
@@ -143,12 +124,11 @@ class ArmTemplate:
     def _values(self, environment: str) -> JsonObject:
         """ARM takes supplied values literally, so nothing in them is escaped."""
         name = self.blueprint.name_in(environment)
-        values: JsonObject = {f"{self._service.noun}Name": {"value": name}} if name else {}
+        values: JsonObject = {f"{self.host}Name": {"value": name}} if name else {}
         for setting in self.deployment.settings:
             if setting.values:
-                values[setting.name] = {
-                    "value": _parameter_value(setting, setting.values[environment])
-                }
+                value = _parameter_value(setting, setting.values[environment])
+                values[setting.name] = {"value": value}
             elif secret := setting.in_vault.get(environment):
                 reference = {"keyVault": {"id": secret.vault_id}, "secretName": secret.name}
                 values[setting.name] = {"reference": reference}

@@ -1,14 +1,14 @@
-"""The module for the azapi provider, which sends each body as it is."""
+"""The Terraform module for the azapi provider, which sends each resource's JSON as it is."""
 
 from hashlib import sha256
 
 from ...model.kinds import SINGLETON_NAME, Kind
 from ...model.settings import Choice, settings_in
 from ...templates import render
-from ..deployment import API_VERSION, parent_path
+from ..deployment import API_VERSION, as_path, id_segments
 from ..targets import Provider
 from .guards import OTHER_FACTORY, Fixed, fixed_by_service, fixed_region, order_and_guards
-from .hcl import Blocks, Hcl, print_addresses, print_block, print_value, quote
+from .hcl import Blocks, Hcl, print_addresses, print_block, print_value, quote, when
 from .members import ModuleMember, count, under_factory
 from .module import Module
 from .names import FACTORY, GLOBAL_PARAMETERS
@@ -59,10 +59,10 @@ class AzapiModule(Module):
 
 
 def _restarts(watched: list[ModuleMember]) -> str:
-    triggers = {
-        m.label: {"deployed": Hcl(m.is_deployed), "id": m.id, "properties": Hcl(f"local.{m.label}")}
-        for m in watched
-    }
+    triggers = {}
+    for m in watched:
+        deployed, properties = Hcl(" && ".join(m.conditions) or "true"), Hcl(f"local.{m.label}")
+        triggers[m.label] = {"deployed": deployed, "id": m.id, "properties": properties}
     return render("terraform/azapi_restarts.tf", triggers=print_value(triggers, "  "))
 
 
@@ -118,7 +118,7 @@ def _name_and_parent(member: ModuleMember) -> tuple[object, Hcl, list[Fixed]]:
         name, group = Hcl("var.factory_name"), Hcl("var.resource_group_id")
         fixed = [Fixed("name", name, OTHER_FACTORY), Fixed("parent_id", group, OTHER_FACTORY)]
         return name, group, [*fixed, fixed_region("body.location", member.body["location"])]
-    parent = under_factory(parent_path(member.kind))
+    parent = under_factory(as_path(id_segments(member.resource)[:-2]))
     own_name = SINGLETON_NAME if member.label == GLOBAL_PARAMETERS else member.resource.name
     return own_name, parent, [Fixed("parent_id", parent, OTHER_FACTORY)]
 
@@ -179,7 +179,7 @@ def _trigger(member: ModuleMember, needs: list[str], adopt: bool) -> list[str]:
         member=member,
         type=quote(_type(member)),
         count=count(*member.conditions),
-        start_count=None if starts is None else count(*member.conditions, *starts) or Hcl("1"),
+        start_count=None if starts is None else when(member.conditions + starts, "1", "0"),
         needs=print_addresses(needs),
         subscribes=all(str(each) in _EVENT_TRIGGERS for each in types),
         pauses=pauses,

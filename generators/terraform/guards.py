@@ -35,7 +35,7 @@ class Fixed(NamedTuple):
 
     attribute: str
     wanted: object
-    message: str | Hcl
+    message: str
     comparison: str = _SAME_TEXT
 
     @property

@@ -1,8 +1,7 @@
-"""Values in HCL, laid out as `terraform fmt` lays them out."""
+"""Printing values and blocks in HCL, laid out as `terraform fmt` lays them out."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 from operator import add, itemgetter
@@ -31,11 +30,10 @@ _BEYOND_LATIN = re.compile(r"[^\x00-\u024f]")
 _INLINE_WIDTH = 72
 
 
-@dataclass(frozen=True, slots=True)
-class Hcl:
-    """HCL that stands as it is."""
+class Hcl(str):
+    """Code, which is printed as it is, where other text is quoted."""
 
-    text: str
+    __slots__ = ()
 
 
 class Blocks(list[dict[str, object]]):
@@ -51,16 +49,19 @@ def quote(text: str) -> str:
 def print_value(value: object, indent: str = "") -> str:
     """`indent` is that of the line on which the value starts."""
     if isinstance(value, str):
-        return quote(value)
+        return value if type(value) is Hcl else quote(value)
     if isinstance(value, dict):
         return _object(value, indent)
     if isinstance(value, list):
         return _list(value, indent)
     if isinstance(value, DeployTimeValue):
         return _deferred(value, indent)
-    if isinstance(value, Hcl):
-        return value.text
     return "null" if value is None else repr(value).lower()
+
+
+def when(conditions: Sequence[str], value: str, otherwise: str = "null") -> Hcl:
+    """The code for `value` where all conditions hold, and for `otherwise` elsewhere."""
+    return Hcl(f"{' && '.join(conditions)} ? {value} : {otherwise}" if conditions else value)
 
 
 def print_addresses(addresses: Iterable[str]) -> str:

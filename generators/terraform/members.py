@@ -1,4 +1,4 @@
-"""What a module deploys and what it lets go of, whichever provider it uses."""
+"""The members of a Terraform module: what it deploys, and what it leaves to someone else."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from ...model.kinds import SINGLETON_NAME, Kind
 from ...model.nodes import JsonObject
 from ...model.resource import Resource
 from ...model.settings import DeployTimeValue
-from ..deployment import FACTORY_TYPE, ParameterizedFactory, child_path, resource_type
-from .hcl import Hcl, escape, print_value, quote
+from ..deployment import FACTORY_TYPE, ParameterizedFactory, as_path, id_segments
+from .hcl import Hcl, escape, print_value, quote, when
 from .names import FACTORY, GLOBAL_PARAMETERS, label_of
 
 
@@ -20,13 +20,13 @@ class ModuleMember:
     type: str
     """The member's resource type, as Azure names it."""
     path: str
-    """What follows the factory's id in its own."""
+    """What follows the factory's id in the member's id."""
     body: JsonObject
     resource: Resource
     needs: tuple[str, ...] = ()
     """The labels of what must be there before it, and may go only after it."""
     conditions: tuple[str, ...] = ()
-    """HCL that holds where it is deployed. None of them means everywhere."""
+    """HCL that holds in the environments that get the member. It is empty where all do."""
     external_in: tuple[str, ...] = ()
     holds_network: bool = False
     """Whether a factory is deployed together with its managed network."""
@@ -49,10 +49,6 @@ class ModuleMember:
         return self.kind is Kind.MANAGED_PRIVATE_ENDPOINT
 
     @property
-    def is_deployed(self) -> str:
-        return " && ".join(self.conditions) or "true"
-
-    @property
     def id(self) -> Hcl:
         return under_factory(self.path)
 
@@ -66,7 +62,7 @@ class ModuleMember:
 
 
 def count(*conditions: str) -> Hcl | None:
-    return Hcl(f"{' && '.join(conditions)} ? 1 : 0") if conditions else None
+    return when(conditions, "1", "0") if conditions else None
 
 
 def under_factory(path: str, factory: str = "local.factory_id") -> Hcl:
@@ -92,8 +88,8 @@ def members_of(deployment: ParameterizedFactory) -> list[ModuleMember]:
         properties = {k: v for k, v in resource.properties.items() if k != "lastPublishTime"}
         member = ModuleMember(
             label=label_of(resource.kind, resource.name),
-            type=resource_type(resource.kind),
-            path=child_path(resource),
+            type=FACTORY_TYPE + as_path(id_segments(resource)[::2]),
+            path=as_path(id_segments(resource)),
             body={"properties": properties},
             resource=resource,
             needs=tuple(needs),

@@ -1,4 +1,4 @@
-"""A Terraform module, and the files that it has with either provider, such as its outputs."""
+"""Putting a Terraform module together: the files that it has with either provider."""
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
@@ -9,7 +9,7 @@ from ...model.kinds import Kind
 from ...templates import render
 from ..deployment import ParameterizedFactory
 from ..targets import File, Provider
-from .hcl import Hcl, print_addresses, print_attributes, print_value, quote
+from .hcl import Hcl, print_addresses, print_attributes, print_value, quote, when
 from .members import ModuleMember, in_environments, members_of, released_by
 from .names import FACTORY
 from .variables import Variables
@@ -45,9 +45,9 @@ class Module(ABC):
         return [address for label in member.needs for address in self.addresses[label]]
 
     def import_when(self, label: str, id: Hcl, conditions: tuple[str, ...], *exists: str) -> None:
-        """Under `conditions` it has an instance. `exists` tells whether the factory has it."""
+        """Import a member where its `conditions` hold, and `exists` says that Azure has it."""
         wanted = (*conditions, f'!contains(var.skip_import, "{label}")', *exists)
-        self._ids_to_import[label] = Hcl(f"{' && '.join(wanted)} ? [{id.text}] : []")
+        self._ids_to_import[label] = when(wanted, f"[{id}]", "[]")
         self._imported[label] = self.addresses[label][0] + ("[0]" if conditions else "")
 
     def files(self, environments: tuple[str, ...]) -> dict[str, File]:
@@ -97,17 +97,14 @@ class Module(ABC):
         own = {name: environment for environment, name in names.items() if name and uses[name] == 1}
         return print_value(own, "  ") if own else None
 
-    def _owner(self, member: ModuleMember) -> object:
-        other = "null"
-        if member.external_in:
-            other = f'{in_environments(member.external_in, self.deployment)} ? "external" : null'
-        return Hcl(f'{member.is_deployed} ? "module" : {other}') if member.conditions else "module"
+    def _owner(self, member: ModuleMember) -> Hcl:
+        elsewhere = when([in_environments(member.external_in, self.deployment)], '"external"')
+        return when(member.conditions, '"module"', elsewhere if member.external_in else "null")
 
     def _paths(self) -> dict[str, dict[str, object]]:
         paths: dict[str, dict[str, object]] = defaultdict(dict)
         for member in self.members:
             if member.kind is not Kind.FACTORY:
-                path = quote(member.path)
-                where = f"{member.is_deployed} ? {path} : null" if member.conditions else path
-                paths[member.kind.collection][member.resource.name] = Hcl(where)
+                path = when(member.conditions, quote(member.path))
+                paths[member.kind.collection][member.resource.name] = path
         return paths

@@ -14,7 +14,7 @@ from ....model.kinds import SINGLETON_NAME, Kind
 from ....templates import render
 from ...targets import Provider
 from ..guards import Fixed, fixed_by_service, needs_new_name, order_and_guards
-from ..hcl import Blocks, Hcl, print_block, print_value, quote
+from ..hcl import Blocks, Hcl, print_block, print_value, quote, when
 from ..members import ModuleMember, count, in_environments, under_factory
 from ..module import Module
 from ..names import FACTORY, label_of
@@ -158,12 +158,10 @@ class AzurermModule(Module):
     def _is_native(self, member: ModuleMember) -> Hcl | None:
         """True where it is native, false where a native one could not be deleted, and else null."""
         if member.label in self._natives:
-            return Hcl(f"{' && '.join(_native_when(member))} ? true : null")
+            return when(_native_when(member), "true")
         kept_in = {*self.deployment.environments_of(member.resource), *member.external_in}
         lacking = [name for name in self.deployment.blueprint.environments if name not in kept_in]
-        return (
-            Hcl(f"{in_environments(lacking, self.deployment)} ? false : null") if lacking else None
-        )
+        return when([in_environments(lacking, self.deployment)], "false") if lacking else None
 
 
 def _native_when(member: ModuleMember) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
-"""A template deployment of one resource, which carries what a native resource cannot.
+"""For azurerm: the ARM template deployment that carries a resource which has no native form.
 
-It cannot stop or start a trigger, so the Azure CLI does that around it.
+A deployment cannot stop or start a trigger, so the Azure CLI does that around it.
 """
 
 from urllib.parse import quote as url_quote
@@ -9,7 +9,7 @@ from ....model.nodes import JsonObject
 from ....templates import render
 from ...deployment import API_VERSION
 from ..guards import OTHER_FACTORY, Fixed, order_and_guards
-from ..hcl import Hcl, print_addresses, print_block, print_value, quote
+from ..hcl import Hcl, print_addresses, print_block, print_value, quote, when
 from ..members import ModuleMember, count, under_factory
 from ..names import FACTORY
 
@@ -51,23 +51,18 @@ def stop_and_start(member: ModuleMember, conditions: tuple[str, ...], needs: lis
         "terraform/azurerm_trigger.tf",
         label=member.label,
         name=quote(member.resource.name),
-        url=_url(member).text,
+        url=_url(member),
         deployment=f"{DEPLOYMENT}.{member.label}",
         needs=print_addresses(needs),
-        count=count(*conditions) or Hcl("1"),
-        start_count=None if starts is None else count(*conditions, *starts) or Hcl("1"),
+        count=when(conditions, "1", "0"),
+        start_count=None if starts is None else when(conditions + starts, "1", "0"),
         version=API_VERSION,
     )
 
 
 def stop_before_removal(triggers: dict[ModuleMember, tuple[str, ...]], released: list[str]) -> str:
     """`triggers` have the conditions under which a deployment carries them."""
-    urls = {
-        member.label: Hcl(f"{' && '.join(when)} ? {_url(member).text} : null")
-        if when
-        else _url(member)
-        for member, when in triggers.items()
-    }
+    urls = {member.label: when(carried, _url(member)) for member, carried in triggers.items()}
     return render(
         "terraform/azurerm_removal.tf",
         urls=print_value(urls, "  "),

@@ -12,7 +12,7 @@ import pytest
 
 import adfgen as adf
 from adfgen.diff.operations import Verb
-from adfgen.generators.deployment import child_path
+from adfgen.generators.deployment import as_path, id_segments
 from adfgen.model.kinds import Kind
 from adfgen.model.settings import MASK
 from adfgen.templates import render
@@ -80,7 +80,7 @@ def call(folder, provider, name, step):
 def made_by_hand():
     blueprint = resolved("adopted", 0)
     for resource in blueprint.graph.in_deployment_order(blueprint.resources):
-        path = factory_id("adf-adopted") + child_path(resource)
+        path = factory_id("adf-adopted") + as_path(id_segments(resource))
         if resource.name != "pl_new":
             yield "PUT", path, {"properties": {**resource.properties, "description": "By hand"}}
         if resource.kind is Kind.TRIGGER:
