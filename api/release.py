@@ -166,7 +166,7 @@ def recover(
     if not ReleaseRecord.read(service).stopped:
         return [], []
     with ReleaseLock(service, on_wait).held(), service.waiter.catching_signals():
-        service.waiter.persevere()
+        service.waiter.stop_heeding_signals()
         recovery = Recovery(ReleaseRecord.read(service))
         restarted = recovery.restart_stopped()
     _stop_on(recovery.problems)

@@ -1,4 +1,4 @@
-"""Running a pipeline in a live factory."""
+"""`run --live`: starting a deployed pipeline in Azure, and following it to its end."""
 
 from collections.abc import Callable, Mapping
 
@@ -11,7 +11,7 @@ from ..model.nodes import JsonObject
 from ..model.resource import Resource
 from ..model.secrets import hiding_secrets, remember, remember_secrets_of
 from ..release.reading import read_live
-from ..release.runs import Follower, LiveActivity, LiveRun, start_run
+from ..release.runs import LiveActivity, LiveRun, follow_run, start_run
 from ..simulator.inputs import typed_arguments
 from .destination import service_for
 from .load import Source
@@ -41,7 +41,7 @@ def run_live(
         raise fault("unknown-reference", message, live.factory.locate(), *notes, "deploy it first")
     run = start_run(service, deployed.name, _typed(deployed, arguments or {}))
     on_start(run)
-    Follower(service, run, on_activity).follow()
+    follow_run(service, run, on_activity)
     return run
 
 

@@ -23,7 +23,7 @@ from .parameters import Parameters, swapped_secrets
 from .planning import plan_for
 from .release_changes import add_release_changes
 from .results import Change, Comparison, Edit, Risk, TableChange
-from .risks import releases, risks_of, schedules, worst_first
+from .risks import risks_of, schedules, worst_first
 from .sides import are_written_alike, compared_environments, form_of, own_name
 from .tables import table_changes, table_risks
 
@@ -57,7 +57,8 @@ def compare_blueprints(
         old_name, new_name = own_name(old, name), own_name(new, name)
         if new_name is None:
             # No release goes to an environment that the new side lacks, so nothing in it changes.
-            lost.append(releases.lost_environment(name))
+            message = f'the environment "{name}" is removed: its factory keeps running as it is'
+            lost.append(Risk("removal", message))
             continue
         earlier = old.resolve(old_name) if old_name else new.emptied()
         before, after = comparable(earlier, new.resolve(new_name))
@@ -86,7 +87,7 @@ def compare_blueprints(
 
 
 def _compare(
-    old: Blueprint, new: Blueprint, editor: EditFinder, now: datetime, swapped: dict[Key, list[str]]
+    old: Blueprint, new: Blueprint, editor: EditFinder, now: datetime, swapped: dict[Key, Risk]
 ) -> Comparison:
     """What differs between two sides that are resolved for one environment."""
     found = Comparison(new.environments)
@@ -106,9 +107,10 @@ def _compare(
         found.risks += risks_of(pair, change.edits, now, (old, new))
     found.impact = tuple(name for side, own in users.items() for name in all_reached(own, side))
     written = {pair.resource.key for pair in pairs if pair.resource.kind is not Kind.FACTORY}
-    if unseen := {key: names for key, names in swapped.items() if key not in written}:
-        found.risks += releases.rotations(new, unseen)
-    if (pairs or unseen) and (plan := plan_for(old, new, pairs, unseen)).operations:
+    unwritten = (r.key for r in (new.factory, *new.resources) if r.key not in written)
+    rotated = [key for key in unwritten if key in swapped]
+    found.risks += (swapped[key] for key in rotated)
+    if (pairs or rotated) and (plan := plan_for(old, new, pairs, rotated)).operations:
         found.plans.append(plan)
         found.risks += schedules.of_dependants(plan, old, new, now)
     return found

@@ -10,7 +10,7 @@ from ..model.kinds import Key
 from ..model.nodes import JsonObject, as_object, format_path, path_to
 from ..model.resource import Resource
 from ..model.settings import Choice, JoinedText, Setting, settings_in
-from .results import Change
+from .results import Change, Risk
 from .showing import ABSENT, edit_of
 
 Wiring: TypeAlias = dict[tuple[str | None, str], object]
@@ -66,15 +66,28 @@ def rewirings(
             yield resource, change
 
 
-def swapped_secrets(old: Parameters, new: Parameters) -> dict[Key, list[str]]:
-    """By resource, the secrets that take another's place, which no value shows."""
-    swapped: dict[Key, set[str]] = {}
+def swapped_secrets(old: Parameters, new: Parameters) -> dict[Key, Risk]:
+    """The resources in which a secret takes another's place. Their masked values show no edit."""
+    risks = {}
     for resource, before, after in _wirings(old, new):
-        for place in before.keys() & after.keys():
-            earlier, now = _secrets(before[place]), _secrets(after[place])
-            if earlier and now and earlier != now:
-                swapped.setdefault(resource.key, set()).update(now)
-    return {key: sorted(names) for key, names in swapped.items()}
+        sides = [(_secrets(before[at]), _secrets(after[at])) for at in before.keys() & after.keys()]
+        if names := sorted({name for was, now in sides if was and was != now for name in now}):
+            message = f"{resource} takes another secret: {', '.join(names)}"
+            risks[resource.key] = Risk("authentication", message)
+    return risks
+
+
+def new_parameters(old: Parameters, new: Parameters) -> Iterator[Risk]:
+    """A risk for each parameter that a release must supply from now on."""
+    for name, (setting, _) in sorted(new.users.items()):
+        was_needed = name in old.users and _must_be_supplied(old.users[name][0])
+        if _must_be_supplied(setting) and not was_needed:
+            what = "secret" if setting.secure else "parameter"
+            yield Risk("new-parameter", f'the release must supply the new {what} "{name}"')
+
+
+def _must_be_supplied(setting: Setting) -> bool:
+    return not (setting.values and setting.allows_default) and not setting.in_vault
 
 
 def _wirings(old: Parameters, new: Parameters) -> Iterator[tuple[Resource, Wiring, Wiring]]:

@@ -23,7 +23,7 @@ from .triggers import (
     same_events,
 )
 
-_BUILT_IN = key_of(Kind.INTEGRATION_RUNTIME, BUILT_IN_RUNTIME)
+BUILT_IN_RUNTIME_KEY = key_of(Kind.INTEGRATION_RUNTIME, BUILT_IN_RUNTIME)
 
 
 def plan_for(
@@ -36,7 +36,7 @@ def plan_for(
 
 def undeletable(old: Blueprint, new: Blueprint) -> set[Key]:
     """What no release of `new` deletes: what is not its own, and all that this refers to."""
-    kept = {_BUILT_IN, *(resource.key for resource in new.externals)}
+    kept = {BUILT_IN_RUNTIME_KEY, *(resource.key for resource in new.externals)}
     kept |= {resource.key for resource in old.of_kind(Kind.MANAGED_VIRTUAL_NETWORK)}
     kept |= {key for resource in new.resources for key in resource.view.referenced}
 

@@ -1,5 +1,6 @@
 """The `release.` edits of `diff`: changes to parameters, environments and external resources."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ..generators.deployment import sets_globals
@@ -9,9 +10,9 @@ from ..model.meaning import meaning_of
 from ..model.nodes import JsonObject
 from ..model.settings import resolve
 from .edits import EditFinder
-from .parameters import Parameters, declarations, rewirings
-from .results import Change, Comparison
-from .risks import connections, releases
+from .parameters import Parameters, declarations, new_parameters, rewirings
+from .results import Change, Comparison, Risk
+from .risks import connections
 from .sides import form_of, own_name
 
 
@@ -20,14 +21,14 @@ def add_release_changes(
 ) -> None:
     """Between sources of different forms, only a value that must newly be supplied counts."""
     old, new = before.source, after.source
-    comparison.risks += releases.new_parameters(before, after)
+    comparison.risks += new_parameters(before, after)
     if not is_alike:
         return
-    comparison.risks += [*releases.lost_parameters(before, after), *releases.ownership(old, new)]
+    comparison.risks += _risks(before, after)
     # Where a value changes anything that is deployed, it shows there.
     is_whole = {*comparison.environments} >= {*old.environments, *new.environments}
     with_values = is_whole and not comparison.changes and not comparison.files
-    sides = _release(before, after, with_values), _release(after, before, with_values)
+    sides = _release_facts(before, after, with_values), _release_facts(after, before, with_values)
     is_first = not old.resources and not old.global_parameters and old.name is None
     edits = [] if is_first else EditFinder().of_values(None, *({"release": s} for s in sides))
     # A change to the factory has its name in the last environment that is compared.
@@ -43,7 +44,17 @@ def add_release_changes(
     comparison.changes = _with_edits(comparison.changes, further)
 
 
-def _release(side: Parameters, other_side: Parameters, with_values: bool) -> JsonObject:
+def _risks(old: Parameters, new: Parameters) -> Iterator[Risk]:
+    for name in sorted(declarations(old, new, with_values=False).keys() - new.users.keys()):
+        yield Risk("lost-parameter", f'a release can no longer set the parameter "{name}"')
+    if new.source.owns_factory and not old.source.owns_factory:
+        message = "the release now writes the factory itself, and resets what the source leaves out"
+        yield Risk("ownership", message)
+    elif old.source.owns_factory and not new.source.owns_factory:
+        yield Risk("ownership", "the factory itself stays, and no release updates it any more")
+
+
+def _release_facts(side: Parameters, other_side: Parameters, with_values: bool) -> JsonObject:
     blueprint, other = side.source, other_side.source
     return {
         "environments": sorted(blueprint.environments),

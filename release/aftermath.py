@@ -1,4 +1,4 @@
-"""What would be amiss after a release. The checks cannot see it, as they read only the source."""
+"""What would be broken in the live factory after a release. `check` sees only the source."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ from ..diff.triggers import is_started
 from ..model.diagnostics import Diagnostic, warning
 from ..model.kinds import Kind
 from ..model.resource import Resource
+from ..model.values.arguments import unbound
 from .release import Release
 from .selection import label_of, matches
 
@@ -71,13 +72,11 @@ def _misfits(caller: Resource, target: Resource) -> dict[str, str]:
     """What is wrong with each parameter, by its name in lower case."""
     declared, found = target.view.parameters, {}
     for call in (each for each in caller.view.references if each.key == target.key):
-        given = {name.lower() for name in call.arguments}
-        for name in call.arguments:
-            if not declared.get(name):
-                found[name.lower()] = f'{caller} passes "{name}", which {target} would lack'
-        for name in (each.name for each in declared if not each.has_default):
-            # A data flow's datasets get their arguments from the activity that runs it.
-            if name.lower() not in given and caller.kind is not Kind.DATA_FLOW:
+        for name in (name for name in call.arguments if not declared.get(name)):
+            found[name.lower()] = f'{caller} passes "{name}", which {target} would lack'
+        # A data flow's datasets get their arguments from the activity that runs it.
+        if caller.kind is not Kind.DATA_FLOW:
+            for name in unbound(declared, call.arguments):
                 found[name.lower()] = f'{caller} omits "{name}", which {target} would need'
     return found
 

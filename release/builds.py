@@ -1,6 +1,6 @@
-"""What a release needs besides resources, such as control scripts, from a source or a build.
+"""Reading the source of `plan` and `deploy`, with its control scripts and its configuration.
 
-A build is released far from its source, so it carries these facts along as notes.
+A build folder is released far from its source, so `build` notes these beside the template.
 """
 
 import fnmatch
@@ -117,13 +117,11 @@ def _from_build(
         noted = notes.get("scriptDigests", {}).get(script.path)
         if noted and noted != digest(script.text.splitlines()):
             raise _stale(file, f"{script.path} and the template are of different builds")
-    externals = [
+    externals = source.externals + [
         Resource(Kind(kind), name, {}, origin)
         for kind, names in notes["externals"].items()
         for name in names
     ]
-    known = {resource.key for resource in source.externals}
-    externals = [*source.externals, *(each for each in externals if each.key not in known)]
     configuration = configuration._replace(
         project=notes.get("project", configuration.project),
         external=list(dict.fromkeys([*configuration.external, *notes.get("external", ())])),

@@ -1,4 +1,4 @@
-"""Running a plan, so that any failure leaves a working factory and a true record."""
+"""Running the operations of `deploy`. A failure leaves a working factory and a true record."""
 
 from collections import deque
 from collections.abc import Callable
@@ -34,7 +34,7 @@ class Executor:
         self._done, self._lock = 0, Lock()
 
     def run(self) -> list[Diagnostic]:
-        """The record must hold the release's intent. Gives what reading back showed."""
+        """Call `note_intent` first. Gives the faults that reading the factory back has shown."""
         release = self._release
         release.record.save()
         with self._waiter.catching_signals():
@@ -43,7 +43,7 @@ class Executor:
                     raise self._recovered_from(failures)
             if release.stage is Stage.BEFORE:
                 return []
-            self._waiter.persevere()
+            self._waiter.stop_heeding_signals()
             found = read_back(release)
             note_outcome(release, found)
             # What is left to restart is not this release's, so it does not fail for that.
@@ -109,7 +109,7 @@ class Executor:
 
     def _recovered_from(self, failures: list[BaseException]) -> BaseException:
         release, recovery = self._release, self._recovery
-        self._waiter.persevere()
+        self._waiter.stop_heeding_signals()
         for key in reversed(self._deleted):
             old = release.live.index[key]
             if old.kind is Kind.TRIGGER and key in release.wanted.index:

@@ -1,4 +1,4 @@
-"""Whose each resource in a factory is, as one release sees it, and what that release may touch."""
+"""Which project owns each resource of a live factory, and what a release may write or delete."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ class Ownership:
         origin: ReleaseSource,
         overwrite: Sequence[str],
     ) -> None:
-        self.record, self.overwrite, self.source_name = record, overwrite, source.name
+        self.record, self.overwrite, self._source_name = record, overwrite, source.name
         (self.environment,), labels = source.environments, sorted(by_label(source))
         self.may_lose_hand_edits = self.environment in origin.configuration.overwrite
         project = origin.configuration.project
@@ -38,8 +38,15 @@ class Ownership:
         self.other_environment = None if is_expected else min(known, default=None)
         """The environment of this project that the factory serves, if it is not this one."""
 
+    def claim(self, label: str) -> RecordEntry:
+        """The record's entry with this label, which from now on is this project's."""
+        entry = self.record.entries.setdefault(label.lower(), RecordEntry(label))
+        entry.project, entry.environment = self.project, self.environment
+        entry.source = str(self._source_name or "")
+        return entry
+
     def is_ours(self, entry: RecordEntry | None) -> bool:
-        """A source may gain environments, or lose them."""
+        """An entry without an environment fits any: a source may gain or lose environments."""
         if entry is None or entry.project != self.project:
             return False
         names = {entry.environment, self.environment}

@@ -1,7 +1,6 @@
-"""What a release notes in the record: before its first write, and after its last."""
+"""Updating the release record: with what `deploy` is about to write, and with what it wrote."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from ..diff.operations import Stage, Verb
 from ..diff.triggers import is_started
@@ -19,23 +18,26 @@ _UNKNOWN = "?"
 
 
 def note_intent(release: Release) -> None:
-    """After this, the release may die at any point, and what it leaves is no hand edit."""
+    """Note what is about to be written, so that a killed release leaves no false hand edit."""
     owner, entries = release.ownership, release.record.entries
     in_source, recreated = by_label(release.source), release.plan.keys_of(Verb.DELETE)
+    written = release.plan.labels_of(Verb.PUT, Verb.SET_GLOBALS)
     for label, entry in list(entries.items()):
         found = release.found.get(label)
         if owner.is_ours(entry) and not found and label not in in_source and not entry.copies:
             del entries[label]
-        elif owner.is_ours(entry) and found and label not in in_source and release.cedes(found):
+        elif (
+            owner.is_ours(entry) and found and label not in in_source and release.is_external(found)
+        ):
             entries[label] = RecordEntry(entry.label, digests=(ANY,), restart_if=entry.restart_if)
     for label, wanted in in_source.items():
         found = release.found.get(label)
-        if label in release.taken and label in release.written:
+        if label in release.taken and label in written:
             if release.stage is not Stage.AFTER:
                 _note_write(release, wanted, found, is_recreated=wanted.key in recreated)
         elif label in release.taken and found:
             if not owner.other_owner(found) or owner.may_overwrite(found):
-                _claim(release, found)
+                _note_as_found(release, found)
         elif found and owner.is_first_release:
             # A later release of the rest of the source must find this as free as this one does.
             entries.setdefault(label, RecordEntry(label_of(found), digests=_digests(found)))
@@ -51,7 +53,7 @@ def note_outcome(release: Release, read_back: Mapping[Key, Resource]) -> None:
     for label in plan.labels_of(Verb.PUT, Verb.SET_GLOBALS) & release.taken.keys():
         wanted = release.taken[label]
         if found := read_back.get(wanted.key):
-            _claim(release, found)
+            _note_as_found(release, found)
             entries[label].vault_versions = release.vault_versions.get(wanted.key, "")
     for trigger in release.wanted.of_kind(Kind.TRIGGER):
         if entry := release.record.entry_of(trigger):
@@ -59,20 +61,8 @@ def note_outcome(release: Release, read_back: Mapping[Key, Resource]) -> None:
             entry.is_unstarted &= not is_started(trigger)
 
 
-def own_entry(release: Release, label: str) -> RecordEntry:
-    """The entry with this label, which from now on is this project's."""
-    owner = release.ownership
-    entry = release.record.entries[label.lower()] = replace(
-        release.record.entries.get(label.lower(), RecordEntry(label)),
-        project=owner.project,
-        environment=owner.environment,
-        source=str(owner.source_name or ""),
-    )
-    return entry
-
-
-def _claim(release: Release, found: Resource) -> None:
-    entry = own_entry(release, label_of(found))
+def _note_as_found(release: Release, found: Resource) -> None:
+    entry = release.ownership.claim(label_of(found))
     if len(entry.digests) != 2 or entry.digests[0] != exact_digest(found):
         entry.digests = _digests(found)
     entry.secrets = release.values.secret_places(found)
@@ -84,7 +74,7 @@ def _note_write(
 ) -> None:
     # Until a hand edit is overwritten, the next release is to ask again.
     is_known = found and not release.ownership.is_hand_made(found)
-    entry, places = own_entry(release, label_of(wanted)), release.values.secret_places(wanted)
+    entry, places = release.ownership.claim(label_of(wanted)), release.values.secret_places(wanted)
     # An exposed secret is not in the factory yet, and a digest of it would give it away.
     shown = current_mask().value(without_hidden_parts(wanted).properties)
     is_unforeseen = is_recreated or MASK.encode() in fingerprint(shown)

@@ -5,11 +5,11 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from ..diff.operations import Stage, Verb
-from ..diff.planning import endpoint_target
+from ..diff.planning import BUILT_IN_RUNTIME_KEY, endpoint_target
 from ..diff.triggers import is_started, listens_to_events
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import Diagnostic, Severity, warning
-from ..model.kinds import BUILT_IN_RUNTIME, Key, Kind, key_of
+from ..model.kinds import Key, Kind
 from ..model.live import RECORD_PREFIX
 from ..model.nodes import JsonObject, as_list, as_object
 from ..model.resource import Resource
@@ -18,7 +18,6 @@ from .connection import ServiceError
 from .hidden_values import secure_texts
 from .release import Release
 
-_BUILT_IN = key_of(Kind.INTEGRATION_RUNTIME, BUILT_IN_RUNTIME)
 _SUBSCRIBING = "Microsoft.EventGrid/EventSubscriptions/Write"
 
 
@@ -85,7 +84,8 @@ def _of_written(resource: Resource, release: Release, deleted: set[Key]) -> Iter
     if "/" in resource.name or not resource.name.strip("."):
         yield resource.diagnostic("invalid-name", f'"{resource.name}" cannot name a resource')
     for reference in resource.view.references:
-        if not any(reference.key in keys for keys in (wanted.index, live.index, [_BUILT_IN])):
+        is_there = reference.key in wanted.index or reference.key in live.index
+        if not is_there and reference.key != BUILT_IN_RUNTIME_KEY:
             missing = f'{reference.kind.label} "{reference.name}"'
             message = f"neither the source nor the factory has the {missing}"
             yield resource.diagnostic("unknown-reference", message, reference.place)

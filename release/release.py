@@ -1,4 +1,4 @@
-"""A source and a live factory, compared: all that is decided before the first write."""
+"""`Release`: a source compared with a live factory, with all that is decided before a write."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -62,7 +62,7 @@ class Release:
         self.rotated = dict.fromkeys(named, "--rotate names its secret")
         """What is written for the sake of its secrets, and why."""
         if self.stage is not Stage.AFTER:
-            self.rotated |= self._with_other_secrets()
+            self.rotated |= self._with_changed_secrets()
 
     @cached_property
     def plan(self) -> Plan:
@@ -81,19 +81,15 @@ class Release:
 
     @cached_property
     def plan_to_run(self) -> Plan:
-        """Nothing shows whether unreadable resources changed, so they are written to be sure."""
+        """The plan's part for this stage. Without a stage, it also writes what is `unreadable`."""
         if self.stage or not self.unreadable:
             return self.plan.part_for(self.stage) if self.stage else self.plan
         rewritten = {*self.rotated, *(resource.key for resource in self.unreadable)}
         return plan_for(self.present, self.wanted, self._pairs, rewritten)
 
     @cached_property
-    def written(self) -> set[str]:
-        return self.plan.labels_of(Verb.PUT, Verb.SET_GLOBALS)
-
-    @cached_property
     def scripts(self) -> list[ScriptToRun]:
-        """Each script goes with its copy. An older build names only the script's database."""
+        """The control scripts of the released copies. An older build names only their database."""
         is_whole, find = not (self.options.only or self.options.exclude), self.wanted.find
         return [
             script
@@ -108,7 +104,7 @@ class Release:
     def left_behind(self) -> list[Resource]:
         """What the source lacks and nobody else claims, but this release does not delete."""
         live, source = self.live, self.source
-        theirs = [r for r in live.resources if self.cedes(r) or self.ownership.other_owner(r)]
+        theirs = [r for r in live.resources if self.is_external(r) or self.ownership.other_owner(r)]
         spared = undeletable(live, replace(source, externals=[*source.externals, *theirs]))
         settled = {*source.index, *spared, *self.plan.keys_of(Verb.DELETE)}
         return [resource for resource in live.resources if resource.key not in settled]
@@ -120,11 +116,11 @@ class Release:
         items = by_label(self.wanted).items() if self.source.declares_globals else ()
         return [item for label, item in items if label not in own]
 
-    def cedes(self, found: Resource) -> bool:
+    def is_external(self, found: Resource) -> bool:
         """Whether the source or the configuration says that something else deploys it."""
         # A part of a factory has for externals whatever it refers to.
-        is_external = "*" not in self.gaps and bool(self.source.find_anywhere(*found.key))
-        return is_external or matches(self.selection.external, found)
+        is_declared = "*" not in self.gaps and bool(self.source.find_anywhere(*found.key))
+        return is_declared or matches(self.selection.external, found)
 
     def is_to_run_again(self, found: Resource) -> bool:
         """Whether an earlier release stopped it, and did not start it."""
@@ -156,7 +152,7 @@ class Release:
             keys.append(self.live.factory.key)
         return self.values.complete(keys)
 
-    def _with_other_secrets(self) -> Iterator[tuple[Key, str]]:
+    def _with_changed_secrets(self) -> Iterator[tuple[Key, str]]:
         for label in filter(self.found.__contains__, self.taken):
             item, entry = self.taken[label], self.record.entries.get(label)
             key = self.live.factory.key if item.kind is Kind.FACTORY else item.key

@@ -1,4 +1,4 @@
-"""What planning and deploying give back."""
+"""The results of `plan` and `deploy`, and how a `Release` is described in them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -77,7 +77,7 @@ def describe(release: Release, plan: Plan, warnings: list[Diagnostic]) -> Releas
     for resource in (r for r in rotated if r.key not in changed):
         edit = Edit("change", None, "secrets", lines=(f" {release.rotated[resource.key]}",))
         found.changes.append(Change("change", resource.kind, resource.name, edits=(edit,)))
-    add_tables(found, release, release.scripts)
+    add_tables(found, release)
     owed = [] if release.stage else list(filter(release.is_to_run_again, release.live.resources))
     found.risks += (Risk("left-stopped", f"an unfinished release stopped {r}") for r in owed)
     kept = [] if release.options.only else [*release.left_behind, *release.other_globals]

@@ -1,9 +1,10 @@
-"""The runs of a live factory: starting one, following it, and reading the recent ones."""
+"""Pipeline runs in a live factory: `run --live` starts one, and `cost --live` reads recent ones."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -18,6 +19,7 @@ _ENDED = ("Succeeded", "Failed", "Cancelled")
 _FIRST_POLL, _LONGEST_POLL = 1.0, 10.0
 # The service's clock is not ours, and a query must name a period.
 _MARGIN = timedelta(days=1)
+_KEPT_FOR = timedelta(days=45)
 # The service allows 1,000 queries a minute, and each run takes at least one.
 _SAMPLES_OF_A_PIPELINE = 5
 _UNSURE = "it may have started all the same, so it was not tried again; look in Studio's monitor"
@@ -69,50 +71,41 @@ def start_run(service: Service, pipeline: str, arguments: JsonObject) -> LiveRun
     return LiveRun(as_text(as_object(answer).get("runId")), pipeline)
 
 
-class Follower:
-    def __init__(
-        self, service: Service, run: LiveRun, on_change: Callable[[LiveActivity], None]
-    ) -> None:
-        self._service, self._run, self._on_change = service, run, on_change
-        self._began = datetime.now(UTC)
-        self._seen: dict[str, LiveActivity] = {}
-        self._ended: set[str] = set()
+def follow_run(service: Service, run: LiveRun, on_change: Callable[[LiveActivity], None]) -> None:
+    """Update `run` until it ends. A child that it does not wait for may go on."""
+    seen: dict[str, LiveActivity] = {}
+    ended: set[str] = set()
 
-    def follow(self) -> None:
-        """Follow the run until it ends. A child that it does not wait for may go on."""
-        run, pause = self._run, _FIRST_POLL
-        while True:
-            document = self._look(run.run_id, 0)
-            run.status = as_text(document.get("status")) or run.status
-            run.activities = list(self._seen.values())
-            if run.status in _ENDED:
-                run.error = without_secrets(as_text(document.get("message"))) or None
-                run.returns = current_mask().value(masked(document.get("pipelineReturnValue")))
-                return
-            self._service.waiter.sleep(pause)
-            pause = min(pause * 1.5, _LONGEST_POLL)
-
-    def _look(self, run_id: str, depth: int) -> JsonObject:
+    def look(run_id: str, depth: int) -> JsonObject:
         """The state is read first, so that an ended run's activities are complete."""
-        service, what, url = self._service, f"run {run_id}", _run_url(self._service, run_id)
+        find = partial(service.find_at, f"read run {run_id}", _run_url(service, run_id))
         # For a moment, the service does not know a run that it has just started.
-        document = service.waiter.until(
-            lambda: service.find_at(f"read {what}", url), 5, f"{what} to appear"
-        )
-        for row in _activity_rows(
-            service, run_id, self._began - _MARGIN, datetime.now(UTC) + _MARGIN
-        ):
+        document = service.waiter.until(find, 5, f"run {run_id} to appear")
+        for row in _activity_rows(service, run_id, datetime.now(UTC) + _MARGIN):
             activity, key = _activity(row, depth), as_text(row.get("activityRunId"))
             child = as_text(as_object(row.get("output")).get("pipelineRunId"))
-            if activity.type == "ExecutePipeline" and child and child not in self._ended:
-                self._look(child, depth + 1)
-            is_news = key not in self._seen or self._seen[key].status != activity.status
-            self._seen[key] = activity
+            if activity.type == "ExecutePipeline" and child and child not in ended:
+                look(child, depth + 1)
+            is_news = key not in seen or seen[key].status != activity.status
+            seen[key] = activity
             if is_news:
-                self._on_change(activity)
+                on_change(activity)
         if document.get("status") in _ENDED:
-            self._ended.add(run_id)
+            ended.add(run_id)
+        run.activities = list(seen.values())
         return document
+
+    pause = _FIRST_POLL
+    while (document := look(run.run_id, 0)).get("status") not in _ENDED:
+        run.status = as_text(document.get("status")) or run.status
+        service.waiter.sleep(pause)
+        pause = min(pause * 1.5, _LONGEST_POLL)
+    run.status, run.error = document["status"], _error_in(document)
+    run.returns = current_mask().value(masked(document.get("pipelineReturnValue")))
+
+
+def _error_in(document: object) -> str | None:
+    return without_secrets(as_text(as_object(document).get("message"))) or None
 
 
 def _activity(row: JsonObject, depth: int) -> LiveActivity:
@@ -124,7 +117,7 @@ def _activity(row: JsonObject, depth: int) -> LiveActivity:
         as_text(row.get("pipelineName")),
         depth,
         milliseconds / 1000 if isinstance(milliseconds, int) else None,
-        without_secrets(as_text(as_object(row.get("error")).get("message"))) or None,
+        _error_in(row.get("error")),
         current_mask().value(masked(row.get("output"))),
     )
 
@@ -148,8 +141,7 @@ def recent_runs(service: Service, now: datetime, days: int) -> RecentRuns:
             starts[key_of(Kind.PIPELINE, name)] += 1
         if run.get("status") == "Succeeded" and sampled[name] < _SAMPLES_OF_A_PIPELINE:
             sampled[name] += 1
-            # A run may have begun before the period.
-            activities += _activity_rows(service, run_id, now - timedelta(days=45), now)
+            activities += _activity_rows(service, run_id, now)
     return RecentRuns(activities, {key: count * 30 / days for key, count in starts.items()})
 
 
@@ -157,12 +149,11 @@ def _run_url(service: Service, run_id: str) -> str:
     return f"{service.url}/pipelineruns/{quote(run_id, safe='')}"
 
 
-def _activity_rows(
-    service: Service, run_id: str, since: datetime, until: datetime
-) -> Iterator[JsonObject]:
+def _activity_rows(service: Service, run_id: str, until: datetime) -> Iterator[JsonObject]:
+    """All activity runs of a pipeline run, however long ago it began."""
     oldest_first = {"orderBy": [{"orderBy": "ActivityRunStart", "order": "ASC"}]}
     url = f"{_run_url(service, run_id)}/queryActivityruns"
-    return _rows(service, url, since, until, oldest_first)
+    return _rows(service, url, until - _KEPT_FOR, until, oldest_first)
 
 
 def _rows(

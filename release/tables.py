@@ -1,8 +1,7 @@
-"""What the control SQL will do to each table. The record holds the copies that it last set up."""
+"""What a release's control SQL does to each copied table, judged from the release record."""
 
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Iterable
 from dataclasses import replace
 
 import orjson
@@ -16,7 +15,6 @@ from ..model.secrets import current_mask
 from ..model.typed_json import from_json, to_json
 from .builds import ScriptToRun
 from .record import PAGE_BYTES
-from .recording import own_entry
 from .release import Release
 
 _TOO_LARGE = "-"
@@ -24,15 +22,15 @@ _TOO_LARGE = "-"
 
 def note_script(release: Release, script: ScriptToRun) -> None:
     packed = b64encode(zlib.compress(dump_json(_described(script), compact=True))).decode()
-    entry = own_entry(release, script.path)
+    entry = release.ownership.claim(script.path)
     entry.digests = (_digest(script),)
     entry.copies = packed if len(packed) < PAGE_BYTES else _TOO_LARGE
 
 
-def add_tables(found: Comparison, release: Release, scripts: Iterable[ScriptToRun]) -> None:
+def add_tables(found: Comparison, release: Release) -> None:
     nothing, mask = release.source.emptied(), current_mask()
-    for script in scripts:
-        entry = release.ownership.record.entries.get(script.path.lower())
+    for script in release.scripts:
+        entry = release.record.entries.get(script.path.lower())
         if entry and _digest(script) in entry.digests:
             continue
         is_new = not any(f"pipeline/{c.name}".lower() in release.found for c in script.copies)

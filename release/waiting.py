@@ -1,4 +1,4 @@
-"""Waiting: for threads, the service and its rate limits, and never past a request to stop."""
+"""Pausing during a release: for the service and its rate limits, and never past a Ctrl-C."""
 
 import signal
 from collections.abc import Callable, Iterator
@@ -31,25 +31,21 @@ class Waiter:
     def __init__(self) -> None:
         self._interrupted = Event()
         self._heeds_signals = True
-        self._reason = ""
-
-    @property
-    def interruption(self) -> AdfgenError | None:
-        return fault("interrupted", self._reason) if self._interrupted.is_set() else None
+        self.interruption: AdfgenError | None = None
 
     def interrupt(self, *_: object, reason: str = "the release was interrupted") -> None:
         if self._heeds_signals:
-            self._reason = reason
+            self.interruption = fault("interrupted", reason)
             self._interrupted.set()
 
-    def persevere(self) -> None:
+    def stop_heeding_signals(self) -> None:
         """From here on nothing interrupts: what is left to do is to restart triggers."""
-        self._heeds_signals = False
+        self._heeds_signals, self.interruption = False, None
         self._interrupted.clear()
 
     def sleep(self, seconds: float) -> None:
-        if seconds > 0 and self._interrupted.wait(seconds):
-            raise fault("interrupted", self._reason)
+        if seconds > 0 and self._interrupted.wait(seconds) and self.interruption:
+            raise self.interruption
 
     def until(self, look: Callable[[], Found | None], minutes: float, awaited: str) -> Found:
         """Look again and again, ever further apart, until something is found."""
@@ -77,7 +73,7 @@ class Waiter:
 
 
 class Pacer:
-    """A token bucket of ARM. It holds nothing back until the service says that it is empty."""
+    """Keeps requests to one of Azure's rate limits, once the service has throttled one."""
 
     def __init__(self, size: int, per_second: int) -> None:
         self._gap, self._refill_time = 1 / per_second, size / per_second

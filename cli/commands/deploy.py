@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from contextlib import ExitStack
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -54,9 +55,23 @@ def command(
 
     Example: adfgen deploy --env dev --only pl_ingest
     """
-    progress = _Progress(yes, full)
-    with progress.reading:
-        progress.reading.enter_context(working("Reading the factory"))
+    spinner, total, numbers = ExitStack(), 0, count(1)
+
+    def confirm(planned: ReleasePlan) -> None:
+        nonlocal total
+        spinner.close()
+        print_plan(planned, "text", full=full)
+        total = len(planned.scripts) + len(planned.operations)
+        if total or planned.has_work:
+            echo()
+            if not yes:
+                _ask(f"Deploy to {planned.factory}?")
+
+    def advance(what: str) -> None:
+        echo(printable(f"[{next(numbers):>{len(str(total))}}/{total}] {what}"), err=True)
+
+    with spinner:
+        spinner.enter_context(working("Reading the factory"))
         result = deploy(
             source,
             env=env,
@@ -72,36 +87,20 @@ def command(
             stage=stage,
             journal=journal,
             factory=factory,
-            on_plan=progress.confirm,
-            on_progress=progress.advance,
+            on_plan=confirm,
+            on_progress=advance,
             on_wait=partial(echo, err=True),
         )
     print_diagnostics(result.warnings)
     echo(printable(_summary(result)))
 
 
-class _Progress:
-    def __init__(self, yes: bool, full: bool) -> None:
-        self.reading = ExitStack()
-        self._yes, self._full = yes, full
-        self._done = self._total = 0
-
-    def confirm(self, planned: ReleasePlan) -> None:
-        self.reading.close()
-        print_plan(planned, "text", full=self._full)
-        self._total = len(planned.scripts) + len(planned.operations)
-        if not self._total and not planned.has_work:
-            return
-        echo()
-        if not self._yes and not _can_ask():
-            raise typer.BadParameter("there is no terminal to ask on, so pass --yes")
-        if not self._yes and not typer.confirm(f"Deploy to {planned.factory}?", err=True):
-            echo("Nothing was written.", err=True)
-            raise typer.Exit(ExitStatus.FAULT)
-
-    def advance(self, what: str) -> None:
-        self._done += 1
-        echo(printable(f"[{self._done:>{len(str(self._total))}}/{self._total}] {what}"), err=True)
+def _ask(question: str) -> None:
+    if not _can_ask():
+        raise typer.BadParameter("there is no terminal to ask on, so pass --yes")
+    if not typer.confirm(question, err=True):
+        echo("Nothing was written.", err=True)
+        raise typer.Exit(ExitStatus.FAULT)
 
 
 def _can_ask() -> bool:
@@ -110,6 +109,6 @@ def _can_ask() -> bool:
 
 def _summary(result: Deployment) -> str:
     counts = Counter(operation.verb for operation in result.operations)
-    done = ", ".join(f"{count:,} {verb}" for verb, count in counts.items())
+    done = ", ".join(f"{times:,} {verb}" for verb, times in counts.items())
     done = ", ".join(filter(None, (done, *(f"ran {path}" for path in result.planned.scripts))))
     return f"Deployed to {result.planned.factory}: {done}" if done else "Nothing to write."
