@@ -1,4 +1,4 @@
-"""Comparing two sources, or a source with itself at a git revision."""
+"""`diff`: comparing two sources, or a source with itself at a git revision."""
 
 import os
 from collections.abc import Iterable
@@ -53,12 +53,12 @@ def compare(
         found = compare_blueprints(before, after, env, instant(now), one_project=base is not None)
         found.changes = with_affected_data(found.changes, before, after, found.environments[-1])
         if table is not None:
-            add_configuration_changes(found, table, _table_of(after) or {})
+            add_configuration_changes(found, table, _configuration_of(after) or {})
         if found.changes or found.tables:
             _add_costs(found, before, after, instant(now))
         # A pipeline that no root reaches changes nothing, and only its reader knows of it.
         if found.has_changes or after.diagnostics:
-            found.diagnostics += _introduced(before, after, found)
+            found.diagnostics += _new_diagnostics(before, after, found)
         if targets:
             files = [_generated(side, targets, env) for side in (before, after)]
             found.files = list(file_changes(files[0], files[1]))
@@ -67,7 +67,9 @@ def compare(
     if new is not None and base is None:
         before, after = load(old, factory=factory), load(new, factory=factory)
         # A template or a live factory has no configuration to lose.
-        return compared(before, after, None if _table_of(after) is None else _table_of(before))
+        return compared(
+            before, after, None if _configuration_of(after) is None else _configuration_of(before)
+        )
     if new is not None or base is None or not isinstance(old, str | os.PathLike):
         raise fault("wrong-usage", "compare takes two sources, or one path and a git revision")
 
@@ -100,12 +102,12 @@ def _add_costs(found: Comparison, old: Blueprint, new: Blueprint, now: datetime)
     found.diagnostics += [mask.diagnostic(w) for w in pricing.warnings() if w.message not in known]
 
 
-def _table_of(blueprint: Blueprint) -> JsonObject | None:
+def _configuration_of(blueprint: Blueprint) -> JsonObject | None:
     found = find_configuration(blueprint.folder)
     return found and found[0]
 
 
-def _introduced(old: Blueprint, new: Blueprint, comparison: Comparison) -> list[Diagnostic]:
+def _new_diagnostics(old: Blueprint, new: Blueprint, comparison: Comparison) -> list[Diagnostic]:
     environments = comparison.environments
     former = {(c.kind, c.name): c.renamed_from for c in comparison.changes if c.renamed_from}
 

@@ -1,4 +1,4 @@
-"""Which environment a live command is about, and which factory that is."""
+"""Finding the environment and the live factory that `--env`, `--to` or a journal file names."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Planning and running a release to a live factory."""
+"""`plan`, `deploy` and `recover`: the steps of a release to a live factory, in their order."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -190,7 +190,7 @@ def _compared(
     """A release to the factory as it is now, and its warnings."""
     release = Release(source, service, options)
     _stop_on(refusals.obstacles(release))
-    warnings = [*source.warnings, *(aftermath.later_faults(release) if options.check else ())]
+    warnings = [*source.warnings, *(aftermath.faults_after(release) if options.check else ())]
     _stop_on(warnings)
     # Threads mask too, and must find the search for secrets done.
     current_mask()

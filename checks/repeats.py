@@ -1,4 +1,4 @@
-"""Showing a single warning for each cause, however often a factory repeats it."""
+"""Reducing the many warnings of one cause to the first, with a count of the rest."""
 
 import re
 from collections.abc import Sequence

@@ -59,22 +59,16 @@ app = typer.Typer(
 )
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        echo(f"adfgen {version('adfgen')}")
-        raise typer.Exit
-
-
-@app.callback()
+@app.callback(invoke_without_command=True)
 def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
     """Azure Data Factory in typed Python, built to ARM, Terraform or JSON."""
+    if version:
+        from importlib import metadata
+
+        echo(f"adfgen {metadata.version('adfgen')}")
+        raise typer.Exit
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Diagnostics as people read them."""
+"""Printing errors and warnings for people, with their source line and a count by code."""
 
 import linecache
 import re
@@ -79,7 +79,7 @@ def _lines(found: Diagnostic) -> Iterator[str]:
 
 
 def _repeats(first: Diagnostic, rest: list[Diagnostic]) -> Iterator[str]:
-    """Every error keeps its place, since each must be mended."""
+    """A line for each further diagnostic of a block. Of warnings, only the first few."""
     is_whole = first.is_error or first.code in _LISTED_WHOLE
     listed, margin = rest if is_whole else rest[:_REPEATS_LISTED], _margin(first)
     for found in listed:

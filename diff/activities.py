@@ -1,4 +1,4 @@
-"""Which activity of one pipeline is which of another, at any depth."""
+"""Pairing the activities of a pipeline's old and new version, at any depth and across renames."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ _BRANCH_NAMES = {
 def activity_pairs(
     old: JsonObject, new: JsonObject
 ) -> Iterator[tuple[str, JsonObject | None, JsonObject | None]]:
-    """Pair the activities of two pipelines in normal form: by name, or else by all but it.
+    """Pair the activities of two pipelines in normal form: by name, or else by content.
 
     Each side comes without the activities within it, and with `within` and `after` for its place.
     """
@@ -42,7 +42,7 @@ def activity_pairs(
 
 
 def _by_key(pipeline: JsonObject) -> dict[str, Activity]:
-    """Duplicates get a number."""
+    """A pipeline's activities by key. A duplicate's key gets a number."""
     found: dict[str, Activity] = {}
     for activity in View(Kind.PIPELINE, pipeline).activities:
         found[f"{activity.key} {len(found)}" if activity.key in found else activity.key] = activity

@@ -1,4 +1,4 @@
-"""The tables and paths that a change reaches."""
+"""The tables and paths that a changed resource writes to, which `diff` lists as "affects"."""
 
 from dataclasses import replace
 from functools import cache, partial
@@ -11,7 +11,7 @@ from .impact import direct_users
 from .results import Change
 from .sides import own_name
 
-# Each takes a walk through the whole factory's lineage.
+# Each change takes a walk through the whole factory's lineage.
 _MAX_CHANGES = 20
 
 
@@ -40,7 +40,7 @@ def with_affected_data(
             changed = [*filter(None, [resolved.find(change.kind, change.name)])]
         reaching = (resource for resource in changed if _may_reach_data(resource, resolved))
         assets = {asset: None for r in reaching for asset in lineage_in(resolved).affected_by(r)}
-        # An asset with an owner is too little known to tell from any other.
+        # An asset has an owner where its name is unknown, so listing it would say nothing.
         return tuple(current_mask().text(str(asset)) for asset in assets if not asset.owner)
 
     return [replace(change, affected_data=affected(change)) for change in changes]

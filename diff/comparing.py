@@ -29,7 +29,7 @@ from .tables import table_changes, table_risks
 
 Finding = TypeVar("Finding", Edit, Risk, Plan, TableChange)
 
-# No comment has room for more.
+# No pull request comment has room for more.
 _MAX_PICTURES = 40
 
 

@@ -1,4 +1,4 @@
-"""Changes to a project's `adfgen.toml`, which says where a release goes and what it may delete."""
+"""Comparing two versions of `adfgen.toml`, which says where releases go and what they delete."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""What a change does to the monthly cost, and why."""
+"""The cost line of `diff`: how much more or less a month costs, and what causes that."""
 
 from collections.abc import Iterable, Mapping
 

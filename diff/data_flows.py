@@ -29,7 +29,7 @@ class FlowDifference(NamedTuple):
 
 def compare_flows(old: Resource, new: Resource) -> FlowDifference | None:
     """What differs in the script and in the lists of steps. None where a script cannot be read."""
-    before, after = _Side.of(old), _Side.of(new)
+    before, after = _Flow.of(old), _Flow.of(new)
     if before is None or after is None:
         return None
     edits = list(_edits("", before.declarations(), after.declarations()))
@@ -50,20 +50,20 @@ def compare_flows(old: Resource, new: Resource) -> FlowDifference | None:
     return FlowDifference(edits, marks) if edits or before.script == after.script else None
 
 
-class _Side(NamedTuple):
+class _Flow(NamedTuple):
     script: Script
     steps: dict[str, FlowStep]
     entries: dict[str, dict[str, Any]]
 
     @staticmethod
-    def of(resource: Resource) -> "_Side | None":
+    def of(resource: Resource) -> "_Flow | None":
         flow, written = ParsedFlow(meaning_of(resource)), ParsedFlow(resource.view.data).script
         if flow.script is None or written is None:
             return None
         normal = {step.name: step for step in flow.script.steps}
         steps = {step.name: normal[step.name] for step in written.steps}
         entries = {Members(entry).text("name"): entry for entry in flow.entries()}
-        return _Side(flow.script, steps, entries)
+        return _Flow(flow.script, steps, entries)
 
     def declarations(self) -> dict[str, str]:
         parameters = {f'parameter "{p.text}"': print_declaration(p) for p in self.script.parameters}
@@ -90,10 +90,10 @@ class _Side(NamedTuple):
                 found |= {f"{key}.{other}": members[other] for other in sorted(others)}
         return {key: value for key, value in found.items() if key != "name"}
 
-    def renamed(self, renames: Mapping[str, str]) -> "_Side":
+    def renamed(self, renames: Mapping[str, str]) -> "_Flow":
         """The flow with the new names in every place, so that a rename is said once."""
         steps = {renames.get(n, n): _renamed_step(s, renames) for n, s in self.steps.items()}
-        return _Side(self.script, steps, {renames.get(n, n): e for n, e in self.entries.items()})
+        return _Flow(self.script, steps, {renames.get(n, n): e for n, e in self.entries.items()})
 
 
 def _title(step: FlowStep) -> str:
@@ -149,7 +149,7 @@ def _column(label: str, node: FlowNode) -> tuple[str, str]:
     return "pattern" if type(node) is Call else f'{label} "{node.text}"', print_node(node)
 
 
-def _renames(old: _Side, new: _Side) -> dict[str, str]:
+def _renames(old: _Flow, new: _Flow) -> dict[str, str]:
     """The new name of each step that only one side has, and that is otherwise alike."""
     gone = [name for name in old.steps if name not in new.steps]
     fresh = [name for name in new.steps if name not in old.steps]

@@ -1,4 +1,4 @@
-"""The differences within one resource. Activities pair by name; deepdiff gets the rest."""
+"""The edits between two versions of a resource. Activities pair by name; deepdiff does the rest."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What an added resource is, in a few lines: a schedule, a host, a pipeline's steps."""
+"""How `diff` sums up an added resource: a trigger's schedule, a host, a pipeline's activities."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from ..model.view import Activity
 from .results import Edit
 from .showing import ABSENT, edit_of
 
-# They would crowd out what the resource connects to.
+# These properties would crowd out what the resource connects to.
 _INCIDENTAL = ("annotations", "description", "folder", "parameters", "schema", "structure")
 # A flow's sources, sinks and steps say more in a few lines than the start of its script.
 _SAID_OTHERWISE = {Kind.DATA_FLOW: "script", Kind.TRIGGER: "recurrence"}
@@ -50,7 +50,7 @@ def _step(activity: Activity) -> str:
 
 
 def _leaves(value: object, path: JsonPath) -> Iterator[tuple[JsonPath, object]]:
-    """A reference stands as its name."""
+    """Each plain value with its path. A reference stands as its name."""
     if isinstance(value, dict) and "referenceName" in value:
         yield path, value["referenceName"]
         yield from _leaves(value.get("parameters", {}), (*path, "parameters"))

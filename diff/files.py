@@ -1,4 +1,4 @@
-"""Line diffs of whole files."""
+"""Line diffs of side files, Synapse artifacts and, for `diff --target`, generated files."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -26,7 +26,7 @@ def file_changes(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[Fil
 def other_changes(
     old: Blueprint, new: Blueprint, with_side_files: bool, tables: list[TableChange]
 ) -> Iterator[FileChange]:
-    """What a release carries besides resources. Sentences on tables stand for their copy's SQL."""
+    """Diffs of side files and artifacts. A copy's SQL is not shown if `tables` explains it."""
     before, after = (
         _carried_files(side) | dict(side.files if with_side_files else {}) for side in (old, new)
     )

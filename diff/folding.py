@@ -60,7 +60,7 @@ class FoldedComparison:
             self.plans[f"Release plan{only_in(plan.environments)}"] = steps
 
     def _grouped(self, changes: list[Change]) -> Iterator[FoldedChange]:
-        """Of many resources that change alike, the first stands for all."""
+        """Many resources that change alike get one entry, with the first as its example."""
         groups: dict[object, list[Change]] = {}
         for change in changes:
             groups.setdefault(_likeness(change), []).append(change)

@@ -26,21 +26,21 @@ def all_reached(users: list[Resource], blueprint: Blueprint) -> list[str]:
 
 
 def nearest_reached(users: list[Resource], blueprint: Blueprint) -> list[str]:
-    """More than `NEAREST` of them means that there may be further ones."""
+    """The nearest dependants. If there are more than `NEAREST`, the search has stopped early."""
     found: set[Resource] = set()
 
     def until_enough(resource: Resource) -> list[Resource]:
-        found.update([resource] if _is_named(resource) else ())
+        found.update([resource] if _is_listed(resource) else ())
         return blueprint.graph.dependants(resource) if len(found) <= NEAREST else []
 
     return _named([*users, *digraph.reachable(users, until_enough)])[: NEAREST + 1]
 
 
 def _named(resources: Iterable[Resource]) -> list[str]:
-    return [f"{r.kind}/{r.name}" for r in dict.fromkeys(resources) if _is_named(r)]
+    return [f"{r.kind}/{r.name}" for r in dict.fromkeys(resources) if _is_listed(r)]
 
 
-def _is_named(resource: Resource) -> bool:
+def _is_listed(resource: Resource) -> bool:
     return resource.kind in (Kind.PIPELINE, Kind.TRIGGER)
 
 

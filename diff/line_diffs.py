@@ -1,4 +1,4 @@
-"""The lines that differ between two texts, in time that suits thousands of lines."""
+"""A unified diff of two texts, fast enough for thousands of lines."""
 
 import re
 from collections.abc import Hashable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""A live factory as a source would have it, so that only real differences are left.
+"""Rewriting a live factory's resources as the source spells them, so only real changes differ.
 
 The service adds keys, hides secrets and ignores the case of names. A secret that it hides cannot
 be compared, and counts as equal.
@@ -33,7 +33,7 @@ SET_BY_SERVICE: dict[Kind, tuple[str, ...]] = {
     ),
     Kind.FACTORY: ("provisioningState", "createTime", "version", "factoryStatistics"),
 }
-# It fills these in where a source leaves them out.
+# The service fills these in where a source leaves them out.
 _FILLED_IN = {
     Kind.MANAGED_VIRTUAL_NETWORK: ("preventDataExfiltration",),
     Kind.MANAGED_PRIVATE_ENDPOINT: ("fqdns",),
@@ -46,7 +46,7 @@ _SECRET_PART = re.compile(r"(password|passphrase|pwd|secret|key|token|signature)
 
 
 def comparable(old: Blueprint, new: Blueprint) -> tuple[Blueprint, Blueprint]:
-    """Two sides of one environment, with a live one in the other's terms."""
+    """Both sides of one environment. A live side is respelt as the other side has it."""
     if isinstance(old, LiveBlueprint):
         return in_terms_of(new, old), new
     return (old, in_terms_of(old, new)) if isinstance(new, LiveBlueprint) else (old, new)
@@ -55,7 +55,7 @@ def comparable(old: Blueprint, new: Blueprint) -> tuple[Blueprint, Blueprint]:
 def in_terms_of(
     source: Blueprint, live: LiveBlueprint, with_masks: Container[Key] | None = None
 ) -> LiveBlueprint:
-    """What is not the source's to delete, such as an external resource, is no difference.
+    """The live factory in the source's spelling, without what the source may not delete.
 
     `with_masks` says in which resources ten asterisks are a mask, and not just text. Default: all.
     """

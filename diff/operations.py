@@ -1,4 +1,4 @@
-"""A release plan: what `diff` and `plan` show, and what `deploy` runs."""
+"""The types of a release plan, which `diff` and `plan` show and `deploy` runs."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -48,7 +48,7 @@ class PlanOperation(NamedTuple):
     verb: Verb
     kind: Kind
     name: str
-    """For global parameters, the names of those that it concerns."""
+    """The resource's name, or the names of global parameters joined by commas."""
 
     @property
     def key(self) -> Key:
@@ -75,7 +75,7 @@ class OperationGroup(NamedTuple):
 
     @property
     def subjects(self) -> list[str]:
-        """What it works on, each with its verbs where there are several."""
+        """The resources that the group works on, each with its verbs if it has several."""
         verbs: dict[str, list[str]] = {}
         for operation in self.operations:
             verbs.setdefault(operation.subject, []).append(operation.verb)
@@ -86,7 +86,7 @@ class OperationGroup(NamedTuple):
 class Plan:
     groups: tuple[OperationGroup, ...] = ()
     environments: tuple[str, ...] = ()
-    """The environments that it holds for, when it does not hold for all."""
+    """The environments that the plan holds for, when it does not hold for all."""
 
     @property
     def operations(self) -> list[PlanOperation]:

@@ -1,4 +1,4 @@
-"""Which resource of one side is which of the other, in one environment."""
+"""Pairing the old and the new resources of one environment, by name or as a detected rename."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable
@@ -98,7 +98,7 @@ def renames_among(
 
 
 def _content(resource: Resource) -> Hashable:
-    """What it refers to may have been renamed with it."""
+    """A resource's content without the names that it refers to, which may be renamed too."""
     return resource.kind, _REFERENCE_NAME.sub(b"", fingerprint(meaning_of(resource)))
 
 

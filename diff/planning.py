@@ -1,4 +1,4 @@
-"""The operations that take a factory from one state to another, and their order."""
+"""Making the release plan: what to stop, write, start and delete, and in which order."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
@@ -47,7 +47,7 @@ def undeletable(old: Blueprint, new: Blueprint) -> set[Key]:
 
 
 def endpoint_target(endpoint: Resource) -> tuple[str, ...]:
-    """A factory can have only one private endpoint to each."""
+    """What a private endpoint leads to. A factory can have only one endpoint to each target."""
     keys = ("privateLinkResourceId", "groupId")
     return tuple(str(endpoint.view.members.value(key)).lower() for key in keys)
 
@@ -91,6 +91,7 @@ class _Planner:
         yield from _groups(Phase.STOP, [*leaving, *halting], self._stop, lambda _: ())
         yield from _groups(Phase.START, starting, self._start, new.graph.dependencies)
         yield from _groups(Phase.DELETE, leaving, self._delete, old.graph.dependants)
+        # These go last, since the old pipelines still read them.
         yield _of_globals(Phase.DELETE_GLOBALS, Verb.DELETE_GLOBALS, delete_globals)
 
     def _needs_put(self, resource: Resource) -> bool:
@@ -183,7 +184,7 @@ class _Planner:
             yield from self._start(resource)
 
     def _changed_globals(self) -> tuple[list[str], list[str]]:
-        """Those to set, and those to delete: last, since replaced pipelines still read them."""
+        """The names of the global parameters to set, and of those to delete."""
         if not (self._new.deploys_globals or self._new.owns_factory):
             return [], []
         before, after = _globals(self._old), _globals(self._new)

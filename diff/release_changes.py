@@ -72,12 +72,12 @@ def _release_facts(side: Parameters, other_side: Parameters, with_values: bool) 
 
 
 def _globals_policy(blueprint: Blueprint) -> tuple[bool, bool]:
-    """While this stays, `sets_globals` changes only with what shows anyway, and it is slow."""
+    """What a source says about deploying global parameters, apart from which ones it has."""
     return blueprint.deploys_globals, blueprint.declares_globals
 
 
 def _factory_file(blueprint: Blueprint) -> JsonObject:
-    """The JSON target has it even where no release deploys it."""
+    """The factory's own properties, which the JSON target has even if no release deploys them."""
     factory = blueprint.factory
     own = factory.envelope | meaning_of(factory) | {"globalParameters": None}
     return {} if blueprint.owns_factory else resolve(own, min(blueprint.environments))

@@ -26,7 +26,7 @@ class Edit:
     lines: tuple[str, ...] = ()
     """A line diff, in place of the values where they are long."""
     environments: tuple[str, ...] = ()
-    """Empty where it holds for all environments of its change."""
+    """Empty where the edit holds for all environments of its change."""
 
     @property
     def place(self) -> str:
@@ -40,15 +40,15 @@ class Change:
     name: str
     renamed_from: str | None = None
     environments: tuple[str, ...] = ()
-    """Empty where it holds for all environments."""
+    """Empty where the change holds for all environments."""
     edits: tuple[Edit, ...] = ()
     essentials: tuple[Edit, ...] = ()
     """What an added resource is, in brief."""
     impact: tuple[str, ...] = ()
-    """The nearest pipelines and triggers that depend on it, directly or not."""
+    """The nearest pipelines and triggers that depend on the resource, directly or not."""
     has_more_impact: bool = False
     affected_data: tuple[str, ...] = ()
-    """The tables and paths that are written through it, and those made from them."""
+    """The tables and paths that are written through the resource, and those made from them."""
     picture: str | None = None
 
     @property

@@ -1,4 +1,4 @@
-"""Two values as an edit that people can read: short ones side by side, long ones line by line."""
+"""Showing an old and a new value as an edit: short ones side by side, long ones line by line."""
 
 import re
 from typing import Any

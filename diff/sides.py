@@ -1,4 +1,4 @@
-"""The two sides of a comparison: what each is written as, and which environments it has."""
+"""The old and the new source of a comparison: what each is written as, and its environments."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -39,7 +39,7 @@ def are_written_alike(old: Blueprint, new: Blueprint) -> bool:
 
 
 def own_name(blueprint: Blueprint, environment: str) -> str | None:
-    """What a side calls an environment of the comparison. None where it lacks it."""
+    """A side's own name for an environment of the comparison. None if the side lacks it."""
     if blueprint.environments == (DEFAULT_ENVIRONMENT,):
         return DEFAULT_ENVIRONMENT
     return environment if environment in blueprint.environments else None

@@ -1,6 +1,6 @@
-"""What a change does to the tables of metadata-driven copies.
+"""What a change does to the tables of metadata-driven copies: which ones stop or reload.
 
-It foretells what `plan_run` in the control database will decide, if the old side has run.
+This foretells what `plan_run` in the control database will decide, if the old side has run.
 A test holds the two to the same answers.
 """
 
@@ -22,13 +22,13 @@ _NAMED = 8
 
 
 def table_risks(old: Blueprint, new: Blueprint) -> Iterator[Risk]:
-    """Tables that fare alike share a sentence. Both blueprints are resolved."""
-    fates: dict[tuple[str, str, str], list[str]] = {}
+    """The tables that stop or reload, with one risk for each cause. Both sides are resolved."""
+    tables: dict[tuple[str, str, str], list[str]] = {}
     for before, after in _pairs(old, new):
-        if before and (fate := _fate(before, after)):
+        if before and (consequence := _consequence(before, after)):
             subject = after or before
-            fates.setdefault((*fate, subject.copy.name), []).append(str(subject))
-    for (code, sentence, copy), names in fates.items():
+            tables.setdefault((*consequence, subject.copy.name), []).append(str(subject))
+    for (code, sentence, copy), names in tables.items():
         more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
         yield Risk(code, f'{", ".join(names[:_NAMED])}{more} in "{copy}" {sentence}')
 
@@ -79,13 +79,13 @@ def _origin(route: TableRoute) -> tuple[object, ...]:
     return route.source.address, route.table.schema, route.table.name, route.table.folder
 
 
-def _fate(before: TableRoute, after: TableRoute | None) -> tuple[str, str] | None:
+def _consequence(before: TableRoute, after: TableRoute | None) -> tuple[str, str] | None:
     if before.table.enabled and not (after and after.table.enabled):
         return "table-removed", "will no longer be copied; what has landed stays"
     if after is None:
         return None
     if _key(before) != _key(after):
-        return _fate_of_move(before, after)
+        return _consequence_of_move(before, after)
     changed = _changed(before, after)
     if changed == "source" and before.copy.state_name != after.copy.state_name:
         return _stops("another copy filled its place from another source")
@@ -102,7 +102,7 @@ def _fate(before: TableRoute, after: TableRoute | None) -> tuple[str, str] | Non
     return _stops(f"a change of {changed}")
 
 
-def _fate_of_move(before: TableRoute, after: TableRoute) -> tuple[str, str] | None:
+def _consequence_of_move(before: TableRoute, after: TableRoute) -> tuple[str, str] | None:
     if before.place != after.place:
         if after.table.mode == "full":
             return None

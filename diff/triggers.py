@@ -1,4 +1,4 @@
-"""What the service lets a release do to a trigger."""
+"""Questions about triggers that the release plan and the risks ask, such as whether one runs."""
 
 from datetime import datetime
 
@@ -25,7 +25,7 @@ def pipelines_of(trigger: Resource) -> dict[Key, str]:
 
 
 def why_idle(trigger: Resource, now: datetime) -> str | None:
-    """What keeps it from firing now, although it is started."""
+    """What keeps a trigger from firing now, although it is started."""
     start, end = lifetime_of(trigger)
     if end and end <= now:
         return "its end has passed"
@@ -42,13 +42,13 @@ def cannot_become(old: Resource, new: Resource) -> bool:
 
 
 def does_the_same_job(old: Resource, new: Resource) -> bool:
-    """Only the same type and the same pipeline show that a trigger was renamed."""
+    """Whether two triggers are of one type and share a pipeline, as after a rename."""
     shared = pipelines_of(old).keys() & pipelines_of(new).keys()
     return old.view.type == new.view.type and bool(shared)
 
 
 def same_definition(old: Resource, new: Resource) -> bool:
-    """Whether at most the state differs, which takes no write."""
+    """Whether two resources differ at most in a trigger's state, which takes no write."""
     before, after = (meaning_of(side) | {"runtimeState": None} for side in (old, new))
     return fingerprint(before) == fingerprint(after)
 

@@ -1,4 +1,4 @@
-"""A factory as the service returned it."""
+"""The blueprint of a live factory, and how to recognise the pipelines of its release record."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,1 +1,1 @@
-"""A live factory: reading it, releasing to it and running its pipelines, on the REST API."""
+"""The code that talks to a live factory, for `plan`, `deploy`, `recover` and `run --live`."""

@@ -1,4 +1,4 @@
-"""The operations of a plan that take several requests, since they wait or guard against edits."""
+"""The writes of `deploy` that take several requests: they wait for Azure, or guard hand edits."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +19,7 @@ _SUBSCRIPTION_MINUTES, _PROVISIONING_MINUTES = 10, 30
 def put(
     service: Service, new: Resource, planned: Resource | None = None, etag: str | None = None
 ) -> None:
-    """`planned` is what the plan saw. Without its etag, that is read and compared anew."""
+    """Write a resource, unless someone has edited it since the plan read it as `planned`."""
     body = {"properties": new.properties}
     if planned and not etag:
         etag = _etag_if_unedited(service, new, planned)
@@ -34,7 +34,7 @@ def put(
 
 
 def put_factory(service: Service, wanted: Resource) -> None:
-    """A PUT wipes what it lacks, so it repeats all that the source does not state."""
+    """A PUT wipes each property that it omits, so what the source does not state is sent again."""
     name, added = service.address.name, SET_BY_SERVICE[Kind.FACTORY]
     stated = {k: v for k, v in wanted.properties.items() if v is not None}
     stated.pop("globalParameters", None)

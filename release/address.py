@@ -1,4 +1,4 @@
-"""Where a live factory is: its address, and which of Azure's clouds it is in."""
+"""Parsing a factory's address, `azure://SUBSCRIPTION/GROUP/NAME`, and choosing Azure's cloud."""
 
 import os
 import re

@@ -13,7 +13,7 @@ from .release import Release
 from .selection import label_of, matches
 
 
-def later_faults(release: Release) -> Iterator[Diagnostic]:
+def faults_after(release: Release) -> Iterator[Diagnostic]:
     yield from _broken_calls(release)
     yield from _absent_globals(release)
     for trigger in filter(is_started, release.left_behind):
@@ -23,6 +23,7 @@ def later_faults(release: Release) -> Iterator[Diagnostic]:
 
 
 def cautions(release: Release) -> Iterator[Diagnostic]:
+    """The warnings that `--no-check` does not turn off."""
     for trigger in release.unstartable:
         message = f"{trigger} has no pipeline, so it stays stopped"
         yield trigger.warning("not-started", message)

@@ -1,4 +1,4 @@
-"""What a build takes along for its release. Every build imports this, so it imports little."""
+"""The notes that `build` leaves for `deploy`. Every build imports this, so it imports little."""
 
 import re
 from pathlib import Path
@@ -15,12 +15,12 @@ def notes_for(source: Blueprint, configuration: ReleaseConfiguration) -> JsonObj
 
 
 def gaps_in(source: Blueprint) -> dict[str, str]:
-    """Why a source may lack resources by accident, by a pattern of their names."""
+    """For each pattern of names, why the source may lack such resources by accident."""
     gaps = {}
     for found in source.diagnostics:
         if found.code == "stray-file" and found.location:
             file = Path(found.location.file)
-            # A file that was read and is something else can stand only for its namesake.
+            # A file that could be read may have been meant only as the resource of its name.
             is_known = re.search(r"left out: it (is|holds) |\" is at ", found.message)
             gaps[file.stem if is_known else "*"] = f"{file.name} was left out of the source"
     folder, file_name = source.folder, source.source_file.name if source.source_file else ""

@@ -62,9 +62,9 @@ class ReleaseSource:
     configuration: ReleaseConfiguration
     scripts: list[ScriptToRun]
     gaps: dict[str, str]
-    """Why the source may lack resources by accident, by a pattern of their names."""
+    """For each pattern of names, why the source may lack such resources by accident."""
     warnings: Sequence[Diagnostic] = ()
-    """What the checks found in it."""
+    """The warnings that the checks found in the source."""
 
 
 def release_source(
@@ -83,7 +83,7 @@ def release_source(
 
 
 def _refuse_zipped_build(file: Path) -> None:
-    """Taken for a plain template, it would be released without its project and control SQL."""
+    """A zipped build reads as a plain template, without its project and its control SQL."""
     with ZipFile(file) as archive:
         if fnmatch.filter(archive.namelist(), f"*{script_file('*')}"):
             raise fault("stale-build", "this build is zipped", Location.of(file), "unzip it first")
@@ -132,7 +132,7 @@ def _from_build(
 
 
 def _is_made_from(script_input: JsonObject, template: JsonObject) -> bool:
-    """The script's input repeats the template, but for trigger states and other environments."""
+    """Whether the notes' file repeats the template, but for trigger states and environments."""
 
     def bodies(document: JsonObject, with_conditional: bool) -> set[bytes]:
         return {

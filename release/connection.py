@@ -1,4 +1,4 @@
-"""Signed requests to Azure, repeated through throttling and passing faults."""
+"""Sending signed-in requests to Azure, and retrying them after throttling or a server error."""
 
 import logging
 from contextlib import suppress
@@ -52,7 +52,7 @@ class ServiceError(AdfgenError):
 
     @property
     def is_passing(self) -> bool:
-        """If so, the request may have taken effect."""
+        """Whether the fault may pass by itself. If so, the request may have taken effect."""
         return self.status in (0, *_PASSING)
 
 
@@ -110,7 +110,7 @@ class AzureConnection:
         etag: str | None = None,
         repeatable: bool = True,
     ) -> Any:
-        """The answer's JSON. `what` follows "cannot" in an error.
+        """Send a request, and give the answer's JSON. `what` follows "cannot" in an error.
 
         A request that is not `repeatable` is sent again only where it certainly had no effect.
         """

@@ -1,4 +1,4 @@
-"""What a release does only when it is told to, since it loses work, repeats runs or cuts a link."""
+"""What `deploy` refuses without `--overwrite`, `--recreate` or `--delete`, as it loses work."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -20,7 +20,7 @@ _MAX_PAST_WINDOWS, _MAX_PLACES = 500, 5
 
 def lacking_consents(release: Release) -> Iterator[Diagnostic]:
     yield from _doubtful_deletions(release)
-    yield from _work_of_others(release)
+    yield from _overwritten_work_of_others(release)
     if release.stage is not Stage.AFTER:
         yield from _replays(release)
         yield from _doubled_triggers(release)
@@ -30,7 +30,7 @@ def lacking_consents(release: Release) -> Iterator[Diagnostic]:
         yield _refusal(message, "pass --delete, and --overwrite NAME for those of others")
 
 
-def _work_of_others(release: Release) -> Iterator[Diagnostic]:
+def _overwritten_work_of_others(release: Release) -> Iterator[Diagnostic]:
     owner, present = release.ownership, by_label(release.present)
     plan = release.plan_to_run if release.stage is Stage.AFTER else release.plan
     for label in sorted(plan.labels_of(*Verb) & release.found.keys()):
@@ -58,7 +58,7 @@ def _work_of_others(release: Release) -> Iterator[Diagnostic]:
 
 
 def _doubtful_deletions(release: Release) -> Iterator[Diagnostic]:
-    """Where the source may be the wrong one, or incomplete, no wildcard consents."""
+    """If the source may be the wrong one, or incomplete, each deletion must be named in full."""
     owner, source, gaps = release.ownership, release.source, release.gaps
     deleted = release.plan.labels_of(Verb.DELETE, Verb.DELETE_GLOBALS)
     doubts: dict[str, list[str]] = {}
@@ -128,7 +128,7 @@ def _is_renamed(old: Resource, new: Resource, now: datetime) -> bool:
         return endpoint_target(old) == endpoint_target(new)
     if old.view.type != TUMBLING_WINDOW or not past_windows(new, now):
         return False
-    # Its pipeline may be renamed with it.
+    # The trigger's pipeline may have been renamed too.
     return does_the_same_job(old, new) or windows_of(old) == windows_of(new)
 
 

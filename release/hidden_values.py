@@ -1,4 +1,4 @@
-"""The values that the service stores and never shows again, which a release cannot compare."""
+"""Finding the values of a resource that Data Factory hides, which `plan` cannot compare."""
 
 from collections.abc import Container, Iterator
 from dataclasses import replace
@@ -49,7 +49,7 @@ def may_hide_secrets(resource: Resource) -> bool:
 
 
 def texts_by_place(node: object, place: str = "") -> Iterator[tuple[str, str]]:
-    """An activity's place has its name, so that it stays the same when others come and go."""
+    """Each text with its path. An activity stands in the path by name, since positions shift."""
     if isinstance(node, str):
         yield place.removesuffix("/value"), node
     elif isinstance(node, dict):

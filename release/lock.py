@@ -1,4 +1,4 @@
-"""Making the releases to one factory take turns.
+"""The lock that makes the releases to one factory take turns.
 
 The holder renews a pipeline every few seconds, and a lock that is not renewed is taken over.
 No clocks are compared: a waiting release only watches whether the pipeline's etag changes.
@@ -46,7 +46,7 @@ class ReleaseLock:
 
     @contextmanager
     def held(self) -> Iterator[bool]:
-        """Gives whether another release has run since `wait`."""
+        """Hold the lock. Gives whether another release has run since `wait`."""
         done = Event()
         renewer = Thread(target=copy_context().run, args=(self._renew, done), daemon=True)
         try:

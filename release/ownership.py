@@ -64,7 +64,7 @@ class Ownership:
         return matches(self.overwrite, item)
 
     def is_named_in_full(self, item: Resource) -> bool:
-        """A wildcard may match more than its writer had in mind."""
+        """Whether `--overwrite` names the item without a wildcard, which may match too much."""
         return matches([name for name in self.overwrite if not {"*", "?"} & {*name}], item)
 
     def may_delete(self, item: Resource) -> bool:
@@ -81,7 +81,7 @@ class Ownership:
 
 
 def _unnamed_predecessor(record: ReleaseRecord, labels: list[str], is_part: bool) -> str | None:
-    """A project without a name is known by its pipelines and triggers, if it has any."""
+    """The record's project without a name that shares most pipelines and triggers with ours."""
     projects: dict[str, set[str]] = {}
     for label, entry in record.entries.items():
         if entry.project.startswith(_UNNAMED):

@@ -1,4 +1,4 @@
-"""A live factory as a blueprint."""
+"""Reading a live factory, and its release record, into a blueprint."""
 
 from itertools import chain
 from typing import NamedTuple

@@ -91,7 +91,7 @@ class ReleaseRecord:
         return self.entries.get(label_of(resource).lower())
 
     def unsaved_pages(self) -> dict[str, list[JsonObject]]:
-        """Pages that gain entries come first, so that a kill loses no entry that moves."""
+        """The pipelines to write. Those that gain entries come first, so a kill loses no entry."""
         homes = {e["label"].lower(): name for name, page in self._pages.items() for e in page}
         pages: dict[str, list[JsonObject]] = {name: [] for name in self._pages}
         sizes: dict[str, int] = {}
@@ -131,7 +131,7 @@ def stored_in(pipeline: JsonObject, service: Service) -> JsonObject:
 
 
 def store(service: Service, name: str, data: JsonObject, etag: str | None) -> str | None:
-    """Gives the pipeline's new etag, or None if someone else has written it since `etag`."""
+    """Write data into a pipeline. Gives its new etag, or None if `etag` is out of date."""
     stamped = {"version": VERSION, "factory": str(service.address).lower(), **data}
     # Data Factory would take "@{" for an expression.
     text = dump_json(stamped, compact=True).decode().replace("@", "\\u0040")

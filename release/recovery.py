@@ -1,4 +1,4 @@
-"""Putting back to work what a release that did not finish had stopped."""
+"""Restarting the triggers that a failed or killed release stopped, for `deploy` and `recover`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

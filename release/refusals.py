@@ -1,4 +1,4 @@
-"""What would fail halfway or do harm, found before the first write."""
+"""What stops `deploy` before its first write, because the release would fail halfway or do harm."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,7 +22,7 @@ _SUBSCRIBING = "Microsoft.EventGrid/EventSubscriptions/Write"
 
 
 def undeployable(source: Blueprint) -> Iterator[Diagnostic]:
-    """The refusals that no switch turns off."""
+    """The faults of a source that stop a release even with `--no-check`."""
     yield from source.duplicates()
     for pipeline in source.of_kind(Kind.PIPELINE):
         if pipeline.name.lower().startswith(RECORD_PREFIX):
@@ -39,7 +39,7 @@ def undeployable(source: Blueprint) -> Iterator[Diagnostic]:
 
 
 def before_writing(release: Release) -> Iterator[Diagnostic]:
-    """What stops a deploy, and is no fault of a plan."""
+    """The faults that stop `deploy`, and that `plan` does not look for."""
     if release.stage is not Stage.AFTER:
         yield from _busy_runtimes(release)
     elif release.plan.labels_of(Verb.DELETE, Verb.DELETE_GLOBALS):
@@ -48,14 +48,14 @@ def before_writing(release: Release) -> Iterator[Diagnostic]:
 
 
 def unfinished(release: Release) -> Iterator[Diagnostic]:
-    """What the deployment between the two stages should have written."""
+    """In `--stage after`, a warning for what the ARM or Terraform deployment has not written."""
     if release.stage is Stage.AFTER and (names := release.plan.subjects_of(Verb.PUT)):
         message = f"these still differ from the source: {', '.join(names)}"
         yield warning("release-incomplete", message)
 
 
 def obstacles(release: Release) -> Iterator[Diagnostic]:
-    """A wrong factory, and what the service is known to refuse."""
+    """Errors for another environment's factory, and for what the service would refuse."""
     owner = release.ownership
     if owner.other_environment and "*" not in owner.overwrite:
         message = (
@@ -67,7 +67,7 @@ def obstacles(release: Release) -> Iterator[Diagnostic]:
     deleted = release.plan.keys_of(Verb.DELETE)
     for operation in operations:
         if operation.verb is Verb.PUT and operation.key in wanted.index:
-            yield from _of_written(wanted.index[operation.key], release, deleted)
+            yield from _obstacles_to_writing(wanted.index[operation.key], release, deleted)
         elif operation.verb is Verb.DELETE:
             users = live.graph.dependants(live.index[operation.key])
             for user in (u for u in users if u.key not in wanted.index and u.key not in deleted):
@@ -77,7 +77,9 @@ def obstacles(release: Release) -> Iterator[Diagnostic]:
                 )
 
 
-def _of_written(resource: Resource, release: Release, deleted: set[Key]) -> Iterator[Diagnostic]:
+def _obstacles_to_writing(
+    resource: Resource, release: Release, deleted: set[Key]
+) -> Iterator[Diagnostic]:
     live, wanted = release.live, release.wanted
     before = live.index.get(resource.key)
     # In a URL, these would lead to another resource.

@@ -51,7 +51,7 @@ class Release:
         self.ownership = Ownership(self.record, self.source, origin, options.overwrite)
         self.selection = ReleaseSelection(self.source, live, options, origin.configuration.external)
         self.taken, self.found = self.selection.taken, by_label(live)
-        """The resources and global parameters that are released, and those of the factory."""
+        """By label, the resources and global parameters to release, and those of the factory."""
         self.wanted = self.selection.wanted(self.ownership.may_delete)
         released = (live.factory.key, *self.wanted.index)
         with_secrets = {key for key in released if self.values.secrets_of(key)}
@@ -60,7 +60,7 @@ class Release:
         self.vault_versions = {} if self.stage else self.values.vault_versions(with_secrets)
         named = self.values.holders_of(options.rotate, with_secrets)
         self.rotated = dict.fromkeys(named, "--rotate names its secret")
-        """What is written for the sake of its secrets, and why."""
+        """The resources that are written because of their secrets, each with the reason."""
         if self.stage is not Stage.AFTER:
             self.rotated |= self._with_changed_secrets()
 
@@ -117,13 +117,13 @@ class Release:
         return [item for label, item in items if label not in own]
 
     def is_external(self, found: Resource) -> bool:
-        """Whether the source or the configuration says that something else deploys it."""
-        # A part of a factory has for externals whatever it refers to.
+        """Whether the source or the configuration says that others deploy this resource."""
+        # A source that is only a part of a factory counts all that it refers to as external.
         is_declared = "*" not in self.gaps and bool(self.source.find_anywhere(*found.key))
         return is_declared or matches(self.selection.external, found)
 
     def is_to_run_again(self, found: Resource) -> bool:
-        """Whether an earlier release stopped it, and did not start it."""
+        """Whether an earlier release stopped this trigger or capture, and did not start it."""
         entry = self.record.entry_of(found)
         runs = is_started(found) or found.key in self.live.running_captures
         return bool(entry and entry.restart_if) and not runs
@@ -145,7 +145,7 @@ class Release:
 
     @cached_property
     def bodies(self) -> dict[Key, Resource]:
-        """What a deploy writes, with its secrets. Only these are asked for."""
+        """The resources to write, with their secrets. No other resource's secret is needed."""
         plan = self.plan_to_run
         keys = [operation.key for operation in plan.operations if operation.verb is Verb.PUT]
         if plan.subjects_of(Verb.SET_GLOBALS):

@@ -57,7 +57,7 @@ class LiveRun:
 
 
 def start_run(service: Service, pipeline: str, arguments: JsonObject) -> LiveRun:
-    """The request has no key by which the service could tell a repeat, so it is never repeated."""
+    """The request is never repeated, since the service would start a second run."""
     url = f"{service.url_of(Kind.PIPELINE, pipeline)}/createRun"
     try:
         answer = service.send(

@@ -1,4 +1,4 @@
-"""Which part of a source a release takes, and which part of the factory it may delete."""
+"""Which resources a release writes and may delete, given `--only`, `--exclude` and `--delete`."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -84,7 +84,7 @@ class ReleaseSelection:
         return replace(wanted, factory=replace(source.factory, properties=properties))
 
     def would_delete(self, item: Resource) -> bool:
-        """If the source lacks the item, and whoever owns it."""
+        """Whether the options would delete an item that the source lacks, whoever owns it."""
         options = self._options
         is_chosen = options.delete and (not options.only or matches(options.only, item))
         is_stated = self._source.declares_globals or item.kind is not Kind.FACTORY
@@ -92,7 +92,7 @@ class ReleaseSelection:
 
 
 def items_of(blueprint: Blueprint) -> list[Resource]:
-    """The items that have an owner: each resource, and each global parameter as a factory."""
+    """What a project can own: each resource, and each global parameter as a factory resource."""
     return blueprint.resources + global_items(blueprint.global_parameters, blueprint.factory)
 
 
@@ -143,7 +143,7 @@ def _require_matches(patterns: Iterable[str], items: list[Resource]) -> None:
 
 
 def _glob(pattern: str) -> str:
-    """A bracket is part of a name."""
+    """A pattern for fnmatch, in which a bracket stands for itself."""
     return pattern.lower().replace("[", "[[]")
 
 

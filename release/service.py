@@ -1,4 +1,4 @@
-"""Data Factory's REST API, for one factory."""
+"""A client of Data Factory's REST API, for one factory."""
 
 import os
 from collections.abc import Iterator

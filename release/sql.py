@@ -1,4 +1,4 @@
-"""Running a control script in its database, with sqlcmd."""
+"""Running the SQL script that sets up a metadata-driven copy's control tables, with sqlcmd."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _WAKING_PAUSES = (2, 8, 20, 30, 60)
 
 
 def command_for(script: ScriptToRun, *sides: Blueprint) -> list[str]:
-    """The linked service is taken from the first side that has it."""
+    """The sqlcmd command line. The first blueprint that has the linked service counts."""
     server, database, is_trusted = _database(script, sides)
     program = shutil.which("sqlcmd")
     if program is None:

@@ -67,7 +67,7 @@ class ReleaseValues:
         ]
 
     def complete(self, keys: Sequence[Key]) -> dict[Key, Resource]:
-        """Resources with their secrets."""
+        """The resources with these keys, with their real secrets filled in."""
         self._require(setting for key in keys for setting in self._needs[key])
         return {key: self._filled(self._unresolved[key], self._value) for key in keys}
 
@@ -105,7 +105,7 @@ class ReleaseValues:
         return not is_deployed(complete, found)
 
     def vault_versions(self, keys: Iterable[Key]) -> dict[Key, str]:
-        """Key Vault gives each value of a secret an id, which says nothing of that value."""
+        """For each resource, a digest of its secrets' version ids, which give no secret away."""
         versions = {}
         for key in sorted(keys):
             unset = (setting for setting in self.secrets_of(key) if not variable_text(setting))
@@ -145,7 +145,7 @@ class ReleaseValues:
         return ""
 
     def _require(self, settings: Iterable[Setting]) -> None:
-        """Name all that are missing at once."""
+        """Raise one error that names each setting for which there is no value."""
         by_variable: dict[str, Setting] = {}
         for setting in settings:
             first = by_variable.setdefault(variable_for(setting), setting)

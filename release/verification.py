@@ -1,4 +1,4 @@
-"""Reading back what a release wrote."""
+"""The last step of `deploy`: reading back what it wrote, and comparing that with the source."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping

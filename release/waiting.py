@@ -20,7 +20,7 @@ _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 def new_pool() -> ThreadPoolExecutor:
-    """The pool's threads know the caller's secrets, which they must mask."""
+    """A pool whose threads know the caller's secrets, which they must mask."""
     context = dict(copy_context())
     return ThreadPoolExecutor(WORKERS, initializer=lambda: [v.set(context[v]) for v in context])
 

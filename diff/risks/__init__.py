@@ -1,4 +1,4 @@
-"""What in a change could hurt production: a removal, or a risk that one of these modules knows."""
+"""The risks that `diff` lists for a changed resource: removals here, and the rest by module."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Data that goes somewhere else, under another identity, or into the logs."""
+"""Risks of a change that sends data elsewhere, signs in otherwise, or shows data in the logs."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -92,7 +92,7 @@ def _filled(resource: Resource, path: str) -> list[str]:
 
 
 def _of_user(resource: Resource, edits: Sequence[Edit]) -> Iterator[Risk]:
-    """A pipeline, a dataset or a trigger."""
+    """The risks of edits to a pipeline, a dataset or a trigger."""
     signing_in: dict[str, None] = {}
     for edit in edits:
         filled = _filled(resource, edit.path)

@@ -1,4 +1,4 @@
-"""Triggers that start, stop, or run their past again."""
+"""Risks of a change that starts or stops a trigger, or makes it run past windows again."""
 
 from collections.abc import Iterator
 from datetime import datetime
