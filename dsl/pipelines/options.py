@@ -57,7 +57,7 @@ class RunOptions(SecureOptions, total=False):
     retry_interval: Value[timedelta]
 
 
-_POLICY_KEYWORDS = {
+POLICY_KEYWORDS = {
     "timeout": "timeout",
     "retries": "retry",
     "retry_interval": "retry_interval_in_seconds",
@@ -100,7 +100,7 @@ def class_keywords(options: Mapping[str, Any], activity: Shape) -> dict[str, Any
     if properties:
         pairs = properties.items()
         keywords["user_properties"] = [types.UserProperty(name=k, value=v) for k, v in pairs]
-    given = [key for key in _POLICY_KEYWORDS if key in keywords and key not in activity.fields]
+    given = [key for key in POLICY_KEYWORDS if key in keywords and key not in activity.fields]
     if given:
         policy = _policy({key: keywords.pop(key) for key in given}, activity)
         written = keywords.get("policy") or {}
@@ -138,11 +138,11 @@ def _inactivity(inactive: object) -> tuple[object, object]:
 def _policy(options: dict[str, Any], activity: Shape) -> JsonObject:
     field = activity.fields.get("policy")
     for option in options:
-        if not field or _POLICY_KEYWORDS[option] not in shape(field.type).fields:
+        if not field or POLICY_KEYWORDS[option] not in shape(field.type).fields:
             raise misuse("unknown-property", f'a {activity.tag} activity takes no "{option}"')
     if "retry_interval" in options:
         options["retry_interval"] = whole("seconds", options["retry_interval"])
-    return types.ActivityPolicy.made_of({}, {_POLICY_KEYWORDS[k]: v for k, v in options.items()})
+    return types.ActivityPolicy.made_of({}, {POLICY_KEYWORDS[k]: v for k, v in options.items()})
 
 
 def takes_run_policy(activity_type: str) -> bool:

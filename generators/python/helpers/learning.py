@@ -94,7 +94,7 @@ class Helper:
             if found:
                 self.parameters[name] = HelperParameter(name, *found, name in required)
         made = self._try(base) or {}
-        return made.get("type") if self.parameters.keys() >= {*required} else None
+        return made.get("type", "") if self.parameters.keys() >= {*required} else None
 
     def _marked(self, names: Iterable[str]) -> JsonObject:
         forms = {name: parameter.form for name, parameter in self.parameters.items()}
@@ -143,13 +143,13 @@ def dataset_helpers(service_class: type, service_type: str) -> dict[str, Helper]
 
 def step_class(method: Callable[..., object]) -> type[Step]:
     declared = _annotated(method, method.__annotations__["return"])
-    return next((c for c in declared if isinstance(c, type) and issubclass(c, Step)), Step)
+    return declared[0] if declared and inspect.isclass(declared[0]) else Step
 
 
 def _by_type(functions: Iterable[Any], make: Callable[..., Any], family: str) -> dict[str, Helper]:
     """The helpers by the type that they make. Where several make one, the first counts."""
     helpers = [Helper(function, partial(make, function), family) for function in functions]
-    return {made: helper for helper in reversed(helpers) if (made := helper.learn())}
+    return {made: helper for helper in reversed(helpers) if (made := helper.learn()) is not None}
 
 
 def _activity(method: Callable[..., object], /, **arguments: object) -> JsonObject:

@@ -1,11 +1,15 @@
-"""The module of environments, settings and global parameters, and the factory's own statement."""
+"""An imported project's `settings.py`, and the statement in `factory.py` that makes the factory."""
 
 import re
+from collections import Counter
 
+from ....dsl.pipelines.options import takes_run_policy
 from ....model.blueprint import DEFAULT_ENVIRONMENT, Blueprint
 from ....model.nodes import JsonObject
 from ....model.settings import Setting, settings_in
+from ....model.timespans import format_timespan
 from ....model.view import Members
+from ..pipelines.data_movement import has_studio_conversion
 from ..syntax.building import COLLECTION_TYPES, any_keywords, assign, call, method, python
 from ..syntax.names import identifier
 from ..syntax.tree import Attribute, Code, Global, Symbol
@@ -48,14 +52,23 @@ def factory_statement(project: ProjectScope, roots: list[Code]) -> Code:
     blueprint, values = project.blueprint, Values(ResourceScope(project))
     name = values.code(_plain_name(blueprint) or blueprint.factory.name, evaluated=False)
     own = [_factory_resource(blueprint, values)] if blueprint.owns_factory else []
-    defaults = default_policy(project) if project.timeout or project.converts_types else None
+    timeout = project.timeout and values.typed(project.timeout, "timespan")
+    policy = call("adf.Policy", timeout=timeout, type_conversion=project.converts_types or None)
+    defaults = policy if timeout or project.converts_types else None
     factory = call("adf.Factory", name, *own, *roots, environments=_ENV, defaults=defaults)
     return assign(Code("factory"), factory)
 
 
-def default_policy(project: ProjectScope) -> Code:
-    timeout = project.timeout and Values(ResourceScope(project)).typed(project.timeout, "timespan")
-    return call("adf.Policy", timeout=timeout, type_conversion=project.converts_types or None)
+def usual_policy(blueprint: Blueprint) -> tuple[str | None, bool]:
+    """The timeout of most activities, and whether most copies between tables convert types."""
+    activities = [a for resource in blueprint.resources for a in resource.view.activities]
+    timeouts = Counter(a.policy.duration("timeout") for a in activities if takes_run_policy(a.type))
+    usual, count = (timeouts.most_common(1) or [(None, 0)])[0]
+    copies = (activity.type_properties for activity in activities if activity.type == "Copy")
+    between_tables = (copy for copy in copies if copy.within("source").type != "BinarySource")
+    converts = Counter(map(has_studio_conversion, between_tables))
+    timeout = format_timespan(usual) if usual and count > 1 else None
+    return timeout, converts[True] > converts[False] + 1
 
 
 def _inferable(code: Code) -> Code:

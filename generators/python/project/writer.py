@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
-from posixpath import dirname, join
 
 from ....model.blueprint import Blueprint
 from ....model.json_text import dump_json
 from ....model.kinds import Key, Kind
 from ....model.resource import Resource
 from ..factoring.repeats import factor
-from ..pipelines.step_options import usual_timeout, usually_converts_types
 from ..resources.raw_properties import RawProperty
 from ..resources.writer import ResourceWriter
 from ..syntax.building import call, method
@@ -18,8 +16,8 @@ from ..syntax.tree import Code, Global, Prose, Statements
 from ..values.scope import ProjectScope, TopStatement, WrittenResource
 from .layout import SHARED_MODULES, Layout, folder_modules
 from .long_statements import parts_of
-from .settings import SETTINGS, default_policy, define_settings, factory_statement
-from .sql_files import extract_sql, from_module
+from .settings import SETTINGS, define_settings, factory_statement, usual_policy
+from .text_files import extract_files, from_module
 
 TOLERATED = "# In Python this is an error. Mend it, and then stop ignoring it."
 _EXISTING, _WORKSPACE = "existing", "workspace"
@@ -47,25 +45,22 @@ class PythonProject:
     def __init__(
         self, blueprint: Blueprint, on_resource: Callable[[int], None], unfactored: Container[Key]
     ) -> None:
-        self._scope = scope = _started(blueprint)
-        activities = [a for resource in blueprint.resources for a in resource.view.activities]
-        scope.timeout = usual_timeout(activities)
-        scope.converts_types = usually_converts_types(activities)
-        scope.trial.use_defaults(default_policy(scope))
+        self._scope = scope = _started(blueprint, *usual_policy(blueprint))
         self.raw: list[RawProperty] = []
         self._written: dict[Key, TopStatement] = {}
         homes = dict(_homes(blueprint))
         for resource in blueprint.graph.in_deployment_order(blueprint.resources):
             is_careful = resource.key in unfactored
             writer = ResourceWriter(resource, _claim(resource, scope), scope, is_careful)
-            self._written[resource.key] = writer.write(homes[resource])
-            self.raw += writer.raw
+            statement, raw = writer.write()
+            self._written[resource.key] = replace(statement, home=homes[resource])
+            self.raw += raw
             on_resource(len(self._written))
         # What the trials ran refers to itself, and would stay in memory while the collector rests.
         scope.trial.namespace.clear()
         factored = [statement for key, statement in self._written.items() if key not in unfactored]
         shared = factor(factored, scope.names)
-        self._sql = extract_sql([*factored, *shared])
+        self._texts = extract_files([*factored, *shared])
         self._functions = [statement for statement in shared if statement.rows]
         self.folded = {function.name: len(function.rows) for function in self._functions}
         """How many resources each function makes."""
@@ -76,13 +71,11 @@ class PythonProject:
     def files(self) -> dict[str, str]:
         """The text of each file, not yet formatted."""
         layout, blueprint = self._layout, self._scope.blueprint
-        files = {layout.path(package): "" for package in layout.packages} | self._sql
+        files = {layout.path(package): "" for package in layout.packages} | self._texts
         for name, statements in layout.modules.items():
             path = layout.path(name)
             codes = [code for s in statements for code in (s.code, *s.afterwards)]
             files[path] = layout.text([from_module(code, path) for code in codes], name)
-            scripts = (statement for statement in statements if statement.script)
-            files |= {join(dirname(path), f"{s.name}.dfs"): f"{s.script}\n" for s in scripts}
         modules = [name for name in layout.modules if not name.startswith(SHARED_MODULES)]
         modules.sort(key=lambda name: (not name.startswith(SETTINGS), name))
         roots = [*map(Code, modules)]
@@ -127,14 +120,16 @@ def write_resource(blueprint: Blueprint, resource: Resource) -> str:
     scope = _started(replace(blueprint, resources=needed))
     others = [other for other in blueprint.graph.in_deployment_order(needed) if other != resource]
     for other in (*others, resource):
-        statement = ResourceWriter(other, _claim(other, scope), scope, is_careful=True).write("")
+        statement, _ = ResourceWriter(other, _claim(other, scope), scope, is_careful=True).write()
     constants: dict[Code, Code] = {name: value for value, name in scope.defaults.items()}
     return statement.code.rewrite(constants.get).source
 
 
-def _started(blueprint: Blueprint) -> ProjectScope:
+def _started(
+    blueprint: Blueprint, timeout: str | None = None, converts: bool = False
+) -> ProjectScope:
     """A project with its settings, and with the resources that something else deploys."""
-    scope = ProjectScope(blueprint)
+    scope = ProjectScope(blueprint, timeout, converts)
     scope.names.taken |= {SETTINGS, _EXISTING, *(module for module, *_ in _HOMES.values())}
     define_settings(scope)
     for external in blueprint.externals:

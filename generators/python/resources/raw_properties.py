@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from ....model.resource import Resource
 from ..syntax.tree import Code, Keyword
 
 
@@ -18,7 +19,7 @@ class RawProperty(NamedTuple):
         return f"{owner}: {self.path or 'all of it'}"
 
 
-def raw_properties(resource: str, code: Code, calls: Mapping[Code, str]) -> Iterator[RawProperty]:
+def raw_properties(owner: Resource, code: Code, calls: Mapping[Code, str]) -> Iterator[RawProperty]:
     """Each property under a `raw=`. `calls` has the name of the activity that a call adds."""
     if "raw=" not in code.source:
         return
@@ -26,7 +27,7 @@ def raw_properties(resource: str, code: Code, calls: Mapping[Code, str]) -> Iter
     for node in code.walk():
         if isinstance(node, Keyword) and node.text == "raw":
             for path in _paths(node.children[0], depth=3):
-                yield RawProperty(resource, activities.get(id(node)), path)
+                yield RawProperty(str(owner), activities.get(id(node)), path)
 
 
 def _paths(members: Code, depth: int) -> Iterator[str]:

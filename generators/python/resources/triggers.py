@@ -1,4 +1,4 @@
-"""A trigger with the helper that may fit it. The trial decides whether it does."""
+"""A trigger as a call of its helper, such as `adf.Daily`, or else of `adf.Trigger`."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -8,6 +8,7 @@ from ....model.catalogue import shape
 from ....model.settings import resolve
 from ....model.timespans import read_time
 from ....model.view import Members
+from ..helpers.calls import HelperCall
 from ..syntax.building import call
 from ..syntax.tree import Code, InexactError
 from ..values.json_values import Values
@@ -22,12 +23,30 @@ def trigger_calls(name: str, trigger: Members, values: Values) -> Iterator[Code]
     started = len(on) == len(environments) or on or None
     # A value that the helper cannot take fails in one of these ways.
     with suppress(InexactError, KeyError, TypeError, ValueError, OverflowError):
-        function, *own = _HELPERS[trigger.type](trigger.within("typeProperties"), values).children
+        function, *own = _helper_call(trigger, values).children
         labels = {key: values.inert(trigger.value(key)) for key in ("description", "annotations")}
         yield call(function, name, _pipelines(trigger, values), *own, started=started, **labels)
     keeps_state = not on and isinstance(state, str)
     node = {k: v for k, v in trigger.data.items() if k != "runtimeState" or keeps_state}
     yield call("adf.Trigger", name, values.node(node, shape("Trigger")), started=started)
+
+
+def _helper_call(trigger: Members, values: Values) -> Code:
+    """The helper's call, still without the trigger's name and pipelines."""
+    take = HelperCall(trigger.data, {}, "Trigger", values).take
+    properties = trigger.within("typeProperties")
+    match trigger.type:
+        case "ScheduleTrigger":
+            return _schedule(properties.within("recurrence"), values)
+        case "TumblingWindowTrigger":
+            return _tumbling_window(properties, take, values)
+        case "CustomEventsTrigger":
+            return call("adf.CustomEvent", take("scope"), take("events"))
+        case "BlobEventsTrigger":
+            _, container, _, prefix = properties.text("blobPathBeginsWith").split("/", 3)
+            path = {"prefix": prefix or None, "suffix": take("blob_path_ends_with")}
+            return call("adf.StorageEvent", take("scope"), container, **path)
+    raise InexactError
 
 
 def _pipelines(trigger: Members, values: Values) -> object:
@@ -61,8 +80,7 @@ def _interval(timing: Members) -> timedelta:
     return timedelta(**{_UNITS[timing.text("frequency")]: timing.data["interval"]})
 
 
-def _schedule(properties: Members, values: Values) -> Code:
-    timing = properties.within("recurrence")
+def _schedule(timing: Members, values: Values) -> Code:
     schedule, zone = timing.within("schedule"), timing.text("timeZone")
     keywords = _period(timing) | {"zone": None if zone == "UTC" else zone}
     if not schedule:
@@ -73,40 +91,17 @@ def _schedule(properties: Members, values: Values) -> Code:
     return call(_CALENDARS[timing.text("frequency")], on=days, at=at, **keywords)
 
 
-def _tumbling_window(properties: Members, values: Values) -> Code:
+def _tumbling_window(properties: Members, take: Callable[[str], object], values: Values) -> Code:
     policy = properties.within("retryPolicy")
     retries, pause = policy.value("count"), policy.data.get("intervalInSeconds")
-    delay = properties.value("delay")
     is_monthly = properties.text("frequency") == "Month"
     return call(
         "adf.TumblingWindow",
         *([] if is_monthly else [_interval(properties)]),
-        months=values.typed(properties.data["interval"], "integer") if is_monthly else None,
+        months=take("interval") if is_monthly else None,
         **_period(properties),
-        concurrency=values.typed(properties.data["maxConcurrency"], "integer"),
+        concurrency=take("max_concurrency"),
         retries=None if retries is None else values.typed(retries, "integer"),
         retry_interval=None if pause is None else timedelta(seconds=pause),
-        delay=None if delay is None else values.typed(delay, "timespan"),
+        delay=take("delay"),
     )
-
-
-def _storage_event(properties: Members, values: Values) -> Code:
-    _, container, _, prefix = properties.text("blobPathBeginsWith").split("/", 3)
-    account = values.typed(properties.data["scope"], "string")
-    suffix = properties.value("blobPathEndsWith")
-    ending = None if suffix is None else values.typed(suffix, "string", evaluated=False)
-    return call("adf.StorageEvent", account, container, prefix=prefix or None, suffix=ending)
-
-
-def _custom_event(properties: Members, values: Values) -> Code:
-    topic = values.typed(properties.data["scope"], "string")
-    return call("adf.CustomEvent", topic, values.typed(properties.data["events"], "array"))
-
-
-# Each gives its helper's call, still without the trigger's name and pipelines.
-_HELPERS: dict[str, Callable[[Members, Values], Code]] = {
-    "CustomEventsTrigger": _custom_event,
-    "ScheduleTrigger": _schedule,
-    "TumblingWindowTrigger": _tumbling_window,
-    "BlobEventsTrigger": _storage_event,
-}

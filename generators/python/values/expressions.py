@@ -1,4 +1,4 @@
-"""An expression as f-strings, operators and `fn` calls that build the very same tree."""
+"""A pipeline's `@` expression as the f-strings, operators and `fn` calls that build it again."""
 
 import keyword
 import re
@@ -10,7 +10,7 @@ from typing import cast
 from ....dsl.expressions import Expr
 from ....dsl.pipelines.steps import Step
 from ....dsl.system_variables import System, TriggerValues
-from ....model.expressions import ExpressionSyntaxError, parse, print_literal, print_source
+from ....model.expressions import ExpressionSyntaxError, parse, print_source
 from ....model.expressions.functions import ANY, FUNCTIONS, NUMBER
 from ....model.expressions.reads import unchain
 from ....model.expressions.tree import Access, Call, Expression, Interpolation, Literal
@@ -25,6 +25,8 @@ _SYSTEM = {
     for name, value in vars(holder).items()
     if not name.startswith("_")
 }
+_OWNERS_OF_PARAMETERS = [*map(parse, ("@pipeline().parameters", "@dataset()", "@linkedService()"))]
+_GLOBAL_PARAMETERS = parse("@pipeline().globalParameters")
 # Python's parser takes 200 levels of brackets, and nobody can read a tenth of that.
 _DEEPEST = 20
 _COMPARISONS = {"greater": ">", "greaterOrEquals": ">=", "less": "<", "lessOrEquals": "<="}
@@ -52,20 +54,21 @@ def _depth(tree: Expression | str) -> int:
 
 
 def _code(tree: Expression, scope: ResourceScope) -> Code:
-    if isinstance(tree, Literal):
-        return python(tree.value)
-    if isinstance(tree, Interpolation):
-        with suppress(InexactError):
-            return _f_string(tree, scope)
-        operands = tuple(Literal(part) if isinstance(part, str) else part for part in tree.parts)
-        return _call(Call("concat" if operands[1:] else "string", operands), scope)
-    root, steps = unchain(tree)
-    if not isinstance(root, Call):
+    match tree:
+        case Literal(value):
+            return python(value)
+        case Interpolation(parts):
+            with suppress(InexactError):
+                return _f_string(tree, scope)
+            operands = tuple(Literal(part) if isinstance(part, str) else part for part in parts)
+            return _call(Call("concat" if operands[1:] else "string", operands), scope)
+        case Call(name) if name.lower() in FUNCTIONS:
+            return _concatenation(tree, scope) or _call(tree, scope)
+    if code := _variable(tree, scope) or _output(tree, scope) or _SYSTEM.get(print_source(tree)):
+        return code
+    if not isinstance(tree, Access):
         raise InexactError
-    code, used = _start(root, steps, scope)
-    for step in steps[used:]:
-        code = _member(code, step, scope)
-    return code
+    return _member(_code(tree.target, scope), tree, scope)
 
 
 def _f_string(tree: Interpolation, scope: ResourceScope) -> Code:
@@ -79,29 +82,18 @@ def _f_string(tree: Interpolation, scope: ResourceScope) -> Code:
     return code
 
 
-def _start(root: Call, steps: list[Access], scope: ResourceScope) -> tuple[Code, int]:
-    """The code for a call and for as many of the accesses after it as it covers."""
-    if root.name.lower() in FUNCTIONS:
-        return _concatenation(root, scope) or _call(root, scope), 0
-    first, second, *_ = [*("" if step.optional else step.name or "" for step in steps), "", ""]
-    argument = getattr(root.arguments[0], "value", None) if root.arguments else None
-    if root.name == "activity" and isinstance(argument, str):
-        return _output(argument, steps, scope)
-    is_system = root.name.startswith(("pipeline", "trigger")) and first != "parameters"
-    for count in range(min(len(steps), 2), 0, -1) if is_system else ():
-        if found := _SYSTEM.get(print_source(steps[count - 1])):
-            return found, count
-    code, used = {
-        "item": (scope.item, 0),
-        "variables": (scope.variables.get(str(argument)), 0),
-        "dataset": (scope.parameters.get(first), 1),
-        "linkedService": (scope.parameters.get(first), 1),
-        "pipeline.parameters": (scope.parameters.get(second), 2),
-        "pipeline.globalParameters": (scope.project.global_parameters.get(second), 2),
-    }.get(f"pipeline.{first}" if root.name == "pipeline" else root.name, (None, 0))
-    if code is None:
-        raise InexactError
-    return code, used
+def _variable(tree: Expression, scope: ResourceScope) -> Code | None:
+    """The Python variable that stands for a loop's item, a variable or a parameter."""
+    match tree:
+        case Call("item"):
+            return scope.item
+        case Call("variables", (Literal(str(name)),)):
+            return scope.variables.get(name)
+        case Access(owner, Literal(str(name)), False) if owner in _OWNERS_OF_PARAMETERS:
+            return scope.parameters.get(name)
+        case Access(owner, Literal(str(name)), False) if owner == _GLOBAL_PARAMETERS:
+            return scope.project.global_parameters.get(name)
+    return None
 
 
 @cache
@@ -115,16 +107,16 @@ def _outputs_of(step_class: type[Step]) -> dict[str, tuple[str, str]]:
     }
 
 
-def _output(activity: str, steps: list[Access], scope: ResourceScope) -> tuple[Code, int]:
-    step, step_class = scope.step(activity)
-    outputs = _outputs_of(cast(type, step_class))
-    start = len(f"activity({print_literal(activity)})")
-    for count in range(len(steps), 0, -1):
-        if found := outputs.get(print_source(steps[count - 1])[start:]):
-            return py.Attribute(found[0], step, type=found[1]), count
-    if not steps or steps[0].name is None:
-        raise InexactError
-    return _member(step, steps[0], scope), 1
+def _output(tree: Expression, scope: ResourceScope) -> Code | None:
+    """What a step offers by name, such as `lookup.first_row`, or a member of the step itself."""
+    match unchain(tree):
+        case Call("activity", (Literal(str(activity)),)) as root, [first, *others]:
+            step, step_class = scope.step(activity)
+            path = print_source(tree).removeprefix(print_source(root))
+            if found := _outputs_of(cast(type, step_class)).get(path):
+                return py.Attribute(found[0], step, type=found[1])
+            return _member(step, first, scope) if first.name and not others else None
+    return None
 
 
 def _member(target: Code, step: Access, scope: ResourceScope) -> Code:

@@ -20,6 +20,8 @@ from .scope import ResourceScope, WrittenResource
 
 _ACCEPTED: dict[str, tuple[str, ...]] = dict.fromkeys(("number", "float"), ("float", "integer"))
 _ACCEPTED |= dict.fromkeys(("datetime", "timespan"), ("string",))
+# The type to ask for where the property does not allow the value, so that the value is cast.
+_MISFIT = "misfit"
 
 
 class Values:
@@ -65,7 +67,7 @@ class Values:
 
     def node(self, node: Any, expected: Shape, raw: JsonObject | None = None) -> Code:
         if not isinstance(node, dict):
-            return self._misfit(node)
+            return self.typed(node, _MISFIT)
         if node.get("type") == expected.tag and (target := self.target(node)):
             return self.called(target, node.get("parameters", {}), may_omit=True)
         if node.keys() == {"type", "store", "secretName"} and node["type"] == "AzureKeyVaultSecret":
@@ -76,7 +78,7 @@ class Values:
         found = variant_of(node, expected)
         tag = node.get(found.tag_key or "")
         if found.tag_key and (not isinstance(tag, str) or found.tag not in (tag, None)):
-            return self._misfit(node)
+            return self.typed(node, _MISFIT)
         own = {"type": str(tag)} if found.is_abstract else {}
         return call(f"types.{found.name}", **own | self.keywords(node, found, raw))
 
@@ -96,10 +98,10 @@ class Values:
         if wrappers[:1] == ("map",) and isinstance(value, dict):
             return python({key: self.field(item, field, depth + 1) for key, item in value.items()})
         if wrappers:
-            return self._misfit(value, field.expression)
+            return self.typed(value, _MISFIT, field.expression)
         if field.type == "Expression":
             is_text = isinstance(value, str) and value
-            return call("adf.expr", value) if is_text else self._misfit(value)
+            return call("adf.expr", value) if is_text else self.typed(value, _MISFIT)
         if secret := self._secret(value, field):
             return secret
         if field.type.endswith("Folder") and list(as_object(value)) == ["name"]:
@@ -107,7 +109,7 @@ class Values:
         if is_shape(field.type):
             return self.node(value, shape(field.type))
         if field.choices and isinstance(value, str) and value not in field.choices:
-            return self._misfit(value, field.expression)
+            return self.typed(value, _MISFIT, field.expression)
         return self.typed(value, field.type, field.expression)
 
     def target(self, reference: object) -> WrittenResource | None:
@@ -153,12 +155,6 @@ class Values:
             secure = call("types.SecureString", value=self.typed(inner, "string", evaluated=False))
             return secure if is_secure_field else untyped(secure)
         return None
-
-    def _misfit(self, value: Any, evaluated: bool = True) -> Code:
-        code = self.code(value, evaluated)
-        if evaluated and _is_expression(value):
-            return code if code.type == "any" else call("adf.expr", value)
-        return untyped(code)
 
     def _setting(self, value: DeployTimeValue | str) -> Code:
         match value:

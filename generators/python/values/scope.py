@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ....dsl.definitions import FactoryContext
 from ....dsl.pipelines.steps import Step
 from ....model.blueprint import Blueprint
 from ....model.kinds import Key
@@ -29,8 +30,6 @@ class TopStatement:
     outline: CodeOutline | None = None
     """The outline of a function body that would make its resource."""
     afterwards: list[Code] = field(default_factory=list)
-    script: str = ""
-    """A data flow's script, for a file beside the module."""
     rows: "list[TopStatement]" = field(default_factory=list)
     """For a function that makes resources, the statements that call it."""
 
@@ -45,18 +44,16 @@ class WrittenResource(NamedTuple):
 
 
 class ProjectScope:
-    def __init__(self, blueprint: Blueprint) -> None:
-        self.blueprint = blueprint
+    def __init__(self, blueprint: Blueprint, timeout: str | None, converts_types: bool) -> None:
+        """The last two are the factory's defaults, which its `adf.Policy` gives each step."""
+        self.blueprint, self.timeout, self.converts_types = blueprint, timeout, converts_types
         self.names = Names()
-        self.trial = Trial(blueprint.environments)
+        policy = {"timeout": timeout} if timeout else {}
+        self.trial = Trial(FactoryContext(blueprint.environments, policy, {}, converts_types))
         self.statements: list[TopStatement] = []
         self.resources: dict[Key, WrittenResource] = {}
         self.settings: dict[str, Code] = {}
         self.global_parameters: dict[str, Code] = {}
-        self.timeout: str | None = None
-        """The factory's default."""
-        self.converts_types = False
-        """Whether the factory's default for a copy is Studio's type conversion."""
         self.defaults: dict[Code, Code] = {}
         """The constant for each default of a parameter."""
 
@@ -85,10 +82,9 @@ class ProjectScope:
 
 
 class ResourceScope:
-    def __init__(self, project: ProjectScope, is_literal: bool = False, owner: str = "") -> None:
-        self.project = project
-        self.owner = owner
-        """The resource's name."""
+    def __init__(self, project: ProjectScope, owner: str = "", is_literal: bool = False) -> None:
+        """`owner` is the resource's name."""
+        self.project, self.owner = project, owner
         self.names = Names(outer=project.names)
         self.is_literal = is_literal
         """Whether to leave expressions in Data Factory's syntax."""

@@ -49,18 +49,19 @@ class DecoratedFunction(NamedTuple):
         return [self.statement("defined", is_general=True), returning(Symbol("defined"))]
 
 
-def declare_parameters(properties: JsonObject, values: Values) -> tuple[list[Code], JsonObject]:
-    """The declarations, and as raw JSON what they cannot say."""
-    scope, declarations = values.scope, []
-    declared, unsaid = declarations_of(properties, "parameters")
-    for found in declared:
+def declare_parameters(
+    meaning: JsonObject, values: Values
+) -> tuple[list[Code], JsonObject, JsonObject]:
+    """The declarations, the other properties, and as raw JSON what the declarations cannot say."""
+    scope, declarations, rest, raw = values.scope, [], dict(meaning), JsonObject()
+    for found in take_declarations(rest, "parameters", raw):
         kind = found.type or "string"
         annotation = f"Value[{'adf.SecureString' if found.is_secure else PYTHON_TYPES[kind]}]"
         keyword = scope.names.claim_parameter(found.name)
         scope.parameters[found.name] = tree.Parameter(keyword, type=kind, annotation=annotation)
         default = values.typed(found.default, kind, evaluated=False) if found.has_default else None
         declarations.append(parameter(scope.parameters[found.name], found.name, default, values))
-    return declarations, unsaid
+    return declarations, rest, raw
 
 
 def parameter(variable: Code, name: str, default: Code | None, values: Values, *notes: str) -> Code:
@@ -76,17 +77,19 @@ def parameter(variable: Code, name: str, default: Code | None, values: Values, *
     return declare(variable, annotation, default)
 
 
-def declarations_of(properties: JsonObject, key: str) -> tuple[list[Declaration], JsonObject]:
-    """The parameters or variables, and as raw JSON all but their known types and defaults."""
-    written = properties.get(key)
-    declared = [d for d in Declarations(written) if written and d.specification is written[d.name]]
-    unsaid = dict(written) if isinstance(written, dict) else {}
+def take_declarations(properties: JsonObject, key: str, raw: JsonObject) -> list[Declaration]:
+    """Take out the parameters or variables. `raw` gets all but their known types and defaults."""
+    unsaid = dict(properties.pop(key)) if isinstance(properties.get(key), dict) else {}
+    declared = [
+        found for found in Declarations(unsaid) if found.specification is unsaid[found.name]
+    ]
     for found in declared:
         others = {k: v for k, v in unsaid.pop(found.name).items() if k != "defaultValue"}
         given_type = others.pop("type", None)
         if others or not found.type:
             unsaid[found.name] = others if found.type else others | {"type": given_type}
-    return declared, {key: unsaid} if unsaid else {}
+    raw |= {key: unsaid} if unsaid else {}
+    return declared
 
 
 def _starred(parameters: Sequence[Code]) -> list[Code]:

@@ -1,11 +1,11 @@
-"""Running generated code, to see whether it means what its resource does."""
+"""The trial: running one resource's Python, to see where it differs from the resource."""
 
 from collections.abc import Iterator, Mapping
+from enum import IntEnum
 from traceback import walk_tb
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from ....dsl.definitions import FactoryContext
-from ....dsl.factory import Factory
 from ....model.branches import with_branches
 from ....model.json_text import fingerprint
 from ....model.meaning import has_same_steps, meaning_of
@@ -21,12 +21,36 @@ Differences: TypeAlias = dict[str, set[JsonPath]]
 _FILE = "<import>"
 
 
+class Literalness(IntEnum):
+    """The ways to write an activity, tidiest first. A whole resource has the first two."""
+
+    HELPER = 0
+    OWN_SYNTAX = 1
+    """The helper, with expressions in Data Factory's syntax."""
+    MENDED = 2
+    """The helper, with `raw=` for the properties that it gets wrong."""
+    CLASS = 3
+    RAW = 4
+
+
+class Fallback(NamedTuple):
+    """How to write an activity, after the trials that it has failed."""
+
+    level: Literalness = Literalness.HELPER
+    paths: frozenset[JsonPath] = frozenset()
+    """The properties to mend."""
+
+    def after(self, differing: set[JsonPath]) -> "Fallback":
+        if self.level is Literalness.MENDED and differing - self.paths:
+            return Fallback(self.level, self.paths | differing)
+        return Fallback(Literalness(self.level + 1), frozenset(differing))
+
+
 class Trial:
     """A namespace in which generated code runs, resource after resource."""
 
-    def __init__(self, environments: tuple[str, ...]) -> None:
-        self._environments = environments
-        self._context = FactoryContext(environments, {}, {})
+    def __init__(self, context: FactoryContext) -> None:
+        self._context = context
         self.namespace: dict[str, Any] = {}
         self.proven: set[object] = set()
         """The outlines of the resources that have passed their trial."""
@@ -34,12 +58,6 @@ class Trial:
 
     def run(self, source: str) -> None:
         exec(compile(source, _FILE, "exec", dont_inherit=True, optimize=0), self.namespace)
-
-    def use_defaults(self, policy: Code) -> None:
-        factory = Factory("trial", defaults=eval(policy.source, self.namespace))
-        self._context = self._context._replace(
-            default_policy=factory.default_policy, converts_types=factory.converts_types
-        )
 
     def differences(
         self,
@@ -53,7 +71,8 @@ class Trial:
         try:
             self.run(code.source)
             built = self.namespace[name].to_resource(self._context)
-            pairs = dict.fromkeys((source.resolve(e), built.resolve(e)) for e in self._environments)
+            environments = self._context.environments
+            pairs = dict.fromkeys((source.resolve(e), built.resolve(e)) for e in environments)
             if not all(has_same_steps(*pair) for pair in pairs):
                 return {"": set()}
             sides = [(meaning_of(z), meaning if a is source else meaning_of(a)) for a, z in pairs]
@@ -83,8 +102,5 @@ def _differing_paths(ours: object, theirs: object) -> Iterator[JsonPath]:
 def _failed_line(error: Exception, code: Code) -> str:
     numbers = [n for frame, n in walk_tb(error.__traceback__) if frame.f_code.co_filename == _FILE]
     number = (error.lineno or 0) if isinstance(error, SyntaxError) else (numbers or [0])[-1]
-    for line in code.lines:
-        number -= line.count("\n") + 1
-        if number <= 0:
-            return line
-    return ""
+    lines = [line for line in code.lines for _ in line.split("\n")]
+    return lines[number - 1] if 0 < number <= len(lines) else ""

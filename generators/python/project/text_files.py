@@ -1,4 +1,4 @@
-"""Long SQL moves to files of its own."""
+"""Moving long SQL, and the scripts of data flows, out of the Python into files of their own."""
 
 import re
 
@@ -18,37 +18,41 @@ _SQL = re.compile(
     r"(?:declare|set)\s+(?:@|nocount|xact_abort|transaction)\w*|if\b.*\b(?:begin|exists|object_id)|"
     r"begin|use)\b"
 )
-# What a text file would not give back, and what `adf.sql_file` would take for a slot.
-_UNFIT = re.compile(r"[\x00-\x08\x0b-\x1f\x85\u2028\u2029\ufeff\ud800-\udfff]|[{@]\{|\{\Z")
+_LOST_IN_A_FILE = re.compile(r"[\x00-\x08\x0b-\x1f\x85\u2028\u2029\ufeff\ud800-\udfff]")
+_LIKE_A_SLOT = re.compile(r"[{@]\{|\{\Z")
 _TEXT_FUNCTIONS = (Symbol("adf.expr"), Symbol("adf.literal"))
 
 
-class _SqlPath(tree.Text):
+class _FilePath(tree.Text):
     """A path from the top of the project."""
 
 
-def extract_sql(statements: list[TopStatement]) -> dict[str, str]:
-    """Give the statements a call of `adf.sql_file` for each long query, and return the files."""
+def extract_files(statements: list[TopStatement]) -> dict[str, str]:
+    """Have the statements read each long query and each script from a file, and give the files."""
+    scripts: dict[str, str] = {}
     names, paths = Names(), dict[str, str]()
     for statement in statements:
         calls = {}
         for node, parents, _ in occurrences(statement.code, _SHORTEST):
-            if _is_long_sql(node) and _may_be_a_call(parents):
+            if _is_script(node, parents):
+                scripts[path := f"scripts/{statement.name}.dfs"] = f"{node.text}\n"
+                calls[node] = call("Path", _FilePath(path))
+            elif _is_long_sql(node) and _may_be_a_call(parents):
                 text, values = _file_of(node)
                 if text not in paths:
                     title = " ".join([statement.name, *map(step_name, parents)])
                     paths[text] = f"sql/{names.claim(identifier(title, 'query'))}.sql"
-                calls[node] = call("adf.sql_file", _SqlPath(paths[text]), **values)
+                calls[node] = call("adf.sql_file", _FilePath(paths[text]), **values)
         statement.code = statement.code.rewrite(calls.get) if calls else statement.code
-    return {path: f"{text}\n" for text, path in paths.items()}
+    return scripts | {path: f"{text}\n" for text, path in paths.items()}
 
 
 def from_module(code: Code, path: str) -> Code:
     """The code for the module at this path, since the path of a file starts at its module."""
-    if "/" not in path or "adf.sql_file" not in code.source:
+    if "/" not in path or not ("sql/" in code.source or "scripts/" in code.source):
         return code
     up = "../" * path.count("/")
-    return code.rewrite(lambda node: tree.Text(up + node.text) if type(node) is _SqlPath else None)
+    return code.rewrite(lambda node: tree.Text(up + node.text) if type(node) is _FilePath else None)
 
 
 def _file_of(query: Code) -> tuple[str, dict[str, Code]]:
@@ -59,13 +63,20 @@ def _file_of(query: Code) -> tuple[str, dict[str, Code]]:
     return "".join(pieces), {name: slot.children[0] for slot, name in keywords.items()}
 
 
+def _is_script(code: Code, parents: tuple[Code, ...]) -> bool:
+    arguments = parents[0].children[:3] if parents else ()
+    is_script = arguments[::2] == (Symbol("adf.DataFlowScript"), code)
+    return is_script and not _LOST_IN_A_FILE.search(code.text)
+
+
 def _is_long_sql(code: Code) -> bool:
     if not isinstance(code, tree.Text | tree.FString):
         return False
     texts = [part.text for part in code.children[::2] or [code]]
     whole = "x".join(texts)
     is_long = len(code.source) > _LEAST_LENGTH or whole.count("\n") >= _LEAST_LINES - 1
-    return is_long and bool(_SQL.match(whole)) and not any(map(_UNFIT.search, texts))
+    is_fit = is_long and _SQL.match(whole) and not _LOST_IN_A_FILE.search(whole)
+    return bool(is_fit) and not any(map(_LIKE_A_SLOT.search, texts))
 
 
 def _may_be_a_call(parents: tuple[Code, ...]) -> bool:
