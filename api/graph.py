@@ -1,8 +1,9 @@
-"""Drawing a factory's lineage, a pipeline or a data flow."""
+"""`adf.graph` and `adf.trace`: a factory's lineage, or the picture of a pipeline or data flow."""
 
 from typing import Literal
 
-from ..generators.mermaid import calls_picture, pipeline_picture
+from ..generators.data_flow_picture import flow_picture
+from ..generators.pipeline_picture import calls_picture, pipeline_picture
 from ..lineage import Asset, Direction, Lineage, selection
 from ..lineage.listing import column_line, movement_line, movements_json
 from ..lineage.pictures import columns_picture, movements_picture
@@ -50,11 +51,9 @@ def graph(
         raise fault("unsupported-value", problem)
     blueprint, side = _resolved(source, env, factory), Direction(direction)
     if pipeline is not None:
-        return pipeline_picture(blueprint.require(Kind.PIPELINE, pipeline))
+        return str(pipeline_picture(blueprint.require(Kind.PIPELINE, pipeline)))
     if flow is not None:
-        from ..generators.data_flow_picture import flow_picture
-
-        return flow_picture(blueprint.require(Kind.DATA_FLOW, flow))
+        return str(flow_picture(blueprint.require(Kind.DATA_FLOW, flow)))
     lineage = Lineage(blueprint)
     movements, focus = lineage.movements, list[Asset]()
     if table is not None:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TypeVar
 
 from ..generators.deployment import without_undeployed_globals
-from ..generators.mermaid import pipeline_picture
+from ..generators.pipeline_picture import pipeline_picture
 from ..generators.studio_parameters import parameterized
 from ..model.blueprint import Blueprint
 from ..model.kinds import Key, Kind
@@ -148,7 +148,7 @@ def _change(pair: ResourcePair, editor: EditFinder, with_picture: bool) -> Chang
 def _picture(old: Resource | None, new: Resource, edits: Iterable[Edit]) -> str | None:
     if new.kind is Kind.PIPELINE:
         marks = {e.activity: "change" if e.path else e.action for e in edits if e.activity}
-        return pipeline_picture(new, marks)
+        return str(pipeline_picture(new, marks))
     if new.kind is not Kind.DATA_FLOW:
         return None
 
@@ -156,7 +156,7 @@ def _picture(old: Resource | None, new: Resource, edits: Iterable[Edit]) -> str 
     from .data_flows import compare_flows
 
     difference = compare_flows(old or new, new)
-    return flow_picture(new, difference.marks) if difference else None
+    return str(flow_picture(new, difference.marks)) if difference else None
 
 
 def _merged_changes(found: Mapping[str, Comparison], old: Blueprint) -> Iterator[Change]:

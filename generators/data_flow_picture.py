@@ -1,13 +1,13 @@
-"""A data flow as a Mermaid picture: its steps, and the streams between them."""
+"""The picture of a data flow for `graph`, `docs` and `diff`: its steps and their streams."""
 
 from collections.abc import Mapping
 
-from ..model.data_flows.flow import ParsedFlow
+from ..model.data_flows.flow import ParsedFlow, step_entries
 from ..model.data_flows.tree import FlowStep, Text
 from ..model.diagnostics import AdfgenError
-from ..model.nodes import JsonObject, as_object, as_text
 from ..model.resource import Resource
-from .pictures import NodeShape, Picture, PictureNode
+from ..model.view import Members
+from .mermaid import NodeShape, Picture, PictureNode
 
 _SHAPES = {
     **dict.fromkeys(("source", "sink"), NodeShape.STORE),
@@ -18,39 +18,32 @@ _SHAPES = {
 _SIDED = ("join", "lookup", "exists")
 
 
-def flow_picture(resource: Resource, marks: Mapping[str, str] | None = None) -> str:
+def flow_picture(flow: Resource, marks: Mapping[str, str] | None = None) -> Picture:
     """`marks` says, by name, which steps were added, changed or removed."""
-    picture = flow_steps(resource)
+    if (script := ParsedFlow(flow.view.data).script) is None:
+        message = f"{flow} has no script that adfgen can read, and so cannot be drawn"
+        note = "Power Query is not read; for a mistake in a script, see `adfgen check`"
+        raise AdfgenError(flow.diagnostic("flow-syntax", message, None, note))
+    picture, entries = Picture(), step_entries(flow)
+    for step in script.steps:
+        lines = step.name, ", ".join(filter(None, (step.word, _detail(step, entries[step.name]))))
+        picture.nodes[step.name] = PictureNode(lines, _SHAPES.get(step.word, NodeShape.BOX))
+    for step in script.steps:
+        _connect(step, picture)
     for name, mark in (marks or {}).items():
         picture.mark(name, name, mark)
-    return str(picture)
-
-
-def flow_steps(resource: Resource) -> Picture:
-    flow = ParsedFlow(resource.view.data)
-    if flow.script is None:
-        message = f"{resource} has no script that adfgen can read, and so cannot be drawn"
-        note = "Power Query is not read; for a mistake in a script, see `adfgen check`"
-        raise AdfgenError(resource.diagnostic("flow-syntax", message, None, note))
-    entries = {as_text(entry.get("name")): entry for entry in flow.entries()}
-    picture = Picture()
-    for step in flow.script.steps:
-        lines = step.name, _caption(step, entries.get(step.name, {}))
-        picture.nodes[step.name] = PictureNode(lines, _SHAPES.get(step.word, NodeShape.BOX))
-    for step in flow.script.steps:
-        _connect(step, picture)
     return picture
 
 
-def _caption(step: FlowStep, entry: JsonObject) -> str:
-    """A step's transformation, with its store or its kind of join."""
-    references = (as_object(entry.get(key)) for key in ("dataset", "linkedService", "flowlet"))
-    options = (step.option(key) for key in ("joinType", "store"))
-    details = [as_text(reference.get("referenceName")) for reference in references]
+def _detail(step: FlowStep, entry: Members) -> str:
+    """A step's store, or its kind of join."""
+    references = map(entry.reference, ("dataset", "linkedService", "flowlet"))
+    options = map(step.option, ("joinType", "store"))
+    details = [reference.name for reference in references if reference]
     details += [option.text for option in options if type(option) is Text]
-    if getattr(step.option("negate"), "text", "") == "true":
-        details.append("not")
-    return ", ".join([step.word, *[*filter(None, details)][:1]])
+    if details:
+        return details[0]
+    return "not" if getattr(step.option("negate"), "text", "") == "true" else ""
 
 
 def _connect(step: FlowStep, picture: Picture) -> None:

@@ -1,4 +1,4 @@
-"""Where each table and path comes from, and what is made from it.
+"""Lineage, for `graph`, `docs` and `diff`: where each table comes from, and what is made of it.
 
 Each pipeline is followed with the arguments that reach it. What only a run can know stays unknown.
 """

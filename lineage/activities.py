@@ -1,4 +1,4 @@
-"""The movements of one activity, with what is known in one run."""
+"""The lineage of one activity: what each type of activity reads and writes."""
 
 import re
 from collections.abc import Iterator
@@ -13,9 +13,9 @@ from .assets import Asset, name_parts
 from .data_flows import flow_movements
 from .declared import is_declared, with_declared
 from .movements import UNKNOWN_COLUMNS, WHICH_ROWS, ColumnLink, Movement, with_conditions
-from .places import ConnectedStore, Places
-from .scripts import named_in, query_movements, script_movements, traced
+from .sql_movements import named_in, query_movements, script_movements, traced
 from .sql_values import sql_text, without_values
+from .tracer import ActivityTracer, ConnectedStore
 
 _QUERIES = sorted(SQL_PROPERTIES - {"preCopyScript"})
 # Their queries are filters in languages of their own, on what the dataset names.
@@ -75,62 +75,62 @@ def naming_values(activity: Activity) -> Iterator[object]:
                 yield without_values(members.text(key)) if is_sql else members.value(key)
 
 
-def movements_of(activity: Activity, places: Places) -> Iterator[Movement]:
-    found = _KINDS.get(activity.type, _code)(activity, places)
-    return with_declared(activity, found, places) if is_declared(activity) else found
+def movements_of(activity: Activity, tracer: ActivityTracer) -> Iterator[Movement]:
+    found = _KINDS.get(activity.type, _code)(activity, tracer)
+    return with_declared(activity, found, tracer) if is_declared(activity) else found
 
 
-def _copy(activity: Activity, places: Places) -> Iterator[Movement]:
-    properties, known = activity.type_properties, places.known
+def _copy(activity: Activity, tracer: ActivityTracer) -> Iterator[Movement]:
+    properties, known = activity.type_properties, tracer.known
     source, sink = properties.within("source"), properties.within("sink")
     files = source.within("storeSettings")
-    source_store, origin = places.dataset(activity.members.reference("inputs"), files)
+    source_store, origin = tracer.dataset(activity.members.reference("inputs"), files)
     *effects, reading = _reading(source, source_store, origin)
-    store, target = places.dataset(activity.members.reference("outputs"))
+    store, target = tracer.dataset(activity.members.reference("outputs"))
     yield from effects
     if script := sql_text(sink, known, "preCopyScript"):
         yield from script_movements(script, store)
     if procedure := known.text(sink, "sqlWriterStoredProcedureName"):
         target = store.procedure(name_parts(procedure))
         if table_type := known.text(sink, "sqlWriterTableType"):
-            store.note(store.table(name_parts(table_type)), "use type")
+            store.needs(store.table(name_parts(table_type)), "use type")
     else:
-        _note_writing(sink, store, target)
+        _note_sink_needs(sink, store, target)
     if staging := properties.within("stagingSettings").reference("linkedServiceName"):
-        places.store(staging).note_whole("insert")
+        tracer.store(staging).needs_whole("insert")
     translator = known.value(properties.value("translator"))
     partitioned_by = known.text(source.within("partitionSettings"), "partitionColumnName")
     columns = partial(_mapped, translator, reading, partitioned_by)
     yield replace(reading, verb="copies", writes=(target,), find_columns=columns)
     if known.flag(files, "deleteFilesAfterCompletion") is not False:
-        yield places.movement("deletes", writes=(source_store.note(origin, "delete"),))
+        yield tracer.movement("deletes", writes=(source_store.needs(origin, "delete"),))
 
 
-def _note_writing(sink: Members, store: ConnectedStore, target: Asset) -> None:
-    text, flag = store.places.known.text, store.places.known.flag
+def _note_sink_needs(sink: Members, store: ConnectedStore, target: Asset) -> None:
+    text, flag = store.tracer.known.text, store.tracer.known.flag
     is_upsert = "upsert" in text(sink, "writeBehavior", "writeMethod").lower()
-    store.note(target, "merge" if is_upsert else "insert")
+    store.needs(target, "merge" if is_upsert else "insert")
     if text(sink, "tableOption") == "autoCreate":
-        store.note(target, "create")
+        store.needs(target, "create")
     if flag(sink, "allowPolyBase") is not False:
-        store.note(target, "load by PolyBase")
+        store.needs(target, "load by PolyBase")
     if flag(sink, "allowCopyCommand") is not False:
-        store.note(target, "bulk load")
+        store.needs(target, "bulk load")
     upsert = sink.within("upsertSettings")
     if is_upsert and (sink.type == "SqlDWSink" or not flag(upsert, "useTempDB", True)):
         schema = text(upsert, "interimSchemaName") or target.parts[0]
-        store.note(store.table([schema, unknown("interim table")]), "create", "insert")
+        store.needs(store.table([schema, unknown("interim table")]), "create", "insert")
 
 
 def _reading(source: Members, store: ConnectedStore, asset: Asset) -> list[Movement]:
     """What a source writes on the way, and last the read that gives its rows."""
-    places, files = store.places, source.within("storeSettings")
-    if procedure := places.known.text(source, "sqlReaderStoredProcedureName"):
+    tracer, files = store.tracer, source.within("storeSettings")
+    if procedure := tracer.known.text(source, "sqlReaderStoredProcedureName"):
         called = store.procedure(name_parts(procedure))
-        return [places.movement("calls", (called,), find_columns=lambda: UNKNOWN_COLUMNS)]
-    if not source.type.startswith(_NOT_SQL) and (sql := sql_text(source, places.known, *_QUERIES)):
+        return [tracer.movement("calls", (called,), find_columns=lambda: UNKNOWN_COLUMNS)]
+    if not source.type.startswith(_NOT_SQL) and (sql := sql_text(source, tracer.known, *_QUERIES)):
         return query_movements(sql, store)
-    is_recursive = places.known.flag(files or source, "recursive", default=True)
+    is_recursive = tracer.known.flag(files or source, "recursive", default=True)
     if is_recursive is False and "fileListPath" not in files:
         return [replace(store.reading(asset), deepest=asset.depth)]
     return [store.reading(asset)]
@@ -164,50 +164,50 @@ def _column(side: Members) -> str:
     return side.text("name") or path or f"column {side.value('ordinal')}"
 
 
-def _lookup(activity: Activity, places: Places) -> Iterator[Movement]:
+def _lookup(activity: Activity, tracer: ActivityTracer) -> Iterator[Movement]:
     source = activity.type_properties.within("source")
     dataset = activity.type_properties.reference("dataset")
-    *effects, reading = _reading(source, *places.dataset(dataset, source.within("storeSettings")))
+    *effects, reading = _reading(source, *tracer.dataset(dataset, source.within("storeSettings")))
     yield from effects
     if reading.reads:
         is_call = all(asset.kind == "procedure" for asset in reading.reads)
         yield replace(reading, verb="calls") if is_call else reading
 
 
-def _inspect(activity: Activity, places: Places) -> Iterator[Movement]:
-    store, asset = places.dataset(activity.type_properties.reference("dataset"))
-    yield places.movement("reads", (store.note(asset, "read"),))
+def _inspect(activity: Activity, tracer: ActivityTracer) -> Iterator[Movement]:
+    store, asset = tracer.dataset(activity.type_properties.reference("dataset"))
+    yield tracer.movement("reads", (store.needs(asset, "read"),))
 
 
-def _delete(activity: Activity, places: Places) -> Iterator[Movement]:
+def _delete(activity: Activity, tracer: ActivityTracer) -> Iterator[Movement]:
     own = activity.type_properties
-    store, asset = places.dataset(own.reference("dataset"), own.within("storeSettings"))
-    yield places.movement("deletes", writes=(store.note(asset, "delete"),))
+    store, asset = tracer.dataset(own.reference("dataset"), own.within("storeSettings"))
+    yield tracer.movement("deletes", writes=(store.needs(asset, "delete"),))
 
 
-def _procedure(activity: Activity, places: Places) -> Iterator[Movement]:
-    store = places.store(activity.members.reference("linkedServiceName"))
-    name = places.known.text(activity.type_properties, "storedProcedureName")
-    yield places.movement("calls", (store.procedure(name_parts(name)),))
+def _procedure(activity: Activity, tracer: ActivityTracer) -> Iterator[Movement]:
+    store = tracer.store(activity.members.reference("linkedServiceName"))
+    name = tracer.known.text(activity.type_properties, "storedProcedureName")
+    yield tracer.movement("calls", (store.procedure(name_parts(name)),))
 
 
-def _script(activity: Activity, places: Places) -> Iterator[Movement]:
-    store = places.store(activity.members.reference("linkedServiceName"))
+def _script(activity: Activity, tracer: ActivityTracer) -> Iterator[Movement]:
+    store = tracer.store(activity.members.reference("linkedServiceName"))
     blocks = activity.type_properties.each("scripts")
-    sql = "\n;".join(sql_text(block, places.known, "text") for block in blocks)
+    sql = "\n;".join(sql_text(block, tracer.known, "text") for block in blocks)
     yield from script_movements(sql or unknown(), store)
 
 
-def _code(activity: Activity, places: Places) -> Iterator[Movement]:
+def _code(activity: Activity, tracer: ActivityTracer) -> Iterator[Movement]:
     """What a notebook or a job reads and writes is not in the factory."""
     for reference in activity.references:
         if reference.kind is Kind.LINKED_SERVICE:
-            places.store(reference).note_whole("connect")
-    properties, known = activity.type_properties, places.known
+            tracer.store(reference).needs_whole("connect")
+    properties, known = activity.type_properties, tracer.known
     name = known.text(properties, *_CODE) or known.text(
         properties.within("notebook"), "referenceName"
     )
-    yield places.movement("runs code", through=shown(name) or activity.type)
+    yield tracer.movement("runs code", through=shown(name) or activity.type)
 
 
 _KINDS = {

@@ -1,6 +1,6 @@
-"""A linked service with its arguments: the store behind it, and who signs in."""
+"""For lineage: the store behind a linked service, its SQL dialect, and who signs in there."""
 
-from dataclasses import replace
+from collections import defaultdict
 from typing import NamedTuple
 
 from ..model.addresses import STORAGE_TYPES, Address, address_of, connection_parts
@@ -10,7 +10,8 @@ from ..model.resource import Resource
 from ..model.service_types import service_type
 from ..model.values.knowledge import Knowledge
 from ..model.values.unknowns import has_unknown
-from .assets import Store
+from .assets import Asset, Store
+from .movements import Operation
 
 OWN_IDENTITY = ""
 """The factory's system-assigned identity."""
@@ -45,12 +46,20 @@ _DIALECTS = {
 }
 
 
+class StoreAccess(NamedTuple):
+    asset: Asset | None
+    """None stands for the store as a whole."""
+    operation: Operation
+
+
 class StoreConnection(NamedTuple):
+    """A linked service with one set of arguments."""
+
     service: str
     store: Store
-    host: str
+    host: str = ""
     """Empty where it is not known."""
-    identity: str | None
+    identity: str | None = None
     """The credential that signs in, or `OWN_IDENTITY`. None for a key or a password."""
     resource_id: str = ""
 
@@ -64,23 +73,30 @@ class StoreConnection(NamedTuple):
         named = (dialect for stem, dialect in _DIALECTS.items() if stem in self.store.type)
         return "tsql" if self.is_sql_server else next(named, "")
 
+    @property
+    def default_schema(self) -> str:
+        return "dbo" if self.is_sql_server else "public" if "PostgreSql" in self.store.type else ""
+
 
 class Connections:
-    """Works out each connection once, and gives each store one spelling."""
+    """All connections of a resolved blueprint, and what its activities do through them."""
 
     def __init__(self, blueprint: Blueprint) -> None:
         self.blueprint = blueprint
+        self.accesses: dict[StoreConnection, dict[StoreAccess, None]] = defaultdict(dict)
+        self.declared_columns: dict[Asset, set[str]] = defaultdict(set)
         self._known: dict[tuple[Resource, str], StoreConnection] = {}
-        self._titles: dict[Store, str] = {}
+        self._titles: dict[str, str] = {}
 
     def of(self, service: Resource, known: Knowledge) -> StoreConnection:
+        """Each connection is worked out once, and each store gets one spelling."""
         key = service, repr(known.parameters)
         if key not in self._known:
             address = address_of(service, known, self.blueprint.target)
-            store = _store_at(address)
+            title = self._titles.setdefault(address.key, address.title)
             self._known[key] = StoreConnection(
                 service.name,
-                replace(store, title=self._titles.setdefault(store, store.title)),
+                Store(address.key, title, address.type, address.database),
                 "" if has_unknown(address.host) else address.host,
                 _identity(service, known, address),
                 known.text(service.view.type_properties, "workspaceResourceId"),
@@ -90,13 +106,7 @@ class Connections:
 
 def undefined_connection(name: str) -> StoreConnection:
     """The connection of a linked service that the source does not define."""
-    return StoreConnection(name, _store_at(Address(name, "")), "", None)
-
-
-def _store_at(address: Address) -> Store:
-    is_sql_server = service_type(address.type).family == "SQL Server"
-    schema = "dbo" if is_sql_server else "public" if "PostgreSql" in address.type else ""
-    return Store(address.key, address.title, address.type, address.database, schema)
+    return StoreConnection(name, Store(Address(name, "").key, name, ""))
 
 
 def _identity(service: Resource, known: Knowledge, address: Address) -> str | None:

@@ -1,4 +1,4 @@
-"""The movements of a metadata-driven copy, whose pipelines learn their tables only at run time."""
+"""The lineage of a metadata-driven copy, which follows from its table list."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,15 +8,15 @@ from ..model.copies import CopiedTable, MetadataCopy, TableRoute
 from ..model.values.unknowns import unknown
 from .assets import Asset, name_parts
 from .movements import ALL_COLUMNS, ColumnLink, Movement, with_conditions
-from .places import ConnectedStore, Places
-from .scripts import named_in, query_movements, sql_columns
+from .sql_movements import named_in, query_movements, sql_columns
+from .tracer import ActivityTracer, ConnectedStore
 
 _CONTROL_SCHEMA = "adfgen"
 
 
-def copy_movements(copy: MetadataCopy, places: Places) -> Iterator[Movement]:
+def copy_movements(copy: MetadataCopy, tracer: ActivityTracer) -> Iterator[Movement]:
     sink, control = (
-        places.store_named(endpoint.linked_service, dict(endpoint.arguments))
+        tracer.store_named(endpoint.linked_service, dict(endpoint.arguments))
         for endpoint in (copy.sink.endpoint, copy.control)
     )
     control.procedure([_CONTROL_SCHEMA, unknown("procedures")])
@@ -24,29 +24,29 @@ def copy_movements(copy: MetadataCopy, places: Places) -> Iterator[Movement]:
     anything = CopiedTable(unknown("schema"), unknown("table"), unknown("table"), "full")
     for route in replace(copy, tables=copy.tables or (anything,)).routes():
         if route.table.enabled:
-            source = places.store_named(route.source.linked_service, dict(route.source.arguments))
+            source = tracer.store_named(route.source.linked_service, dict(route.source.arguments))
             written = _destination(route, sink)
             yield replace(_reading(route.table, source), verb="copies", writes=(written,))
 
 
 def _destination(route: TableRoute, sink: ConnectedStore) -> Asset:
     if route.copy.sink.kind == "lake":
-        return sink.note(sink.path(route.destination, ""), "insert")
+        return sink.needs(sink.path(route.destination, ""), "insert")
     found = sink.table(name_parts(route.destination))
-    return sink.note(found, "merge" if route.table.keys else "insert", "create", "truncate")
+    return sink.needs(found, "merge" if route.table.keys else "insert", "create", "truncate")
 
 
 def _reading(table: CopiedTable, source: ConnectedStore) -> Movement:
     if table.query:
         return query_movements(table.query, source)[-1]
     if table.mode == "files":
-        asset = source.note(source.path(table.folder, table.pattern), "read")
+        asset = source.needs(source.path(table.folder, table.pattern), "read")
     else:
-        asset = source.note(source.table([table.schema, table.name]), "read")
+        asset = source.needs(source.table([table.schema, table.name]), "read")
     if table.mode == "changes":
-        source.note(asset, "track changes")
+        source.needs(asset, "track changes")
     columns = partial(_columns, table, asset, source)
-    return source.places.movement("reads", (asset,), find_columns=columns)
+    return source.tracer.movement("reads", (asset,), find_columns=columns)
 
 
 def _columns(table: CopiedTable, asset: Asset, source: ConnectedStore) -> list[ColumnLink]:

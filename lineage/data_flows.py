@@ -1,4 +1,4 @@
-"""The movements of a data flow: one for each sink, from the sources that reach it."""
+"""The lineage of a data flow: one movement for each sink, from the sources that reach it."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -16,30 +16,29 @@ from ..model.resource import Resource
 from ..model.values.arguments import overridden
 from ..model.values.unknowns import is_unknown, unknown
 from ..model.view import Activity, Reference
-from . import movements
 from .assets import Asset
-from .movements import UNKNOWN_COLUMNS, ColumnLink, Movement, with_conditions
-from .places import ConnectedStore, Places
-from .scripts import named_in, query_movements, script_movements, traced
+from .movements import UNKNOWN_COLUMNS, ColumnLink, Movement, Operation, with_conditions
+from .sql_movements import named_in, query_movements, script_movements, traced
+from .tracer import ActivityTracer, ConnectedStore
 
 _CHANGES_ROWS = ("upsertable", "updateable", "deletable")
-_SINK_NEEDS: dict[str, tuple[movements.Operation, ...]] = {
+_SINK_NEEDS: dict[str, tuple[Operation, ...]] = {
     "truncate": ("truncate",),
     "recreate": ("drop", "create"),
     "staged": ("bulk load",),
 }
 
 
-def flow_movements(activity: Activity, places: Places) -> Iterator[Movement]:
+def flow_movements(activity: Activity, tracer: ActivityTracer) -> Iterator[Movement]:
     properties = activity.type_properties
     reference = properties.reference("dataflow") or properties.reference("dataFlow")
-    resource = places.blueprint.target(reference) if reference else None
+    resource = tracer.blueprint.target(reference)
     script = ParsedFlow(resource.view.data).script if resource else None
     if not (reference and resource and script):
-        yield places.movement("runs code", through=reference.name if reference else "")
+        yield tracer.movement("runs code", through=reference.name if reference else "")
         return
-    places.resources.add(resource.key)
-    ends = _SourcesAndSinks(script, resource, reference, places)
+    tracer.resources.add(resource.key)
+    ends = _SourcesAndSinks(script, resource, reference, tracer)
     sources: dict[str, Movement] = {}
     for step in script.steps:
         if step.word == "source" and (place := ends.place(step)):
@@ -52,11 +51,11 @@ def flow_movements(activity: Activity, places: Places) -> Iterator[Movement]:
             own = {s.name: sources[s.name] for s in upstream if s.name in sources}
             reads = (asset for source in own.values() for asset in source.reads)
             changes_rows = any(ends.text(step, key) == "true" for key in _CHANGES_ROWS)
-            store.note(target, "merge" if changes_rows else "insert")
+            store.needs(target, "merge" if changes_rows else "insert")
             for option, operations in _SINK_NEEDS.items():
                 if ends.text(step, option) == "true":
-                    store.note(target, *operations)
-            yield places.movement(
+                    store.needs(target, *operations)
+            yield tracer.movement(
                 "transforms",
                 reads=tuple(dict.fromkeys(reads)),
                 writes=(target,),
@@ -70,12 +69,14 @@ def flow_movements(activity: Activity, places: Places) -> Iterator[Movement]:
 class _SourcesAndSinks:
     """Where a flow reads and writes, with the arguments that one activity gives it."""
 
-    def __init__(self, script: Script, flow: Resource, call: Reference, places: Places) -> None:
-        self._places = places
+    def __init__(
+        self, script: Script, flow: Resource, call: Reference, tracer: ActivityTracer
+    ) -> None:
+        self._tracer = tracer
         self._entries = step_entries(flow)
         self._of_datasets = as_object(member(call.node, "datasetParameters"))
         self._of_services = as_object(member(call.node, "linkedServiceParameters"))
-        given = places.known.value(call.arguments)
+        given = tracer.known.value(call.arguments)
         self._parameters: dict[str, str] = {}
         for declared in script.parameters:
             name, default = declared.text, declared.children[1:]
@@ -85,22 +86,22 @@ class _SourcesAndSinks:
                 self._parameters[name] = self._value(default[0]) if default else unknown(name)
 
     def place(self, step: FlowStep) -> tuple[ConnectedStore, Asset] | None:
-        """None for a cache."""
-        places, text = self._places, partial(self.text, step)
+        """Where a source reads, or a sink writes. None for a cache."""
+        tracer, text = self._tracer, partial(self.text, step)
         entry = self._entries[step.name]
         if dataset := entry.reference("dataset"):
             arguments = as_object(member(self._of_datasets, step.name))
-            store, asset = places.dataset(dataset, arguments=arguments)
+            store, asset = tracer.dataset(dataset, arguments=arguments)
             if asset.kind == "path" and (wildcard := text("wildcardPaths")):
                 asset = store.path(*asset.parts[:1], wildcard)
             elif asset.kind == "path" and (file := text("partitionFileNames")):
-                _, folder = places.dataset(dataset, arguments=arguments, with_file=False)
+                _, folder = tracer.dataset(dataset, arguments=arguments, with_file=False)
                 asset = store.path(*folder.parts, file)
             return store, asset
         if not (service := entry.reference("linkedService")):
             return None
         passed = member(as_object(member(self._of_services, step.name)), "linkedService")
-        store = places.store_named(service.name, overridden(service.arguments, as_object(passed)))
+        store = tracer.store_named(service.name, overridden(service.arguments, as_object(passed)))
         if container := text("fileSystem") or text("container"):
             file, wildcard = text("fileName") or text("partitionFileNames"), text("wildcardPaths")
             pieces = [container, wildcard] if wildcard else [container, text("folderPath"), file]
@@ -112,7 +113,8 @@ class _SourcesAndSinks:
         if self.text(step, "format") == "query" and (sql := self.text(step, "query")):
             return query_movements(sql, store)[-1]
         if declared := step.clause("output"):
-            self._places.declared_columns.append((asset, [node.text for node in declared.children]))
+            names = (column.text for column in declared.children)
+            self._tracer.connections.declared_columns[asset].update(names)
         return store.reading(asset)
 
     def scripts(self, sink: FlowStep, store: ConnectedStore) -> Iterator[Movement]:

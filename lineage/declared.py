@@ -1,4 +1,4 @@
-"""What a notebook, a job or a procedure declares that it reads and writes.
+"""The lineage that a notebook, a job or a procedure declares: what it reads and writes.
 
 The declaration stands in two user properties of the activity, so a Studio factory can have it too:
 `adfgen_writes` might be "silver/orders in ls_lake; dbo.Facts".
@@ -12,7 +12,7 @@ from ..model.service_types import service_type
 from ..model.view import Activity, Members
 from .assets import Asset, name_parts
 from .movements import Movement
-from .places import Places
+from .tracer import ActivityTracer
 
 # Notebooks name a folder by its URL, where the linked service has the host already.
 _SCHEME_AND_HOST = re.compile(r"(?i)^(?:(?:abfs|wasb)s?://([^@/]+)@[^/]+|https://[^/]+|s3a?://)")
@@ -23,7 +23,7 @@ def is_declared(activity: Activity) -> bool:
 
 
 def with_declared(
-    activity: Activity, found: Iterable[Movement], places: Places
+    activity: Activity, found: Iterable[Movement], tracer: ActivityTracer
 ) -> Iterator[Movement]:
     """The declared movement takes the place of the one whose tables are unknown."""
     through = ""
@@ -31,18 +31,18 @@ def with_declared(
         through = through or movement.through or ", ".join(asset.name for asset in movement.reads)
         if movement.assets:
             yield movement
-    reads = tuple(_assets(activity, DECLARED_READS, places))
-    writes = tuple(_assets(activity, DECLARED_WRITES, places))
-    yield places.movement("runs code", reads, writes, through)
+    reads = tuple(_assets(activity, DECLARED_READS, tracer))
+    writes = tuple(_assets(activity, DECLARED_WRITES, tracer))
+    yield tracer.movement("runs code", reads, writes, through)
 
 
-def _assets(activity: Activity, key: str, places: Places) -> Iterator[Asset]:
+def _assets(activity: Activity, key: str, tracer: ActivityTracer) -> Iterator[Asset]:
     own = activity.members.reference("linkedServiceName")
-    texts = (places.known.text(each, "value") for each in _declarations(activity, key))
+    texts = (tracer.known.text(each, "value") for each in _declarations(activity, key))
     for entry in filter(None, map(str.strip, ";".join(texts).split(";"))):
         name, _, service = map(str.strip, entry.rpartition(" in "))
         is_own = not name or (own and own.name.lower() == service.lower())
-        store = places.store(own) if is_own else places.store_named(service, {})
+        store = tracer.store(own) if is_own else tracer.store_named(service, {})
         name = name or entry
         holds_files = "childItems" in (service_type(store.connection.store.type).metadata or ())
         name = _SCHEME_AND_HOST.sub(r"\1", name) if holds_files else name

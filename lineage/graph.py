@@ -1,7 +1,7 @@
-"""The movements of a whole factory, and the walks along them."""
+"""The lineage of a whole factory: its movements, and the walks up and down along them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -14,8 +14,8 @@ from ..model.kinds import Kind
 from ..model.resource import Resource
 from ..model.values.unknowns import has_unknown
 from .assets import Asset, name_parts
+from .collector import MovementCollector
 from .movements import ALL_COLUMNS, WHICH_ROWS, Movement
-from .runs import Runs
 
 
 class Direction(StrEnum):
@@ -40,7 +40,7 @@ class ColumnStep(NamedTuple):
 
 
 class _End(NamedTuple):
-    """Where a walk has come to."""
+    """An asset that a walk has reached."""
 
     asset: Asset
     deepest: int | None = None
@@ -50,10 +50,9 @@ class _End(NamedTuple):
 class Lineage:
     def __init__(self, blueprint: Blueprint, only_writes: bool = False) -> None:
         """The blueprint is resolved. `only_writes` is quicker, and enough for `affected_by`."""
-        self._runs = runs = Runs(blueprint, only_writes)
-        self.movements = list(runs.all_movements)
-        self.accesses = list(runs.accesses)
-        self._graph = blueprint.graph
+        self._blueprint, self._found = blueprint, MovementCollector(blueprint, only_writes)
+        self.movements = list(self._found.movements.values())
+        self.connections = self._found.connections
         self.readers: dict[Asset, list[Movement]] = defaultdict(list)
         self.writers: dict[Asset, list[Movement]] = defaultdict(list)
         for movement in self.movements:
@@ -61,7 +60,7 @@ class Lineage:
                 self.readers[asset].append(movement)
             for asset in movement.writes:
                 self.writers[asset].append(movement)
-        self.assets = sorted(self.readers | self.writers, key=lambda asset: asset.order)
+        self.assets = sorted(self.readers | self.writers, key=_order)
 
     def find(self, name: str) -> list[Asset]:
         """The tables or paths with this name, end of a name, or pattern. Case does not matter."""
@@ -81,17 +80,13 @@ class Lineage:
     def movements_of(self, resource: Resource) -> list[Movement]:
         """A resource's own movements, and those of the pipelines that it starts."""
         if resource.kind in (Kind.PIPELINE, Kind.TRIGGER):
-            own = self._runs.of_resource.get(resource, [])
-            runs = (*own, *reachable(own, self._runs.children.__getitem__))
-            return list({movement: None for run in runs for movement in self._runs.movements[run]})
-        through = self._runs.through
+            beneath: list[Hashable] = reachable([resource], self._found.beneath.__getitem__)
+            return [movement for movement in beneath if isinstance(movement, Movement)]
+        through = self._found.through
         # A runtime or a credential takes part in whatever its linked services do.
         is_direct = resource.kind in (Kind.DATASET, Kind.LINKED_SERVICE) or resource.key in through
-        users = [resource] if is_direct else self._graph.dependants(resource)
+        users = [resource] if is_direct else self._blueprint.graph.dependants(resource)
         return list({movement: None for user in users for movement in through.get(user.key, ())})
-
-    def triggers_of(self, movement: Movement) -> list[str]:
-        return self._triggers.get(movement, [])
 
     def around(
         self, assets: Iterable[Asset], direction: Direction, depth: int | None = None
@@ -109,17 +104,14 @@ class Lineage:
         """What is made from these assets, at any distance, nearest first."""
         return reachable(assets, self._products.__getitem__)
 
-    def overlapping(self, asset: Asset) -> list[Asset]:
-        """The folders that hold a path or match it, and the paths within it."""
-        return self._overlaps.get(asset, [])
-
     def column_names(self, asset: Asset) -> set[str]:
         """The columns that a schema declares, or that an activity reads or writes by name."""
         users = (*self.readers.get(asset, ()), *self.writers.get(asset, ()))
         links = [(movement, link) for movement in users for link in movement.columns]
         read = {name for _, link in links for own, name in link.sources or () if own == asset}
         written = {link.column for movement, link in links if movement.target == asset}
-        return (read | written | self._runs.declared_columns[asset]) - {ALL_COLUMNS, WHICH_ROWS}
+        declared = self.connections.declared_columns[asset]
+        return (read | written | declared) - {ALL_COLUMNS, WHICH_ROWS}
 
     def column_steps(
         self, asset: Asset, column: str, direction: Direction, depth: int | None = None
@@ -171,7 +163,7 @@ class Lineage:
         """What writes or reads an asset, each with its own name for the place."""
         asset, index = end.asset, self.writers if side is Direction.UP else self.readers
         yield from ((asset, movement) for movement in index.get(asset, ()))
-        for place in self.overlapping(asset):
+        for place in self.overlaps.get(asset, ()):
             for movement in index.get(place, ()):
                 written = place if side is Direction.UP else asset
                 if written.lies_within(end.deepest if side is Direction.UP else movement.deepest):
@@ -183,16 +175,17 @@ class Lineage:
         return {asset: list({a: None for m in found for a in m.writes}) for asset, found in steps}
 
     @cached_property
-    def _triggers(self) -> dict[Movement, list[str]]:
+    def triggers(self) -> dict[Movement, list[str]]:
+        """The names of the triggers that lead to each movement."""
         found: dict[Movement, list[str]] = defaultdict(list)
-        for resource in self._runs.of_resource:
-            for movement in self.movements_of(resource) if resource.kind is Kind.TRIGGER else ():
-                found[movement].append(resource.name)
+        for trigger in self._blueprint.of_kind(Kind.TRIGGER):
+            for movement in self.movements_of(trigger):
+                found[movement].append(trigger.name)
         return found
 
     @cached_property
-    def _overlaps(self) -> dict[Asset, list[Asset]]:
-        """Only where one is written and the other read, since only then does data pass."""
+    def overlaps(self) -> dict[Asset, list[Asset]]:
+        """The paths that share files with each path, where one is written and the other read."""
         paths = [asset for asset in self.assets if asset.kind == "path" and not asset.owner]
         by_folder: dict[tuple[object, ...], list[Asset]] = defaultdict(list)
         for asset in paths:
@@ -213,6 +206,10 @@ class Lineage:
         return written in self.writers and any(
             written.lies_within(m.deepest) for m in self.readers.get(read, ())
         )
+
+
+def _order(asset: Asset) -> tuple[str, ...]:
+    return str(asset.store).lower(), asset.name.lower(), asset.kind, asset.owner
 
 
 def _end(asset: Asset, movement: Movement, side: Direction) -> _End:

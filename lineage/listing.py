@@ -1,4 +1,4 @@
-"""Movements as lines of text, and as JSON."""
+"""Lineage as lines of text and as JSON, for `adfgen graph --format`."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""What one activity does with real tables and paths."""
+"""A movement, the unit of lineage: what one activity reads and writes, down to its columns."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 
 from ..model.values.unknowns import shown, unknown
 from .assets import Asset
-from .connections import StoreConnection
 
 Operation = Literal[
     "read",
@@ -46,13 +45,7 @@ class ColumnLink(NamedTuple):
 UNKNOWN_COLUMNS = (ColumnLink(ALL_COLUMNS, None),)
 
 
-class StoreAccess(NamedTuple):
-    connection: StoreConnection
-    asset: Asset | None
-    operation: Operation
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Movement:
     pipeline: str
     activity: str
@@ -65,17 +58,8 @@ class Movement:
     """What tells it from another between the same places: a flow's sink, or its SQL."""
     deepest: int | None = None
     """For a read that stays out of sub-folders, the most parts that a file's path can have."""
-    find_columns: Callable[[], Iterable[ColumnLink]] = field(
-        default=tuple, compare=False, repr=False
-    )
+    find_columns: Callable[[], Iterable[ColumnLink]] = field(default=tuple, repr=False)
     """Reading a query's columns is slow, and few callers need them."""
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash((self.pipeline, self.activity, self.verb, self.variant, self.assets))
 
     @cached_property
     def columns(self) -> tuple[ColumnLink, ...]:

@@ -1,9 +1,9 @@
-"""Movements as a picture. Where there are too many tables to read, they stand together."""
+"""Lineage as a picture. Where there are too many tables to read, they are drawn in groups."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 
-from ..generators.pictures import MOST_NODES, NodeShape, Picture, PictureNode
+from ..generators.mermaid import MOST_NODES, NodeShape, Picture, PictureNode
 from ..model.values.unknowns import shown
 from .assets import Asset, Store
 from .graph import ColumnStep, Lineage
@@ -102,7 +102,7 @@ def _picture(
         label = next(iter(names)) if len(names) == 1 else f"{len(names)} pipelines"
         picture.connect(start, end, label)
     for asset in (asset for asset in keys if asset in lineage.writers):
-        for other in lineage.overlapping(asset):
+        for other in lineage.overlaps.get(asset, ()):
             if other in lineage.readers and keys.get(other, keys[asset]) != keys[asset]:
                 picture.connect(keys[asset], keys[other], "same files", is_dotted=True)
     return picture

@@ -1,4 +1,4 @@
-"""The part of a factory's lineage that someone asks about."""
+"""The part of the lineage that `adfgen graph` is asked for: a table, column, resource or folder."""
 
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import fault, suggest

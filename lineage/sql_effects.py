@@ -1,23 +1,14 @@
-"""The tables that each statement of a script reads and writes."""
+"""Table lineage within SQL: what each statement of a script reads and writes."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from sqlglot import exp
 
+from . import sql_parsing
 from .assets import name_parts
 from .movements import Operation
-from .sql_parsing import (
-    UNKNOWN_NAME,
-    Name,
-    ParsedSql,
-    is_temporary,
-    parsed_sql,
-    real_tables,
-    stands_for_unknown,
-    variable_name,
-)
+from .sql_parsing import UNKNOWN_NAME, Name, is_temporary, name_of, real_tables, restored
 
 _OPERATIONS: dict[type, Operation] = {
     exp.Insert: "insert",
@@ -53,36 +44,34 @@ _UNREADABLE = Effect((UNKNOWN_NAME,), (UNKNOWN_NAME,), "unknown")
 @lru_cache(maxsize=4096)
 def effects_of(sql: str, dialect: str) -> tuple[Effect, ...]:
     """A temporary table or a variable gives way to the tables that fill it."""
-    parsed, effects = parsed_sql(sql, dialect), []
+    effects = []
     filled_from: dict[Name, tuple[Name, ...]] = {}
-    for position, statement, effect in _stated_effects(parsed):
+    for position, statement in enumerate(sql_parsing.parse_script(sql, dialect)):
         assigned, used = _variables(statement) if statement else ([], [])
-        origins = (
-            real for name in (*effect.reads, *used) for real in filled_from.get(name, (name,))
-        )
-        reads = tuple(name for name in dict.fromkeys(origins) if not is_temporary(name))
-        for name in (*filter(is_temporary, effect.targets), *assigned):
-            is_emptied = effect.operation in ("drop", "truncate")
-            filled_from[name] = () if is_emptied else (*filled_from.get(name, ()), *reads)
-        targets = tuple(name for name in effect.targets if not is_temporary(name))
-        if targets or (reads and not effect.targets):
-            effects.append(Effect(reads, targets, effect.operation, position))
+        for stated, named, operation, _ in _stated_effects(statement):
+            origins = (real for name in (*stated, *used) for real in filled_from.get(name, (name,)))
+            reads = tuple(name for name in dict.fromkeys(origins) if not is_temporary(name))
+            for name in (*filter(is_temporary, named), *assigned):
+                is_emptied = operation in ("drop", "truncate")
+                filled_from[name] = () if is_emptied else (*filled_from.get(name, ()), *reads)
+            targets = tuple(name for name in named if not is_temporary(name))
+            if targets or (reads and not named):
+                effects.append(Effect(reads, targets, operation, position))
     return tuple(effects)
 
 
-def _stated_effects(parsed: ParsedSql) -> Iterator[tuple[int, exp.Expr | None, Effect]]:
-    for position, statement in enumerate(parsed.statements):
-        if statement and (names := _renaming(statement, parsed)):
-            yield position, statement, Effect(names[:1], names[1:], "create")
-            yield position, statement, Effect((), names[:1], "drop")
-            continue
-        yield position, statement, _effect(statement, parsed) if statement else _UNREADABLE
-        if statement and any(found.args.get("into") for found in statement.find_all(exp.Returning)):
-            # sqlglot reads no more than a word of the table behind OUTPUT ... INTO.
-            yield position, None, _UNREADABLE
+def _stated_effects(statement: exp.Expr | None) -> list[Effect]:
+    if not statement or not isinstance(statement, (exp.Use, *_WITHOUT_TARGET, *_OPERATIONS)):
+        return [_UNREADABLE]
+    if names := _renaming(statement):
+        return [Effect(names[:1], names[1:], "create"), Effect((), names[:1], "drop")]
+    if any(found.args.get("into") for found in statement.find_all(exp.Returning)):
+        # sqlglot reads no more than a word of the table behind OUTPUT ... INTO.
+        return [_effect(statement), _UNREADABLE]
+    return [] if isinstance(statement, exp.Use) else [_effect(statement)]
 
 
-def _renaming(statement: exp.Expr, parsed: ParsedSql) -> tuple[Name, Name] | None:
+def _renaming(statement: exp.Expr) -> tuple[Name, Name] | None:
     """The old and the new name of a table, from a plain call of `sp_rename`."""
     if not isinstance(statement, exp.Execute) or statement.this.name.lower() != "sp_rename":
         return None
@@ -91,37 +80,32 @@ def _renaming(statement: exp.Expr, parsed: ParsedSql) -> tuple[Name, Name] | Non
     ]
     if len(texts) < 2 or not all(texts) or "".join(texts[2:]).upper() not in ("", "OBJECT"):
         return None
-    old = tuple(map(parsed.restored, name_parts(texts[0])))
+    old = tuple(map(restored, name_parts(texts[0])))
     # A third part may be a column, and a database that USE chose is not in the name.
-    has_database = statement.this.catalog or statement.this.meta.get("database")
-    is_plain = len(old) < 3 and not has_database
-    return (old, (*old[:-1], parsed.restored(texts[1]))) if is_plain else None
+    is_plain = len(old) < 3 and len(name_of(statement.this)) < 3
+    return (old, (*old[:-1], restored(texts[1]))) if is_plain else None
 
 
-def _effect(statement: exp.Expr, parsed: ParsedSql) -> Effect:
-    if isinstance(statement, exp.Use):
-        return Effect(())
-    if not isinstance(statement, (*_WITHOUT_TARGET, *_OPERATIONS)):
-        return _UNREADABLE
+def _effect(statement: exp.Expr) -> Effect:
     writer = statement.find(exp.Into) or statement
     operation = _operation(writer)
     named = _targets(writer) if operation != "read" else []
     if operation == "execute" and (not named or named[0].name.lower() in _NAMING_IN_TEXT):
         return _UNREADABLE
-    tables = [t for t in real_tables(statement) if not any(t is target for target in named)]
     changes_rows = operation in ("insert", "update", "delete", "merge")
     targets = [
-        _behind(target, statement, operation) if changes_rows else target for target in named
+        _real_target(target, statement, operation) if changes_rows else target for target in named
     ]
-    tables = [t for t in tables if not any(t is target for target in targets)]
-    reads = [parsed.name(table) for table in tables]
+    written = [*named, *targets]
+    tables = [t for t in real_tables(statement) if not any(t is other for other in written)]
+    reads = [name_of(table) for table in tables]
     # A clause that is not known may name further tables.
-    is_open = any(stands_for_unknown(table.alias) for table in tables)
+    is_open = any(sql_parsing.stands_for_unknown(table.alias) for table in tables)
     functions = (call.name.lower() for call in statement.find_all(exp.Anonymous))
     if is_open or any(name in _ELSEWHERE for name in functions):
         reads.append(UNKNOWN_NAME)
-    written = tuple(parsed.name(target) if target else UNKNOWN_NAME for target in targets)
-    return Effect(tuple(dict.fromkeys(reads)), written, operation)
+    names = tuple(name_of(target) if target else UNKNOWN_NAME for target in targets)
+    return Effect(tuple(reads), names, operation)
 
 
 def _operation(writer: exp.Expr) -> Operation:
@@ -138,8 +122,8 @@ def _targets(writer: exp.Expr) -> list[exp.Table]:
     return [] if is_other else [node for node in nodes if isinstance(node, exp.Table)]
 
 
-def _behind(target: exp.Table, statement: exp.Expr, operation: Operation) -> exp.Table | None:
-    """T-SQL may change a table by an alias or through a query. None where that has several."""
+def _real_target(target: exp.Table, statement: exp.Expr, operation: Operation) -> exp.Table | None:
+    """The table that T-SQL changes by an alias or through a query. None where there are several."""
     if target.db:
         return target
     name, found = target.name.lower(), target
@@ -177,9 +161,9 @@ def _variables(statement: exp.Expr) -> tuple[list[Name], list[Name]]:
     assigned, used = [], []
     for variable in statement.find_all(exp.Parameter):
         if _is_assigned(variable):
-            assigned.append(variable_name(variable))
+            assigned.append(name_of(variable))
         elif not isinstance(variable.parent, exp.Table):
-            used.append(variable_name(variable))
+            used.append(name_of(variable))
     return assigned, used
 
 

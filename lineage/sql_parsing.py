@@ -1,8 +1,8 @@
-"""SQL with unknown parts, as sqlglot's trees."""
+"""Parsing SQL with sqlglot for lineage, also where only a run knows some parts of it."""
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import TypeAlias
@@ -12,71 +12,45 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from ..model.values.unknowns import MARK, unknown
-from .statements import statements_of
+from .sql_splitting import statements_of
 
 Name: TypeAlias = tuple[str, ...]
+"""The parts of a table's name. A temporary table's starts with "#", and a variable's with "@"."""
 
 UNKNOWN_NAME: Name = (unknown("SQL"),)
 _STAND_IN = "adfgen_unknown_"
 
 
-class ParsedSql:
-    def __init__(self, sql: str, dialect: str) -> None:
-        self.dialect = dialect or None
-        self._origins = MARK.findall(sql)
-        numbers = iter(range(len(self._origins)))
-        sql = MARK.sub(lambda _: f"{_STAND_IN}{next(numbers)}_", sql)
-        # The service puts a condition or a name in place of each of its hooks.
-        sql = re.sub(r"\?Adf\w*Condition", "1 = 1", sql)
-        # sqlglot takes this TOP for a table.
-        sql = re.sub(
-            r"(?i)\b(delete|update|insert|merge)\s+top\s*\([^()]*\)(\s+percent)?", r"\1 ", sql
-        )
-        self.statements = list(self._parse(re.sub(r"\?(Adf\w+)", r"\1", sql)))
-        """None stands for a statement that cannot be read."""
-        _note_databases(filter(None, self.statements))
-        self._temporary = {name for s in self.statements if s for name in _declared_temporary(s)}
-
-    def name(self, table: exp.Table) -> Name:
-        """A temporary table's name starts with "#", and a variable's with "@"."""
-        inner, own = table.this, table.name.lower()
-        if isinstance(inner, exp.Parameter):
-            return variable_name(inner)
-        is_marked = inner and (inner.args.get("temporary") or inner.args.get("global_"))
-        if is_marked or (not table.db and own in self._temporary):
-            return (f"#{own}",)
-        parts = [part.name for part in table.parts]
-        database = table.catalog or table.meta.get("database")
-        if self.dialect == "tsql" and database and len(parts) < 3:
-            parts = [database, table.db or "dbo", parts[-1]]
-        return tuple(map(self.restored, parts))
-
-    def restored(self, text: str) -> str:
-        return re.sub(rf"(?i){_STAND_IN}(\d+)_", lambda m: unknown(self._origins[int(m[1])]), text)
-
-    def _parse(self, sql: str) -> Iterator[exp.Expr | None]:
-        for text in statements_of(sql) if self.dialect == "tsql" else [sql]:
-            try:
-                with quietly():
-                    trees = sqlglot.parse(text, dialect=self.dialect)
-            except (SqlglotError, RecursionError):
-                yield None
-            else:
-                yield from (tree for tree in trees if tree and not isinstance(tree, exp.Semicolon))
-
-
 @lru_cache(maxsize=4096)
-def parsed_sql(sql: str, dialect: str) -> ParsedSql:
-    """The trees are shared, so copy one before changing it."""
-    return ParsedSql(sql, dialect)
+def parse_script(sql: str, dialect: str) -> list[exp.Expr | None]:
+    """Each statement's tree, or None where it cannot be read. Copy a tree before changing it."""
+    # Each unknown part becomes an identifier of its own, which spells out its origin.
+    sql = MARK.sub(lambda mark: f"{_STAND_IN}{mark.start()}_{mark[1].encode().hex()}_", sql)
+    # The service puts a condition or a name in place of each of its hooks.
+    sql = re.sub(r"\?Adf\w*Condition", "1 = 1", sql).replace("?Adf", "Adf")
+    # sqlglot takes this TOP for a table.
+    sql = re.sub(r"(?i)\b(delete|update|insert|merge)\s+top\s*\([^()]*\)(\s+percent)?", r"\1 ", sql)
+    texts = statements_of(sql) if dialect == "tsql" else [sql]
+    statements = [tree for text in texts for tree in _parse(text, dialect)]
+    _name_tables(list(filter(None, statements)), dialect)
+    return statements
+
+
+def name_of(node: exp.Expr) -> Name:
+    """The full name of a table or a variable, as the script spells it."""
+    if isinstance(node, exp.Parameter):
+        return (f"@{node.name.lower()}",)
+    return tuple(node.meta.get("name", UNKNOWN_NAME))
+
+
+def restored(text: str) -> str:
+    """An identifier with the mark of each unknown part in place of its stand-in."""
+    stand_in = rf"(?i){_STAND_IN}\d+_([0-9a-f]*)_"
+    return re.sub(stand_in, lambda found: unknown(bytes.fromhex(found[1]).decode()), text)
 
 
 def stands_for_unknown(identifier: str) -> bool:
     return _STAND_IN in identifier.lower()
-
-
-def variable_name(variable: exp.Expr) -> Name:
-    return (f"@{variable.name.lower()}",)
 
 
 def is_temporary(name: Name) -> bool:
@@ -90,14 +64,43 @@ def real_tables(statement: exp.Expr) -> list[exp.Table]:
     return [t for t in tables if t.db or (t.name and t.name.lower() not in own)]
 
 
-def _note_databases(statements: Iterable[exp.Expr]) -> None:
-    """Each table learns the database that the last USE chose."""
+@contextmanager
+def quietly() -> Iterator[None]:
+    """sqlglot logs the text that it cannot follow, which may hold a secret."""
+    logger = logging.getLogger("sqlglot")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled
+
+
+def _parse(text: str, dialect: str) -> list[exp.Expr | None]:
+    try:
+        with quietly():
+            trees = sqlglot.parse(text, dialect=dialect)
+    except (SqlglotError, RecursionError):
+        return [None]
+    return [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
+
+
+def _name_tables(statements: list[exp.Expr], dialect: str) -> None:
+    """Note each table's name for `name_of`. It depends on USE, and on what is temporary."""
+    temporary = {name for statement in statements for name in _declared_temporary(statement)}
     database = ""
     for statement in statements:
         if isinstance(statement, exp.Use):
             database = statement.this.name
-        for table in statement.find_all(exp.Table) if database else ():
-            table.meta["database"] = database
+        for table in statement.find_all(exp.Table):
+            inner, parts = table.this, [part.name for part in table.parts]
+            is_marked = inner and (inner.args.get("temporary") or inner.args.get("global_"))
+            if isinstance(inner, exp.Parameter):
+                parts = list(name_of(inner))
+            elif is_marked or (not table.db and table.name.lower() in temporary):
+                parts = [f"#{table.name.lower()}"]
+            elif dialect == "tsql" and (table.catalog or database) and len(parts) < 3:
+                parts = [table.catalog or database, table.db or "dbo", table.name]
+            table.meta["name"] = tuple(map(restored, parts))
 
 
 def _declared_temporary(statement: exp.Expr) -> Iterator[str]:
@@ -106,18 +109,3 @@ def _declared_temporary(statement: exp.Expr) -> Iterator[str]:
         if table and (node.args.get("temporary") or node.find(exp.TemporaryProperty)):
             if not table.this.args.get("temporary"):
                 yield table.name.lower()
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """sqlglot logs the text that it cannot follow, which may hold a secret."""
-
-    def drop(_: logging.LogRecord) -> bool:
-        return False
-
-    logger = logging.getLogger("sqlglot")
-    logger.addFilter(drop)
-    try:
-        yield
-    finally:
-        logger.removeFilter(drop)

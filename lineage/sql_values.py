@@ -1,4 +1,4 @@
-"""SQL without the values that a run puts between its quotes, since those name no table."""
+"""For lineage: SQL without the values that a run puts between its quotes, which name no table."""
 
 import re
 from functools import lru_cache

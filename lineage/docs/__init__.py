@@ -1,4 +1,4 @@
-"""A factory's documentation: Markdown with Mermaid, for GitHub or an Azure DevOps wiki."""
+"""`adfgen docs`: a factory's documentation as Markdown with Mermaid, for GitHub or a wiki."""
 
 from collections.abc import Sequence
 
@@ -20,15 +20,15 @@ __all__ = ["Host", "write_docs"]
 def write_docs(
     blueprint: Blueprint, environments: tuple[str, ...], host: Host, estimates: Sequence[Estimate]
 ) -> dict[str, str]:
-    """Each page by its path. The tables and pipelines are those of the first environment."""
-    site = DocumentationSite(blueprint.resolve(environments[0]), host)
+    """The Markdown of each page, by its path."""
+    site = DocumentationSite(blueprint, environments, host)
     pages = [
-        overview_page(site, blueprint.environments),
+        overview_page(site),
         *index_pages(site),
-        schedule_page(site, blueprint, environments),
-        environments_page(site, blueprint, environments),
+        schedule_page(site),
+        environments_page(site),
         cost_page(site, estimates),
-        access_page(site, blueprint, environments),
+        access_page(site),
         *(pipeline_page(site, pipeline) for pipeline in site.pipelines),
         *(flow_page(site, flow) for flow in site.flows),
         *(table_page(site, asset) for asset in site.assets),

@@ -1,12 +1,8 @@
-"""The page of the access that the factory needs on each store."""
+"""The page of `adfgen docs` on the access that the factory needs to each store."""
 
-from collections import defaultdict
-
-from ...model.blueprint import Blueprint
-from ..connections import StoreConnection
+from ..connections import StoreAccess, StoreConnection
 from ..graph import Lineage
-from ..movements import StoreAccess
-from .markdown import Page, joined
+from .markdown import joined
 from .roles import identity_name, role_commands, roles_for
 from .site import DocumentationSite, SitePage
 from .sql_grants import grant_statements, permissions_for
@@ -14,28 +10,25 @@ from .sql_grants import grant_statements, permissions_for
 _WORDS = {"insert": "write", "merge": "upsert", "unknown": "whatever its SQL needs"}
 
 
-def access_page(site: DocumentationSite, source: Blueprint, environments: tuple[str, ...]) -> Page:
-    page = SitePage(site, "access.md", "Access")
+def access_page(site: DocumentationSite) -> SitePage:
+    page = SitePage(site, "access", "Access")
     page.say(
         "What the pipelines need, as far as the source shows it. Calls to the web, and the code of",
         "notebooks and procedures, may need more. Read the commands before you run them.",
         "A vault that uses access policies ignores roles: give it a policy with Get on secrets.",
     )
-    for environment in environments:
-        blueprint = source.resolve(environment)
-        if environments[1:]:
+    for environment in site.environments:
+        blueprint = site.source.resolve(environment)
+        if site.environments[1:]:
             page.heading(environment)
-        accesses: dict[StoreConnection, list[StoreAccess]] = defaultdict(list)
         lineage = site.lineage if blueprint is site.blueprint else Lineage(blueprint)
-        for access in lineage.accesses:
-            accesses[access.connection].append(access)
-        ordered = sorted(accesses, key=lambda c: (str(c.store).lower(), c.service))
-        page.table(
-            ("Store", "Linked service", "Signs in as", "Needs to", "Grant"),
-            (_row(c, accesses[c]) for c in ordered),
-        )
-        page.code("bash", role_commands(blueprint, {c: accesses[c] for c in ordered}))
-        for connection in ordered:
+        found = lineage.connections.accesses
+        ordered = sorted(found, key=lambda c: (str(c.store).lower(), c.service))
+        accesses = {connection: list(found[connection]) for connection in ordered}
+        head = ("Store", "Linked service", "Signs in as", "Needs to", "Grant")
+        page.table(head, map(_row, accesses, accesses.values()))
+        page.code("bash", role_commands(blueprint, accesses))
+        for connection in accesses:
             if connection.identity is not None and connection.is_sql_server:
                 page.say(f"In {connection.store}, as its Microsoft Entra administrator:")
                 user = identity_name(blueprint, connection.identity)

@@ -1,4 +1,4 @@
-"""The page of what the factory costs."""
+"""What the factory costs, as a page of `adfgen docs` and for `cost --format markdown`."""
 
 from collections.abc import Sequence
 
@@ -8,8 +8,8 @@ from .markdown import Host, Page
 from .site import DocumentationSite, SitePage
 
 
-def cost_page(site: DocumentationSite, estimates: Sequence[Estimate]) -> Page:
-    page = SitePage(site, "cost.md", "Cost")
+def cost_page(site: DocumentationSite, estimates: Sequence[Estimate]) -> SitePage:
+    page = SitePage(site, "cost", "Cost")
     for estimate in estimates:
         _describe(page, estimate, MOST_ROWS)
     page.say(footnote(estimates[0]), "A trigger that has passed its end counts here all the same.")
@@ -17,7 +17,7 @@ def cost_page(site: DocumentationSite, estimates: Sequence[Estimate]) -> Page:
 
 
 def cost_markdown(estimate: Estimate, most: int | None) -> str:
-    page = Page("", "Cost", Host.GITHUB)
+    page = Page("Cost", Host.GITHUB)
     _describe(page, estimate, most)
     page.say(footnote(estimate))
     return str(page)

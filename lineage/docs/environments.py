@@ -1,16 +1,14 @@
-"""Each environment's settings, side by side."""
+"""The page of `adfgen docs` that shows the settings of all environments side by side."""
 
 from ...generators.studio_parameters import parameterized
-from ...model.blueprint import Blueprint
 from ...model.settings import Setting
-from .markdown import Page, joined, value_text
+from .markdown import joined, value_text
 from .site import DocumentationSite, SitePage
 
 
-def environments_page(
-    site: DocumentationSite, source: Blueprint, environments: tuple[str, ...]
-) -> Page:
-    page = SitePage(site, "environments.md", "Environments")
+def environments_page(site: DocumentationSite) -> SitePage:
+    source, environments = site.source, site.environments
+    page = SitePage(site, "environments", "Environments")
     names = [source.name_in(environment) or "" for environment in environments]
     page.table(("Environment", "Factory"), zip(environments, names, strict=True))
     users: dict[str, list[str]] = {}

@@ -1,14 +1,14 @@
-"""Markdown in which a factory's text stays text."""
+"""Writing a page of Markdown for `adfgen docs`, on which a factory's own text stays text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
+from typing import Any
 
-from ...generators.pictures import Picture
+from ...generators.mermaid import Picture
 from ...model.json_text import dump_json
 from ...model.secrets import current_mask
 
-MOST_JOINED = 12
 _LONGEST_VALUE = 200
 _PLAIN = re.compile(r"(?:[A-Za-z][A-Za-z0-9]*+(?:[ _][A-Za-z0-9]++)*+)?")
 _ACTIVE = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)]")
@@ -38,12 +38,15 @@ def escaped(text: str) -> Markup:
 
 
 def joined(
-    items: Iterable[str], separator: str = ", ", most: int = MOST_JOINED, left_out: int = 0
+    items: Iterable[Any],
+    show: Callable[[Any], Markup] = escaped,
+    most: int = 12,
+    between: str = ", ",
 ) -> Markup:
-    texts = list(dict.fromkeys(items))
-    left_out += len(texts[most:])
-    rest = [f"and {left_out:,} more"] if left_out else []
-    return Markup(separator.join([*map(escaped, texts[:most]), *rest]))
+    """The first few items, and how many more there are."""
+    unique = list(dict.fromkeys(items))
+    rest = [f"and {len(unique) - most:,} more"] if len(unique) > most else []
+    return Markup(between.join([*dict.fromkeys(map(show, unique[:most])), *rest]))
 
 
 def value_text(value: object) -> str:
@@ -54,15 +57,9 @@ def value_text(value: object) -> str:
 
 
 class Page:
-    def __init__(self, path: str, title: str, host: Host) -> None:
-        self.path = path
-        self.top = "../" * path.count("/") or "./"
-        self._host = host
+    def __init__(self, title: str, host: Host) -> None:
+        self._is_wiki = host is Host.AZURE
         self._blocks = [f"# {escaped(title)}"]
-
-    def link(self, text: str, path: str | None) -> Markup:
-        """`path` starts at the top of the documentation."""
-        return Markup(f"[{escaped(text)}]({self.top}{path})") if path else escaped(text)
 
     def heading(self, text: str, level: int = 2) -> None:
         self._blocks.append(f"{'#' * level} {escaped(text)}")
@@ -90,9 +87,7 @@ class Page:
 
     def draw(self, picture: Picture) -> None:
         """A picture without arrows would say nothing that a table does not."""
-        opening, closing = (
-            ("::: mermaid", ":::") if self._host is Host.AZURE else ("```mermaid", "```")
-        )
+        opening, closing = ("::: mermaid", ":::") if self._is_wiki else ("```mermaid", "```")
         self._blocks += [f"{opening}\n{part}{closing}" for part in picture.parts() if part.arrows]
 
     def __str__(self) -> str:

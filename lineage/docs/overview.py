@@ -1,36 +1,35 @@
-"""The first page, the lists of pages, and when what runs."""
+"""The top pages of `adfgen docs`: the overview, the lists of further pages, and the schedule."""
 
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from ...generators.mermaid import calls_picture
-from ...model.blueprint import Blueprint
+from ...generators.pipeline_picture import calls_picture
 from ...model.kinds import Kind
 from ...model.resource import Resource
 from ...model.trigger_text import when
 from ...model.view import Members, Reference
 from ..pictures import movements_picture
-from .markdown import Markup, Page, escaped, joined, value_text
+from .markdown import Markup, escaped, joined, value_text
 from .site import DocumentationSite, SitePage
 
 
-def overview_page(site: DocumentationSite, environments: tuple[str, ...]) -> Page:
-    blueprint, lineage = site.blueprint, site.lineage
-    page = SitePage(site, "README.md", str(blueprint.name or "Data Factory"))
+def overview_page(site: DocumentationSite) -> SitePage:
+    blueprint, lineage, environments = site.blueprint, site.lineage, site.source.environments
+    page = SitePage(site, "README", str(blueprint.name or "Data Factory"))
     shown = f"It shows the environment {blueprint.environments[0]}." if environments[1:] else ""
     page.say(
         "Written by adfgen docs from the factory's source, so edit that and not these pages.", shown
     )
     triggers = len(list(blueprint.of_kind(Kind.TRIGGER)))
     contents = [
-        ("Pipelines", "pipelines.md", len(site.pipelines)),
-        ("Data flows", "data_flows.md", len(site.flows)),
-        ("Tables, paths and procedures", "tables.md", len(site.assets)),
-        ("When what runs", "schedule.md", triggers or None),
-        ("Environments and their settings", "environments.md", len(environments)),
-        ("What it costs", "cost.md", None),
-        ("Access that the factory needs", "access.md", None),
+        ("Pipelines", "pipelines", len(site.pipelines)),
+        ("Data flows", "data_flows", len(site.flows)),
+        ("Tables, paths and procedures", "tables", len(site.assets)),
+        ("When what runs", "schedule", triggers or None),
+        ("Environments and their settings", "environments", len(environments)),
+        ("What it costs", "cost", None),
+        ("Access that the factory needs", "access", None),
     ]
     rows = (
         (page.link(title, path), f"{count or ''}") for title, path, count in contents if count != 0
@@ -51,15 +50,15 @@ def overview_page(site: DocumentationSite, environments: tuple[str, ...]) -> Pag
         page.say(
             "A name with {?...} in it gets that part at run time. Notebooks, procedures and other",
             "code are not read. So these pipelines may touch tables that no page shows:",
-            page.pipeline_links(sorted(unclear), most=50),
+            joined(sorted(unclear), page.pipeline_link, most=50),
         )
     return page
 
 
-def index_pages(site: DocumentationSite) -> Iterator[Page]:
+def index_pages(site: DocumentationSite) -> Iterator[SitePage]:
     for path, title, resources in (
-        ("pipelines.md", "Pipelines", site.pipelines),
-        ("data_flows.md", "Data flows", site.flows),
+        ("pipelines", "Pipelines", site.pipelines),
+        ("data_flows", "Data flows", site.flows),
     ):
         if resources:
             page = SitePage(site, path, title)
@@ -72,24 +71,22 @@ def index_pages(site: DocumentationSite) -> Iterator[Page]:
         yield _tables_page(site)
 
 
-def _tables_page(site: DocumentationSite) -> Page:
-    page, lineage = SitePage(site, "tables.md", "Tables, paths and procedures"), site.lineage
+def _tables_page(site: DocumentationSite) -> SitePage:
+    page, lineage = SitePage(site, "tables", "Tables, paths and procedures"), site.lineage
     for store, assets in groupby(site.assets, lambda asset: str(asset.store)):
         rows = []
         for asset in assets:
             sides = lineage.writers.get(asset, ()), lineage.readers.get(asset, ())
-            users = (page.pipeline_links((m.pipeline for m in side), 3) for side in sides)
-            rows.append((page.link(asset.name, site.paths[asset]), *users))
+            users = (joined((m.pipeline for m in side), page.pipeline_link, 3) for side in sides)
+            rows.append((page.link(asset.name, asset), *users))
         page.table(("Name", "Written by", "Read or called by"), rows, store)
     return page
 
 
-def schedule_page(
-    site: DocumentationSite, source: Blueprint, environments: tuple[str, ...]
-) -> Page:
-    page = SitePage(site, "schedule.md", "When what runs")
-    triggers = sorted(source.of_kind(Kind.TRIGGER), key=lambda trigger: trigger.name.lower())
-    rows = (row for trigger in triggers for row in _trigger_rows(page, trigger, environments))
+def schedule_page(site: DocumentationSite) -> SitePage:
+    page = SitePage(site, "schedule", "When what runs")
+    triggers = sorted(site.source.of_kind(Kind.TRIGGER), key=lambda trigger: trigger.name.lower())
+    rows = (row for trigger in triggers for row in _trigger_rows(page, trigger, site.environments))
     page.table(("Trigger", "When", "Runs", "State"), rows)
     graph = site.blueprint.graph
     own = list(site.blueprint.of_kind(Kind.TRIGGER))
@@ -97,7 +94,7 @@ def schedule_page(
     started = set(graph.all_dependencies(own))
     if idle := [p for p in site.pipelines if p not in started and not graph.dependants(p)]:
         page.heading("Started only by hand, or from outside")
-        page.say(page.pipeline_links((p.name for p in idle), most=len(idle)))
+        page.say(joined(idle, page.resource_link, most=len(idle)))
     return page
 
 
@@ -108,8 +105,8 @@ def _trigger_rows(
     variants: dict[tuple[str, str], dict[bool, list[str]]] = {}
     for environment in filter(trigger.is_in, environments):
         view = trigger.resolve(environment).view
-        calls = (call_text(page, r) for r in view.references if r.kind is Kind.PIPELINE)
-        states = variants.setdefault((when(view), joined(calls, "; ")), {})
+        calls = (_call_text(page, r) for r in view.references if r.kind is Kind.PIPELINE)
+        states = variants.setdefault((when(view), joined(calls, between="; ")), {})
         states.setdefault(view.is_started, []).append(environment)
     for (times, runs), states in variants.items():
         words = (
@@ -120,7 +117,7 @@ def _trigger_rows(
         yield trigger.name, times, runs, "; ".join(words)
 
 
-def call_text(page: SitePage, call: Reference) -> Markup:
+def _call_text(page: SitePage, call: Reference) -> Markup:
     link = page.resource_link(call)
     given = Members(call.arguments)
     arguments = ", ".join(f"{name}={value_text(given.value(name))}" for name in given)

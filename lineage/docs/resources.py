@@ -1,20 +1,20 @@
-"""The page of a pipeline, and of a data flow."""
+"""The pages of `adfgen docs` on one pipeline, and on one data flow."""
 
-from ...generators.data_flow_picture import flow_steps
-from ...generators.mermaid import activity_pictures, calls_picture
+from ...generators.data_flow_picture import flow_picture
+from ...generators.pipeline_picture import branches_picture, calls_picture, pipeline_picture
 from ...model.data_flows.flow import ParsedFlow
 from ...model.kinds import Kind
 from ...model.resource import Resource
 from ...model.trigger_text import when
 from ...model.view import Activity
-from .markdown import Page, joined, value_text
+from .markdown import joined, value_text
 from .site import DocumentationSite, SitePage
 from .tables import list_columns
 
 _MOST_CALLS_DRAWN = 12
 
 
-def pipeline_page(site: DocumentationSite, pipeline: Resource) -> Page:
+def pipeline_page(site: DocumentationSite, pipeline: Resource) -> SitePage:
     page, view = _opened(site, pipeline), pipeline.view
     callers = site.blueprint.graph.dependants(pipeline)
     starters = (
@@ -30,29 +30,29 @@ def pipeline_page(site: DocumentationSite, pipeline: Resource) -> Page:
         default = value_text(p.default) if p.has_default and not p.is_secure else ""
         parameters.append((p.name, str(p.specification.get("type", "")), default))
     page.table(("Name", "Type", "Default"), parameters, "Parameters")
-    page.show("Data", site.lineage.movements_of(pipeline))
+    page.show_data(site.lineage.movements_of(pipeline))
     rows = (_row(page, activity) for activity in view.activities)
     page.table(("Name", "Type", "Within", "Uses", "Description"), rows, "Activities")
-    last = None
-    for container, picture in activity_pictures(pipeline):
-        if container is not last and container and picture.arrows:
+    whole = pipeline_picture(pipeline)
+    page.draw(whole if whole.is_readable else branches_picture([view.branch]))
+    for container in () if whole.is_readable else view.activities:
+        if (picture := branches_picture(container.inner)).arrows:
             page.heading(f"Within {container.name}", level=3)
-            last = container
-        page.draw(picture)
+            page.draw(picture)
     return page
 
 
-def flow_page(site: DocumentationSite, flow: Resource) -> Page:
+def flow_page(site: DocumentationSite, flow: Resource) -> SitePage:
     page = _opened(site, flow)
-    users = (page.resource_link(r) for r in site.blueprint.graph.dependants(flow))
-    page.say("Used by:", joined(users, most=30) or "nothing in this factory.")
+    users = joined(site.blueprint.graph.dependants(flow), page.resource_link, most=30)
+    page.say("Used by:", users or "nothing in this factory.")
     movements = site.lineage.movements_of(flow)
-    page.show("Data", movements)
+    page.show_data(movements)
     page.heading("Steps")
     if ParsedFlow(flow.view.data).script is None:
         page.say("adfgen cannot read this flow's script.")
     else:
-        page.draw(flow_steps(flow))
+        page.draw(flow_picture(flow))
     # Each run of a flow has the same columns, whatever its tables.
     by_sink = {
         tuple(link.column for link in m.columns): m for m in movements if m.through == flow.name

@@ -1,4 +1,4 @@
-"""The Azure roles that an identity needs, and the commands that assign them."""
+"""The Azure roles that an identity needs, and the commands for them, for the access page."""
 
 import re
 from collections import defaultdict
@@ -10,8 +10,7 @@ from ...model.addresses import STORAGE_TYPES
 from ...model.blueprint import Blueprint
 from ...model.kinds import Kind
 from ...model.values.unknowns import has_unknown
-from ..connections import OWN_IDENTITY, StoreConnection
-from ..movements import StoreAccess
+from ..connections import OWN_IDENTITY, StoreAccess, StoreConnection
 
 _FUNCTIONS = """\
 export MSYS_NO_PATHCONV=1  # Or Git Bash turns each id into a Windows path.
@@ -44,7 +43,7 @@ def roles_for(connection: StoreConnection, accesses: list[StoreAccess]) -> Itera
         yield Role("Contributor", "Microsoft.Databricks/workspaces", workspace)
     elif kind in STORAGE_TYPES:
         writes: dict[str, bool] = defaultdict(bool)
-        for _, asset, operation in accesses:
+        for asset, operation in accesses:
             container = asset.parts[0] if asset and asset.parts else ""
             if has_unknown(container) or "*" in container:
                 container = ""

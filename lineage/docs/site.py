@@ -1,8 +1,8 @@
-"""Which pages there are, and the links between them."""
+"""What all pages of `adfgen docs` share: the factory, each page's path, and links between them."""
 
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable
 from zlib import crc32
 
 from ...model.blueprint import Blueprint
@@ -15,25 +15,27 @@ from ..assets import Asset
 from ..graph import Lineage
 from ..movements import Movement
 from ..pictures import movements_picture
-from .markdown import MOST_JOINED, Host, Markup, Page, escaped, joined
+from .markdown import Host, Markup, Page, escaped, joined
 
 # Windows allows a path 260 characters, and a wiki 235.
 _LONGEST_STEM = 70
 _MOST_MOVEMENTS = 100
+_TOP_PAGES = "README pipelines data_flows tables schedule environments cost access".split()
 
 
 class DocumentationSite:
-    def __init__(self, blueprint: Blueprint, host: Host) -> None:
-        """The blueprint is resolved."""
-        self.blueprint = blueprint
-        self.host = host
+    def __init__(self, source: Blueprint, environments: tuple[str, ...], host: Host) -> None:
+        """The tables and pipelines are those of the first environment."""
+        self.source, self.environments, self.host = source, environments, host
+        self.blueprint = blueprint = source.resolve(environments[0])
         self.lineage = Lineage(blueprint)
         self.pipelines, self.flows = (
             sorted(blueprint.of_kind(kind), key=lambda r: (r.view.folder.lower(), r.name.lower()))
             for kind in (Kind.PIPELINE, Kind.DATA_FLOW)
         )
         self.assets = [asset for asset in self.lineage.assets if not asset.owner]
-        self.paths: dict[Hashable, str] = {}
+        self.paths: dict[Hashable, str] = {name: f"{name}.md" for name in _TOP_PAGES}
+        """Each page's path by its subject: a resource's key, an asset, or a top page's name."""
         self._add("pipelines", {r.key: r.name for r in self.pipelines})
         self._add("data_flows", {r.key: r.name for r in self.flows})
         self._add(
@@ -61,35 +63,30 @@ class SitePage(Page):
     """A page that can link to the others."""
 
     def __init__(self, site: DocumentationSite, subject: Hashable, title: str) -> None:
-        """`subject` is a resource's key, an asset, or a path."""
-        super().__init__(site.paths.get(subject, str(subject)), title, site.host)
-        self._paths, self._lineage = site.paths, site.lineage
-        if self.path != "README.md":
-            self.say(self.link("Overview", "README.md"))
+        super().__init__(title, site.host)
+        self._site, self.path = site, site.paths[subject]
+        if subject != "README":
+            self.say(self.link("Overview", "README"))
+
+    def link(self, text: str, subject: Hashable) -> Markup:
+        """A link to the subject's page. Where it has none, only the text."""
+        top, path = "../" * self.path.count("/") or "./", self._site.paths.get(subject)
+        return Markup(f"[{escaped(text)}]({top}{path})") if path else escaped(text)
 
     def resource_link(self, resource: Resource | Reference) -> Markup:
-        return self.link(resource.name, self._paths.get(resource.key))
+        return self.link(resource.name, resource.key)
 
-    def pipeline_links(self, names: Iterable[str], most: int) -> Markup:
-        return joined((self._link(Kind.PIPELINE, n) for n in dict.fromkeys(names)), most=most)
+    def pipeline_link(self, name: str) -> Markup:
+        return self.link(name, key_of(Kind.PIPELINE, name))
 
-    def asset_links(self, assets: Sequence[Asset]) -> Markup:
-        links = [
-            Markup(
-                f"{self.link(asset.name, self._paths.get(asset))} in {escaped(str(asset.store))}"
-            )
-            for asset in assets[:MOST_JOINED]
-        ]
-        return joined(links, left_out=len(assets) - len(links))
+    def asset_link(self, asset: Asset) -> Markup:
+        return Markup(f"{self.link(asset.name, asset)} in {escaped(str(asset.store))}")
 
-    def _link(self, kind: Kind, name: str) -> Markup:
-        return self.link(name, self._paths.get(key_of(kind, name)))
-
-    def show(self, title: str, movements: list[Movement]) -> None:
-        """A picture and a table, if there are any."""
+    def show_data(self, movements: list[Movement]) -> None:
+        """A picture and a table of the movements, if there are any."""
         if movements:
-            self.heading(title)
-            self.draw(movements_picture(self._lineage, movements))
+            self.heading("Data")
+            self.draw(movements_picture(self._site.lineage, movements))
             self.list_movements(movements)
 
     def list_movements(self, movements: list[Movement]) -> None:
@@ -103,7 +100,7 @@ class SitePage(Page):
         if not movement.assets:
             action = f"runs {movement.through}, whose tables are unknown"
         elif movement.verb == "transforms":
-            action = Markup(f"runs {self._link(Kind.DATA_FLOW, movement.through)}")
-        pipeline = self._link(Kind.PIPELINE, movement.pipeline)
-        sides = (self.asset_links(side) for side in (movement.reads, movement.writes))
-        return pipeline, movement.activity, action, *sides
+            flow = self.link(movement.through, key_of(Kind.DATA_FLOW, movement.through))
+            action = Markup(f"runs {flow}")
+        sides = (joined(side, self.asset_link) for side in (movement.reads, movement.writes))
+        return self.pipeline_link(movement.pipeline), movement.activity, action, *sides

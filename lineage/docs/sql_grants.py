@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from ...model.values.unknowns import has_unknown
 from ..assets import Asset
-from ..movements import Operation, StoreAccess
+from ..connections import StoreAccess
+from ..movements import Operation
 
 _ON_OBJECT: dict[Operation, tuple[str, ...]] = {
     "read": ("SELECT",),
@@ -41,7 +42,7 @@ def grant_statements(user: str, accesses: list[StoreAccess]) -> Iterator[str]:
     passing = {a.asset for a in accesses if a.operation in ("create", "create view", "drop")}
     grants: dict[str, dict[str, None]] = defaultdict(dict)
     unclear: dict[str, None] = {}
-    for _, asset, operation in accesses:
+    for asset, operation in accesses:
         if asset and asset.parts[0].lower() in _CATALOGS:
             continue
         permissions = dict.fromkeys(_ON_OBJECT.get(operation, ()))

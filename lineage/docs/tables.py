@@ -1,23 +1,23 @@
-"""The page of a table, a path or a procedure: where it comes from, and what depends on it."""
+"""The page of `adfgen docs` on a table or path: where it comes from, and what depends on it."""
 
 from ..assets import Asset
 from ..graph import Direction
 from ..movements import ALL_COLUMNS, ColumnLink, Movement
 from ..pictures import movements_picture
-from .markdown import Page, joined
+from .markdown import joined
 from .site import DocumentationSite, SitePage
 
 # The picture reaches further only while it stays small.
 _FURTHER_DEPTHS, _MOST_DRAWN = (2, 3), 10
 
 
-def table_page(site: DocumentationSite, asset: Asset) -> Page:
+def table_page(site: DocumentationSite, asset: Asset) -> SitePage:
     page, lineage = SitePage(site, asset, asset.name), site.lineage
     page.say(f"A {asset.kind} in {asset.store} ({asset.store.type or 'defined elsewhere'}).")
     if not asset.is_known:
         page.say("Each run fills in the parts with {?...}.")
-    if others := lineage.overlapping(asset):
-        page.say("It shares files with:", page.asset_links(others))
+    if others := lineage.overlaps.get(asset):
+        page.say("It shares files with:", joined(others, page.asset_link))
     near = lineage.around([asset], Direction.BOTH, 1)
     for depth in _FURTHER_DEPTHS:
         wider = near if near[_MOST_DRAWN:] else lineage.around([asset], Direction.BOTH, depth)
@@ -27,7 +27,7 @@ def table_page(site: DocumentationSite, asset: Asset) -> Page:
     picture = movements_picture(lineage, near, [asset])
     page.draw(next(picture.parts()))
     writers, readers = (lineage.around([asset], side, 1) for side in (Direction.UP, Direction.DOWN))
-    if triggers := joined(name for m in writers for name in lineage.triggers_of(m)):
+    if triggers := joined(name for m in writers for name in lineage.triggers[m]):
         page.say("Written when these triggers fire:", triggers)
     for title, movements in (("Where it comes from", writers), ("What uses it", readers)):
         if movements:
@@ -35,7 +35,7 @@ def table_page(site: DocumentationSite, asset: Asset) -> Page:
             page.list_movements(movements)
     if later := [other for other in lineage.made_from([asset]) if other != asset]:
         page.heading("What a change can break")
-        page.say(page.asset_links(later))
+        page.say(joined(later, page.asset_link))
     list_columns(page, "Columns", lineage.writers.get(asset, []))
     return page
 
@@ -53,5 +53,5 @@ def _origin(page: SitePage, link: ColumnLink) -> str:
     if not link.sources:
         return "unknown" if link.sources is None else "no column"
     names = ("the same name" if name == ALL_COLUMNS else name for _, name in link.sources)
-    places = (page.asset_links([asset]) for asset, _ in link.sources)
-    return joined(joined(pair, " of ") for pair in zip(names, places, strict=True))
+    assets = (page.asset_link(asset) for asset, _ in link.sources)
+    return joined(joined(pair, between=" of ") for pair in zip(names, assets, strict=True))

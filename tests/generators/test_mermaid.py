@@ -1,8 +1,8 @@
 """Pictures of pipelines."""
 
 import adfgen as adf
-from adfgen.generators.mermaid import pipeline_picture
-from adfgen.generators.pictures import STYLES
+from adfgen.generators.mermaid import STYLES
+from adfgen.generators.pipeline_picture import pipeline_picture
 from support.places import ROOT
 from support.projects import run_cli
 
@@ -23,7 +23,8 @@ def test_a_preview_marks_changed_and_removed_activities():
         p.wait("Pause", 1)
 
     pipeline = adf.load(adf.Factory("adf-x", adf.pipeline(body))).resources[0]
-    assert pipeline_picture(pipeline, {"PAUSE": "change", "Gone": "remove"}).splitlines()[1:] == [
+    picture = pipeline_picture(pipeline, {"PAUSE": "change", "Gone": "remove"})
+    assert str(picture).splitlines()[1:] == [
         '  n0["Pause<br>#40;Wait#41;"]',
         '  n1["Gone"]',
         f"  style n0 {STYLES['change']}",

@@ -4,8 +4,9 @@ from datetime import date
 
 import adfgen as adf
 from adfgen import Value
-from adfgen.lineage.runs import Runs
+from adfgen.lineage.collector import MovementCollector
 from adfgen.lineage.sql_values import without_values
+from adfgen.model.kinds import Kind
 
 sql = adf.AzureSql("ls_sql", "erp.database.windows.net", "erp")
 lake = adf.DataLake("ls_lake", "https://lake.dfs.core.windows.net")
@@ -49,9 +50,10 @@ def test_a_pipeline_is_followed_once_for_each_table_and_not_for_each_message():
         adf.Daily(f"tr_{n}", pl_log(f"job {n}", f"t{n % 2}"), at="01:00", start=date(2027, 1, 1))
         for n in range(10)
     ]
-    runs = Runs(adf.Factory("adf", *triggers).to_blueprint().resolve("default"))
-    (calls,) = [found for owner, found in runs.of_resource.items() if owner.name == "pl_log"]
-    assert [[m.writes[0].name for m in runs.movements[c]] for c in calls] == [
+    blueprint = adf.Factory("adf", *triggers).to_blueprint().resolve("default")
+    found = MovementCollector(blueprint)
+    calls = found.beneath[blueprint.require(Kind.PIPELINE, "pl_log")]
+    assert [[m.writes[0].name for m in found.beneath[call]] for call in calls] == [
         ["audit.t0"],
         ["audit.t1"],
     ]

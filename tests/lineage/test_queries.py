@@ -2,7 +2,7 @@
 
 import pytest
 
-from adfgen.lineage.sql_columns import query_result, statement_columns
+from adfgen.lineage.sql_columns import statement_columns
 from adfgen.lineage.sql_effects import effects_of
 from adfgen.model.values.unknowns import shown, unknown
 
@@ -92,12 +92,17 @@ def test_other_dialects():
 
 def test_the_origins_of_a_column_have_one_order():
     sql = "SELECT b.e + a.d + b.c + a.b + a.a AS n FROM s.a JOIN s.b ON 1=1"
-    ((_, origins),) = query_result(sql, "tsql").given
+    (origins,) = statement_columns(sql, "tsql").given.values()
     assert [f"{table[1]}.{column}" for table, column in origins] == "a.a a.b a.d b.c b.e".split()
 
 
+def test_the_table_behind_into_is_no_source():
+    found = statement_columns("SELECT x INTO t FROM s WHERE y > 0", "tsql", 0)
+    assert found.named == ((("s",), "x"), (("s",), "y"))
+
+
 def test_a_column_of_either_table_is_unknown():
-    found = dict(query_result("SELECT a.Id, Name, 1 AS One FROM s.a JOIN s.b ON 1=1", "tsql").given)
+    found = statement_columns("SELECT a.Id, Name, 1 AS One FROM s.a JOIN s.b ON 1=1", "tsql").given
     assert found == {"Id": ((("s", "a"), "Id"),), "Name": None, "One": ()}
 
 
@@ -131,4 +136,4 @@ def test_the_columns_that_a_statement_writes(sql, expected):
         return " ".join(sorted(".".join((*table, column)) for table, column in sources))
 
     found = statement_columns(sql, "tsql", 0).given
-    assert expected == (found and {n: None if s is None else names(s) for n, s in found})
+    assert expected == (found and {n: None if s is None else names(s) for n, s in found.items()})

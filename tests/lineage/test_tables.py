@@ -54,7 +54,7 @@ def test_lichess():
     lineage = trace(**corpus_source("lichess"))
     (keys,) = lineage.writers[lineage.find("keys")[0]]
     assert columns(keys)["id"] == ["gold/Keys/Consolidated/*.json.ID"]
-    assert lineage.triggers_of(keys) == ["tr_main_weekly"]
+    assert lineage.triggers[keys] == ["tr_main_weekly"]
 
 
 @needs_shared

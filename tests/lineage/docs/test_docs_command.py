@@ -11,7 +11,7 @@ import pytest
 import adfgen as adf
 from adfgen import types
 from adfgen.api.document import document
-from adfgen.generators.pictures import MOST_NODES, Picture, PictureNode
+from adfgen.generators.mermaid import MOST_NODES, Picture, PictureNode
 from support.hostile import hostile_text
 from support.places import ROOT, corpus_source, needs_shared, skip_unless
 from support.projects import read_files, run_cli, write_files

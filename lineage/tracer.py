@@ -1,5 +1,6 @@
-"""From a dataset with its arguments to the real table or path."""
+"""For lineage: from the datasets and linked services of one activity to real tables and paths."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -8,12 +9,11 @@ from ..model.kinds import Key, Kind
 from ..model.nodes import JsonObject, as_list, as_object, as_text
 from ..model.values.arguments import overridden
 from ..model.values.knowledge import Knowledge
-from ..model.values.unknowns import unknown
+from ..model.values.unknowns import MARK, has_unknown, unknown, without_origins
 from ..model.view import Members, Reference, View
-from . import assets
-from .assets import Asset, name_parts
-from .connections import Connections, StoreConnection, undefined_connection
-from .movements import ALL_COLUMNS, ColumnLink, Movement, Operation, StoreAccess
+from .assets import Asset, AssetKind, name_parts
+from .connections import Connections, StoreAccess, StoreConnection, undefined_connection
+from .movements import ALL_COLUMNS, ColumnLink, Movement, Operation
 
 _NO_SETTINGS = Members({})
 _CONTAINERS = ("fileSystem", "container", "bucketName")
@@ -28,49 +28,63 @@ _OBJECTS = (
 class ConnectedStore(NamedTuple):
     """A store as one activity reaches it, through one linked service."""
 
-    places: "Places"
+    tracer: "ActivityTracer"
     connection: StoreConnection
 
-    def table(self, parts: Sequence[str]) -> Asset:
-        return assets.table(self.connection.store, parts, self.places.owner)
+    def table(self, name: Sequence[str], kind: AssetKind = "table") -> Asset:
+        """The table with these parts of a name. Names ignore case."""
+        connection, parts = self.connection, list(name)
+        if len(parts) == 3 and parts[0].lower() == connection.store.database.lower():
+            del parts[0]
+        parts = [part for part in parts if part] or [unknown()]
+        owner = self.tracer.owner if has_unknown(parts) else ""
+        if len(parts) == 1 and not owner and connection.default_schema:
+            parts.insert(0, connection.default_schema)
+        key = tuple(without_origins(part).lower() for part in parts)
+        return Asset(connection.store, kind, key, tuple(parts), owner)
 
     def path(self, *pieces: str) -> Asset:
         """The last piece is the file's name, and is empty for a folder."""
-        return assets.path(self.connection.store, pieces, self.places.owner)
+        parts = tuple(part for piece in pieces for part in re.split(r"[/\\]", piece) if part)
+        # A path whose folder is known is the same place in each run, although its end may differ.
+        is_anchored = not has_unknown(list(parts)) or (
+            not has_unknown(parts[0])
+            and any(len(MARK.sub("", p).partition(".")[0]) > 1 for p in parts[1:])
+        )
+        key, owner = tuple(map(without_origins, parts)), "" if is_anchored else self.tracer.owner
+        return Asset(self.connection.store, "path", key, parts, owner, is_folder=not pieces[-1])
 
-    def procedure(self, parts: Sequence[str]) -> Asset:
-        found = assets.table(self.connection.store, parts, self.places.owner, "procedure")
-        return self.note(found, "execute")
+    def procedure(self, name: Sequence[str]) -> Asset:
+        return self.needs(self.table(name, "procedure"), "execute")
 
-    def note(self, asset: Asset, *operations: Operation) -> Asset:
-        """Keep what the activity must be allowed to do with an asset, and give that asset."""
-        self.places.accesses += [StoreAccess(self.connection, asset, each) for each in operations]
+    def needs(self, asset: Asset, *operations: Operation) -> Asset:
+        """Note what the activity must be allowed to do with an asset, and give that asset."""
+        for operation in operations:
+            self.tracer.connections.accesses[self.connection][StoreAccess(asset, operation)] = None
         return asset
 
-    def note_whole(self, operation: Operation) -> None:
-        self.places.accesses.append(StoreAccess(self.connection, None, operation))
+    def needs_whole(self, operation: Operation) -> None:
+        self.tracer.connections.accesses[self.connection][StoreAccess(None, operation)] = None
 
     def reading(self, asset: Asset) -> Movement:
         """The movement that reads every column of an asset."""
         same = [ColumnLink(ALL_COLUMNS, ((asset, ALL_COLUMNS),))]
-        return self.places.movement("reads", (self.note(asset, "read"),), find_columns=same.copy)
+        return self.tracer.movement("reads", (self.needs(asset, "read"),), find_columns=same.copy)
 
 
-class Places:
+class ActivityTracer:
     """Finds the tables and paths of one activity, and notes each access and resource on the way."""
 
     def __init__(
         self, connections: Connections, known: Knowledge, pipeline: str, activity: str
     ) -> None:
-        self.blueprint = connections.blueprint
+        self.connections, self.blueprint = connections, connections.blueprint
         self.known = known
         self.owner = f"{pipeline}/{activity}"
         self.movement = partial(Movement, pipeline, activity)
         """Makes a movement of this activity."""
-        self.accesses: list[StoreAccess] = []
         self.resources: set[Key] = set()
-        self.declared_columns: list[tuple[Asset, list[str]]] = []
-        self._connections = connections
+        """The datasets, linked services and data flows that the activity goes through."""
 
     def store(self, reference: Reference | None, caller: Knowledge | None = None) -> ConnectedStore:
         if reference is None:
@@ -89,8 +103,8 @@ class Places:
             self.resources.add(service.key)
             for vault in service.view.references:
                 if vault.kind is Kind.LINKED_SERVICE:
-                    self.store(vault, known).note_whole("connect")
-        return ConnectedStore(self, self._connections.of(service, known))
+                    self.store(vault, known).needs_whole("connect")
+        return ConnectedStore(self, self.connections.of(service, known))
 
     def dataset(
         self,
@@ -112,7 +126,7 @@ class Places:
         asset = self._asset(dataset.view, own, store, reading, with_file)
         if columns := dataset.view.data.get("schema") or dataset.view.data.get("structure"):
             names = [as_text(as_object(column).get("name")) for column in as_list(columns)]
-            self.declared_columns.append((asset, names))
+            self.connections.declared_columns[asset].update(names)
         return store, asset
 
     def _asset(

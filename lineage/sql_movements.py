@@ -1,4 +1,4 @@
-"""SQL that an activity sends to a store, as movements between its tables.
+"""The lineage of SQL that an activity sends to a store, as movements between its tables.
 
 sqlglot is slow to import, so the modules that need it are imported only where there is SQL.
 """
@@ -9,7 +9,7 @@ from functools import partial
 from ..model.values.unknowns import shown
 from .assets import Asset
 from .movements import ALL_COLUMNS, UNKNOWN_COLUMNS, ColumnLink, Movement, Verb, with_conditions
-from .places import ConnectedStore
+from .tracer import ConnectedStore
 
 _VERBS: dict[str, Verb] = {
     "read": "reads",
@@ -23,14 +23,14 @@ def script_movements(sql: str, store: ConnectedStore) -> Iterator[Movement]:
     from .sql_effects import effects_of
 
     for effect in effects_of(sql, store.connection.dialect):
-        reads = tuple(store.note(store.table(name), "read") for name in effect.reads)
+        reads = tuple(store.needs(store.table(name), "read") for name in effect.reads)
         if effect.operation == "execute":
-            yield store.places.movement("calls", tuple(map(store.procedure, effect.targets)))
+            yield store.tracer.movement("calls", tuple(map(store.procedure, effect.targets)))
         else:
-            yield store.places.movement(
+            yield store.tracer.movement(
                 _VERBS.get(effect.operation, "writes"),
                 reads,
-                tuple(store.note(store.table(name), effect.operation) for name in effect.targets),
+                tuple(store.needs(store.table(name), effect.operation) for name in effect.targets),
                 variant=f"{effect.position}:{sql}",
                 find_columns=partial(sql_columns, sql, store, effect.position),
             )
@@ -44,23 +44,20 @@ def query_movements(sql: str, store: ConnectedStore) -> list[Movement]:
     effects = [m for m in movements if m.writes and m.reads != (store.table(UNKNOWN_NAME),)]
     reads = {asset: None for m in movements if m not in effects for asset in m.reads}
     columns = partial(sql_columns, sql, store)
-    return [*effects, store.places.movement("reads", (*reads,), variant=sql, find_columns=columns)]
+    return [*effects, store.tracer.movement("reads", (*reads,), variant=sql, find_columns=columns)]
 
 
 def sql_columns(sql: str, store: ConnectedStore, position: int | None = None) -> list[ColumnLink]:
     """The columns that a query gives, or those of the statement at a position in a script."""
-    from .sql_columns import Sources, query_result, statement_columns
+    from .sql_columns import Sources, statement_columns
 
     def in_store(sources: Sources) -> tuple[tuple[Asset, str], ...] | None:
         if sources is None:
             return None
         return tuple((store.table(name), column) for name, column in sources)
 
-    if position is None:
-        given, named = query_result(sql, store.connection.dialect)
-    else:
-        given, named = statement_columns(sql, store.connection.dialect, position)
-    links = [ColumnLink(shown(name), in_store(sources)) for name, sources in given or ()]
+    given, named = statement_columns(sql, store.connection.dialect, position)
+    links = [ColumnLink(shown(name), in_store(sources)) for name, sources in (given or {}).items()]
     return with_conditions(UNKNOWN_COLUMNS if given is None else links, in_store(named))
 
 

@@ -1,4 +1,4 @@
-"""The statements of a T-SQL script, which need no semicolon between them."""
+"""Splitting a T-SQL script, whose statements need no semicolons, which sqlglot cannot do."""
 
 import re
 from collections.abc import Iterator

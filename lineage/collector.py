@@ -1,9 +1,8 @@
-"""Collecting the movements of each pipeline, for each set of arguments that reaches a store."""
+"""Collecting all movements of a factory, by following each pipeline with its arguments."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
-from typing import TypeAlias
 
 from ..model.blueprint import Blueprint
 from ..model.kinds import Key, Kind
@@ -16,44 +15,38 @@ from .activities import may_write, movements_of, naming_values, touches_data
 from .assets import Asset
 from .connections import Connections
 from .copies import copy_movements
-from .movements import Movement, StoreAccess
-from .places import Places
-
-Run: TypeAlias = PipelineCall | Resource
-"""A call of a pipeline, or a trigger."""
+from .movements import Movement
+from .tracer import ActivityTracer
 
 # Past so many items of one loop, the rest count as unknown.
 MOST_ITEMS = 2000
 
 
-class Runs:
+class MovementCollector:
     def __init__(self, blueprint: Blueprint, only_writes: bool = False) -> None:
         """The blueprint is resolved. `only_writes` leaves out the activities that cannot write."""
         self._only_writes = only_writes
         self._copies = {copy.name: copy for copy in blueprint.copies}
         self._parts_of_copies = {name for copy in blueprint.copies for name in copy.pipelines}
-        self._connections = Connections(blueprint)
+        self.connections = Connections(blueprint)
         self._assets: dict[Asset, Asset] = {}
-        self._calls = calls = PipelineCalls(blueprint, self._evaluated, blueprint.resources)
-        self.of_resource: dict[Resource, list[Run]] = defaultdict(list)
-        self.children: dict[Run, dict[Run, None]] = defaultdict(dict)
-        self.movements: dict[Run, dict[Movement, None]] = defaultdict(dict)
-        self.accesses: dict[StoreAccess, None] = {}
-        self.declared_columns: dict[Asset, set[str]] = defaultdict(set)
-        self.all_movements: dict[Movement, Movement] = {}
+        self._calls = calls = PipelineCalls(blueprint, self._naming_values, blueprint.resources)
+        self.movements: dict[Hashable, Movement] = {}
+        """Each movement once, by all that tells it from the others."""
+        self.beneath: dict[Hashable, dict[Hashable, None]] = defaultdict(dict)
+        """The calls of each trigger and pipeline, and the calls and movements of each call."""
         self.through: dict[Key, dict[Movement, None]] = defaultdict(dict)
         """The movements that go through each dataset, linked service, data flow and pipeline."""
         for trigger in blueprint.of_kind(Kind.TRIGGER):
-            self.of_resource[trigger].append(trigger)
             made = (calls.made_by(call, calls.outside) for call in trigger.view.references)
-            self.children[trigger] = dict.fromkeys(filter(None, made))
+            self.beneath[trigger] = dict.fromkeys(filter(None, made))
         self._follow(None)
         # Callers go first. Whatever they do not reach can still be started by hand.
         for pipeline in blueprint.graph.in_deployment_order(blueprint.of_kind(Kind.PIPELINE))[::-1]:
             if not calls.counts[pipeline]:
                 self._follow(calls.call(pipeline, {}, calls.outside))
 
-    def _evaluated(self, pipeline: Resource, activity: Activity) -> Iterable[object] | None:
+    def _naming_values(self, pipeline: Resource, activity: Activity) -> Iterable[object] | None:
         if not self._is_traced(pipeline, activity):
             return () if pipeline.name in self._copies else None
         return naming_values(activity)
@@ -67,10 +60,10 @@ class Runs:
     def _follow(self, by_hand: PipelineCall | None) -> None:
         for call in self._calls.unfollowed():
             pipeline = call.pipeline
-            self.of_resource[pipeline].append(call)
+            self.beneath[pipeline][call] = None
             if copy := self._copies.get(pipeline.name):
-                places = Places(self._connections, call.known, copy.name, "the table list")
-                self._record(call, list(copy_movements(copy, places)), places)
+                tracer = ActivityTracer(self.connections, call.known, copy.name, "the table list")
+                self._record(call, list(copy_movements(copy, tracer)), tracer)
             self._branch(call, pipeline.view.branch, call.known, call is by_hand)
 
     def _branch(self, call: PipelineCall, branch: Branch, outer: Knowledge, by_hand: bool) -> None:
@@ -80,24 +73,22 @@ class Runs:
                 for inner, within in _entered(activity, known, by_hand):
                     self._branch(call, inner, within, by_hand)
             elif child := self._calls.made_by(called, known):
-                self.children[call][child] = None
+                self.beneath[call][child] = None
             elif self._is_traced(call.pipeline, activity):
-                places = Places(self._connections, known, call.pipeline.name, activity.name)
-                self._record(call, list(movements_of(activity, places)), places)
+                tracer = ActivityTracer(self.connections, known, call.pipeline.name, activity.name)
+                self._record(call, list(movements_of(activity, tracer)), tracer)
 
-    def _record(self, call: PipelineCall, movements: list[Movement], places: Places) -> None:
-        self.accesses.update(dict.fromkeys(places.accesses))
-        for asset, names in places.declared_columns:
-            self.declared_columns[asset].update(names)
-        for found in movements:
-            if (movement := self.all_movements.get(found)) is None:
+    def _record(self, call: PipelineCall, found: list[Movement], tracer: ActivityTracer) -> None:
+        for new in found:
+            action = new.verb, new.through, new.variant, new.deepest
+            identity = tracer.owner, action, new.reads, new.writes
+            if (movement := self.movements.get(identity)) is None:
                 # One object for each asset gives it one spelling, and makes comparing it quick.
-                reads = tuple([self._assets.setdefault(asset, asset) for asset in found.reads])
-                writes = tuple([self._assets.setdefault(asset, asset) for asset in found.writes])
-                movement = replace(found, reads=reads, writes=writes)
-                self.all_movements[movement] = movement
-            self.movements[call][movement] = None
-            for key in (*places.resources, call.pipeline.key):
+                reads = tuple([self._assets.setdefault(asset, asset) for asset in new.reads])
+                writes = tuple([self._assets.setdefault(asset, asset) for asset in new.writes])
+                movement = self.movements[identity] = replace(new, reads=reads, writes=writes)
+            self.beneath[call][movement] = None
+            for key in (*tracer.resources, call.pipeline.key):
                 self.through[key][movement] = None
 
 
