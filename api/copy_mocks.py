@@ -1,4 +1,4 @@
-"""Stand-ins for all that a metadata-driven copy reaches, for tests of the pipelines around it."""
+"""`adf.copy_mocks`: mocks for all that a metadata-driven copy reaches, to test what uses it."""
 
 import json
 from collections.abc import Callable, Collection, Mapping

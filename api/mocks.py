@@ -1,11 +1,10 @@
-"""Mocks files: reading one, and making one up for a pipeline."""
+"""Mocks for `adf.simulate`: taking them from a file, and `adf.write_mocks`."""
 
 import json
 import os
-from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..dsl.definitions import Definition
 from ..model.blueprint import Blueprint
@@ -15,34 +14,29 @@ from ..model.kinds import Kind
 from ..model.nodes import JsonObject
 from ..model.resource import Resource
 from ..model.secrets import current_mask, hiding_secrets
-from ..model.view import Activity
+from ..readers.mock_files import ARGUMENTS, GLOBAL_PARAMETERS, read_mock_file
 from ..simulator.mocks import Failure, InTurn, Mock, Mocks
 from ..simulator.runs import ActivityRun
+from ..simulator.samples import Samples
 from .load import Source, load
 
-ARGUMENTS, GLOBAL_PARAMETERS = "$arguments", "$globalParameters"
 _MAX_LISTED = 20
 
 
-class GivenMocks(NamedTuple):
-    mocks: Mapping[str, Mock]
-    arguments: JsonObject
-    global_parameters: JsonObject
+def mocks_in(document: JsonObject) -> dict[str, Mock]:
+    """The mocks in the content of a mocks file."""
+    return {
+        key: InTurn(*map(_answer, entry)) if isinstance(entry, list) else _answer(entry)
+        for key, entry in document.items()
+        if key not in (ARGUMENTS, GLOBAL_PARAMETERS)
+    }
 
 
-def mocks_in(given: Mapping[str, Mock] | str | os.PathLike[str] | None) -> GivenMocks:
-    if given is None or isinstance(given, Mapping):
-        return GivenMocks(given or {}, {}, {})
-    from ..readers.mock_files import read_mock_file
-
-    answers, values = read_mock_file(Path(given), (ARGUMENTS, GLOBAL_PARAMETERS))
-    mocks = {key: InTurn(*map(_answer, entries)) for key, entries in answers.items()}
-    return GivenMocks(mocks, values[ARGUMENTS], values[GLOBAL_PARAMETERS])
-
-
-def stand_ins_for(factory: Blueprint, given: Mapping[str, Mock]) -> Mocks:
+def with_copy_mocks(given: Mapping[str, Mock], factory: Blueprint, pipeline: Resource) -> Mocks:
     """The given mocks, and a first load for what they leave open of each metadata-driven copy."""
-    if not factory.copies:
+    inner = {name for copy in factory.copies for name in copy.pipelines if name != copy.name}
+    # A copy's inner pipeline, run by itself, has no list of loads for those mocks to follow.
+    if not factory.copies or pipeline.name in inner:
         return Mocks(given, factory, {})
     from .copy_mocks import copy_mocks
 
@@ -66,16 +60,13 @@ def write_mocks(
 
     What the file holds already stays as it is.
     """
-    from ..readers.json_files import read_json_object
-    from ..simulator.samples import Samples
-
     blueprint, path = load(source, factory=factory), Path(file)
     resolved = blueprint.resolve(blueprint.select(env)[0])
     name = pipeline.name if isinstance(pipeline, Definition) else pipeline
-    samples = Samples(resolved, resolved.require(Kind.PIPELINE, name))
-    existing = stand_ins_for(resolved, mocks_in(path if path.exists() else None).mocks)
-    document = read_json_object(path)[0] if path.exists() else {}
-    added = current_mask().value(_unmocked(resolved, samples.mocks(), existing))
+    target = resolved.require(Kind.PIPELINE, name)
+    samples, document = Samples(resolved, target), read_mock_file(path) if path.exists() else {}
+    existing = with_copy_mocks(mocks_in(document), resolved, target)
+    added = current_mask().value(samples.mocks(existing))
     for key, values in (
         (ARGUMENTS, samples.arguments()),
         (GLOBAL_PARAMETERS, samples.global_parameters()),
@@ -93,9 +84,7 @@ def missing_mocks(
     factory: Blueprint, pipeline: Resource, mocks: Mocks, first: ActivityRun
 ) -> AdfgenError:
     """List every mock that the run may still need, so that one round of editing is enough."""
-    from ..simulator.samples import Samples
-
-    missing = _unmocked(factory, Samples(factory, pipeline).mocks(), mocks)
+    missing = Samples(factory, pipeline).mocks(mocks)
     message = (
         f'the output of "{first.name}" in pipeline "{first.pipeline}" is read, and nothing mocks it'
     )
@@ -106,16 +95,3 @@ def missing_mocks(
         "or pass these in Python's mocks=",
     )
     return fault("missing-mock", message, None, *notes, *lines[:_MAX_LISTED], *more)
-
-
-def _unmocked(
-    factory: Blueprint, entries: Mapping[tuple[Resource, Activity], JsonObject], mocks: Mocks
-) -> dict[str, JsonObject]:
-    """The mocks that a run lacks. A key has the pipeline's name where activities share theirs."""
-    pipelines = factory.of_kind(Kind.PIPELINE)
-    uses = Counter(step.key for pipeline in pipelines for step in pipeline.view.activities)
-    return {
-        step.name if uses[step.key] == 1 else f"{pipeline.name}/{step.name}": entry
-        for (pipeline, step), entry in entries.items()
-        if not mocks.key_for(pipeline.name, step.name, step.type)
-    }

@@ -1,9 +1,10 @@
-"""Evaluating an expression, and running a pipeline, without Azure."""
+"""`adf.evaluate` and `adf.simulate`: an expression's value and a pipeline's run, without Azure."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from functools import partial
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -16,14 +17,16 @@ from ..model.nodes import member
 from ..model.resource import Resource
 from ..model.secrets import hiding_secrets, secrets_of
 from ..model.values.arguments import unbound
+from ..readers.mock_files import ARGUMENTS, GLOBAL_PARAMETERS, read_mock_file
 from ..simulator.engine import run_pipeline
 from ..simulator.firing import fire
-from ..simulator.frames import Simulation, variable_in
+from ..simulator.frames import Simulation
 from ..simulator.mocks import Mock
 from ..simulator.runs import PipelineRun
+from ..simulator.variables import variable_in
 from .clock import instant
 from .load import Source, load
-from .mocks import missing_mocks, mocks_in, stand_ins_for
+from .mocks import missing_mocks, mocks_in, with_copy_mocks
 
 _NO_ITEM: Any = object()
 
@@ -45,17 +48,16 @@ def evaluate(
     Raises `EvaluationError` where the service would fail.
     """
     given = dict(parameters or {})
-    system = {"parameters": given, "globalParameters": dict(global_parameters or {})}
     activities = {name: {"output": output} for name, output in (outputs or {}).items()}
-    accessors: dict[str, Callable[..., Any]] = {
-        "pipeline": lambda: system,
-        "dataset": lambda: given,
-        "linkedservice": lambda: given,
-        "variables": lambda name: variable_in(dict(variables or {}), name),
+    accessors = {
+        "pipeline": {"parameters": given, "globalParameters": dict(global_parameters or {})},
+        "dataset": given,
+        "linkedservice": given,
+        "variables": partial(variable_in, dict(variables or {})),
         "activity": lambda name: member(activities, str(name), {}),
     }
     if item is not _NO_ITEM:
-        accessors["item"] = lambda: item
+        accessors["item"] = item
     return evaluate_text(text, Context(accessors, instant(now), random or Random()))
 
 
@@ -86,10 +88,10 @@ def simulate(
     blueprint = load(source, factory=factory)
     resolved = blueprint.resolve(blueprint.select(env)[0])
     start, random = instant(now), random or Random()
-    prepared = mocks_in(mocks)
+    file = read_mock_file(Path(mocks)) if isinstance(mocks, str | os.PathLike) else {}
     earlier = rerun if isinstance(rerun, PipelineRun) else None
     name = _name(pipeline) or (earlier.pipeline if earlier else None)
-    passed = earlier.parameters if earlier else prepared.arguments
+    passed = earlier.parameters if earlier else file.get(ARGUMENTS, {})
     cause: dict[str, Any] = {"TriggerType": "Manual", "TriggerName": "Manual"}
     if trigger is not None:
         fired = resolved.require(Kind.TRIGGER, str(_name(trigger)))
@@ -99,8 +101,9 @@ def simulate(
         raise fault("cannot-simulate", "name a pipeline or a trigger to run")
     target = resolved.require(Kind.PIPELINE, name)
     given = _arguments(target, passed, arguments or {}, may_omit=trigger is not None)
-    cause["globalParameters"] = prepared.global_parameters | dict(global_parameters or {})
-    stand_ins = stand_ins_for(resolved, prepared.mocks)
+    cause["globalParameters"] = file.get(GLOBAL_PARAMETERS, {}) | dict(global_parameters or {})
+    answers = mocks if isinstance(mocks, Mapping) else mocks_in(file)
+    stand_ins = with_copy_mocks(answers, resolved, target)
     explained = [explain] if isinstance(explain, str) else explain
     _require_activities(resolved, explained)
     on_missing = partial(missing_mocks, resolved, target, stand_ins)

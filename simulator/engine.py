@@ -1,12 +1,12 @@
-"""Running pipelines and their activities on a simulated clock.
+"""The simulator's engine: running pipelines and their activities on a simulated clock.
 
 Each function that may start a child pipeline is a generator, which yields the child's generator.
 `run_pipeline` keeps them on a stack of its own, so a chain of pipelines can be of any length.
 """
 
-from collections import defaultdict
 from collections.abc import Generator, Sequence
 from datetime import datetime, timedelta
+from itertools import count
 from typing import Any, TypeAlias
 
 from ..model.declared_types import type_of
@@ -20,7 +20,7 @@ from ..model.values.following import branches_for
 from ..model.view import FAILED, SKIPPED, SUCCEEDED, Activity, Branch
 from . import external, variables
 from .frames import Frame, Simulation
-from .inputs import parameters_of, resolve, typed_arguments
+from .inputs import resolve, typed_arguments
 from .mocks import Failure
 from .runs import ActivityRun, PipelineRun
 
@@ -34,8 +34,8 @@ _MAX_MESSAGE = 2000
 _UNTIL_TIMEOUT = timedelta(days=7)
 # Time must pass, or a loop without a Wait would never reach its timeout.
 _SHORTEST_PASS = timedelta(seconds=5)
-# At that pace the default timeout is minutes of work away. Studio's 12 hours are within this.
-_MAX_SHORT_PASSES = 10_000
+# An Until's default timeout can be minutes of work away. Studio's 12 hours are 8,640 passes.
+_MAX_PASSES, _MAX_RUNS_IN_UNTIL = 10_000, 100_000
 _BOOLEANS = {"true": True, "false": False}
 
 
@@ -56,7 +56,7 @@ def run_pipeline(
         "TriggerTime": str(Timestamp.of(now)),
         "globalParameters": bind(factory.view.global_parameters, {}) | cause["globalParameters"],
     }
-    frame = _start(simulation, pipeline, typed_arguments(pipeline, arguments), now, system)
+    frame = simulation.start(pipeline, typed_arguments(pipeline, arguments), now, system)
     frame.run.earlier = earlier
     stack = [_finish(frame, earlier.activities if earlier else [])]
     while stack:
@@ -67,51 +67,50 @@ def run_pipeline(
     return frame.run
 
 
-def _start(
-    simulation: Simulation, pipeline: Resource, given: JsonObject, now: datetime, system: JsonObject
-) -> Frame:
-    parameters, initial = parameters_of(pipeline, given), variables.initial_variables(pipeline)
-    run = PipelineRun(pipeline.name, simulation.new_id(), parameters, initial, now, now)
-    run.group_id, run.secrets = system["GroupId"], simulation.secrets
-    secure = (parameters[each.name] for each in pipeline.view.parameters if each.is_secure)
-    run.secrets.update(map(str, filter(None, secure)))
-    own = {"Pipeline": pipeline.name, "RunId": run.run_id, "parameters": parameters}
-    return Frame(simulation, run, pipeline, system | own)
-
-
 def _finish(frame: Frame, earlier: list[ActivityRun]) -> Generator[Any, None, None]:
-    run, branch = frame.run, frame.pipeline.view.branch
-    run.activities, run.end, failure = yield from _branch(branch, frame, run.start, earlier)
+    run, passes = frame.run, _Passes(frame.run.activities, earlier)
+    run.end, failure = yield from passes.run([frame.pipeline.view.branch], frame, run.start)
     if failure:
         run.status, run.error = FAILED, failure.message
 
 
-def _branch(
-    branch: Branch, frame: Frame, start: datetime, earlier: list[ActivityRun]
-) -> Generator[Any, None, tuple[list[ActivityRun], datetime, Failure | None]]:
-    """Gives what ran, when that ended, and what failed it. A rerun has the `earlier` runs."""
-    if not len(branch.order) == len(branch.named) == len(branch.activities):
-        message = f"{frame.pipeline} has a cycle, or two activities of one name"
-        raise fault("cannot-simulate", message, None, "adfgen check shows where")
-    before = {run.name: run for run in earlier}
-    runs: dict[Activity, ActivityRun] = {}
-    statuses: dict[Activity, str] = {}
-    for activity in branch.order:
-        ready = max([start, *(runs[other].end for other in branch.upstream[activity])])
-        run = ActivityRun(activity.name, activity.type, frame.run.pipeline, ready, ready)
-        run.earlier = before.get(activity.name)
-        if not branch.may_run(activity, statuses):
-            statuses[activity] = SKIPPED
-        elif activity.is_off:
-            run.status = "Inactive"
-            statuses[activity] = activity.members.text("onInactiveMarkAs") or SUCCEEDED
-        else:
-            yield from _Performer(activity, run, frame).perform()
-            statuses[activity] = run.status
-        runs[activity] = frame.finished[activity.key] = run
-    end = max([start, *(run.end for run in runs.values())])
-    failed = next(iter(branch.failures(statuses)), None)
-    return [*runs.values()], end, _failure_of(failed, runs[failed]) if failed else None
+class _Passes:
+    """Runs the activities within a pipeline or a container, once or again and again."""
+
+    def __init__(self, runs: list[ActivityRun], earlier: list[ActivityRun]) -> None:
+        """Each pass adds to `runs`. A rerun has the `earlier` runs."""
+        self._runs, self._numbers = runs, count()
+        self._earlier = {(run.iteration, run.name): run for run in earlier}
+
+    def run(
+        self, branches: Sequence[Branch], frame: Frame, start: datetime
+    ) -> Generator[Any, None, tuple[datetime, Failure | None]]:
+        """Pass through the one branch, if there is any. Gives its end, and what failed it."""
+        if not branches:
+            return start, None
+        branch, number = branches[0], next(self._numbers)
+        if not len(branch.order) == len(branch.named) == len(branch.activities):
+            message = f"{frame.pipeline} has a cycle, or two activities of one name"
+            raise fault("cannot-simulate", message, None, "adfgen check shows where")
+        runs: dict[Activity, ActivityRun] = {}
+        statuses: dict[Activity, str] = {}
+        for activity in branch.order:
+            ready = max([start, *(runs[other].end for other in branch.upstream[activity])])
+            run = ActivityRun(activity.name, activity.type, frame.run.pipeline, ready, ready)
+            run.iteration, run.earlier = number, self._earlier.get((number, activity.name))
+            if not branch.may_run(activity, statuses):
+                statuses[activity] = SKIPPED
+            elif activity.is_off:
+                run.status = "Inactive"
+                statuses[activity] = activity.members.text("onInactiveMarkAs") or SUCCEEDED
+            else:
+                yield from _Performer(activity, run, frame).perform()
+                statuses[activity] = run.status
+            runs[activity] = frame.finished[activity.key] = run
+        self._runs += runs.values()
+        end = max([start, *(run.end for run in runs.values())])
+        failed = next(iter(branch.failures(statuses)), None)
+        return end, _failure_of(failed, runs[failed]) if failed else None
 
 
 class _Performer:
@@ -120,10 +119,7 @@ class _Performer:
     def __init__(self, activity: Activity, run: ActivityRun, frame: Frame) -> None:
         self._activity, self._run, self._frame = activity, run, frame
         self._simulation = frame.simulation
-        self._earlier_passes: dict[int, list[ActivityRun]] = defaultdict(list)
-        for child in run.earlier.children if run.earlier else ():
-            self._earlier_passes[child.iteration].append(child)
-        self._passes = 0
+        self._earlier = run.earlier.children if run.earlier else []
 
     def perform(self) -> Generator[Any, None, None]:
         activity, run = self._activity, self._run
@@ -147,7 +143,7 @@ class _Performer:
             }
 
     def _work(self) -> Running:
-        activity, run, mocks = self._activity, self._run, self._simulation.mocks
+        activity, run, frame, mocks = self._activity, self._run, self._frame, self._simulation.mocks
         mock = mocks.key_for(run.pipeline, run.name, run.type)
         is_outside = mock or not (activity.description.is_built_in or run.type == "ExecutePipeline")
         if is_outside and run.earlier and run.earlier.status == SUCCEEDED:
@@ -166,24 +162,26 @@ class _Performer:
             seconds = external.whole_number(run.input.get("waitTimeInSeconds"), "the time to wait")
             run.end += timedelta(seconds=seconds)
         else:
-            run.output = variables.change(self._frame, activity, run.input.get("value"))
+            value = run.input.get("value")
+            run.output = variables.change(frame.run, frame.pipeline, activity, value)
         return None
 
     def _execute(self) -> Running:
-        run, factory, caller = self._run, self._simulation.factory, self._frame.system
+        run, factory = self._run, self._simulation.factory
         reference = self._activity.type_properties.reference("pipeline")
         child = factory.index.get(reference.key) if reference else None
         if child is None:
             message = f'there is no pipeline "{reference.name if reference else ""}"'
             return None if factory.target(reference) else Failure(message, "NotFound")
+        caller = self._frame.accessors["pipeline"]
         system = caller | {
             "TriggerType": "PipelineActivity",
             "TriggeredByPipelineName": caller["Pipeline"],
             "TriggeredByPipelineRunId": caller["RunId"],
         }
         arguments = as_object(run.input.get("parameters"))
-        frame = _start(self._simulation, child, arguments, run.start, system)
-        yield _finish(frame, run.earlier.children if run.earlier else [])
+        frame = self._simulation.start(child, arguments, run.start, system)
+        yield _finish(frame, self._earlier)
         result = frame.run
         run.children = result.activities
         run.output = {"pipelineName": child.name, "pipelineRunId": result.run_id}
@@ -203,14 +201,15 @@ class _Performer:
             run.input = {"items": items}
             run.output = {"ItemsCount": len(items), "FilteredItemsCount": len(kept), "Value": kept}
             return None
-        run.output = {}
+        run.output, passes = {}, _Passes(run.children, self._earlier)
         if activity.description.is_loop:
-            return (yield from self._for_each() if run.type == "ForEach" else self._until())
+            repeat = self._for_each if run.type == "ForEach" else self._until
+            return (yield from repeat(passes))
         value = self._steering("on" if run.type == "Switch" else "expression")
-        run.end, failure = yield from self._pass(branches_for(activity, value), frame, run.start)
+        run.end, failure = yield from passes.run(branches_for(activity, value), frame, run.start)
         return failure
 
-    def _for_each(self) -> Running:
+    def _for_each(self, passes: _Passes) -> Running:
         items = self._steering("items")
         if len(items) > _MAX_ITEMS:
             return Failure(f"a ForEach takes at most {_MAX_ITEMS:,} items", "TooManyItems")
@@ -218,43 +217,27 @@ class _Performer:
         lanes, last, first_failure = [self._run.start] * self._activity.width, self._frame, None
         for index, item in enumerate(items):
             lane, last = index % len(lanes), self._frame.for_item(item)
-            lanes[lane], failure = yield from self._pass(self._activity.inner, last, lanes[lane])
+            lanes[lane], failure = yield from passes.run(self._activity.inner, last, lanes[lane])
             first_failure = first_failure or failure
         self._frame.finished.update(last.finished.maps[0])
         self._run.end = max(lanes)
         return first_failure
 
-    def _until(self) -> Running:
+    def _until(self, passes: _Passes) -> Running:
         loop, run = self._activity, self._run
         timeout = parse_timespan(str(self._resolve(loop.type_properties.text("timeout"))))
-        short_passes = 0
-        while run.end < run.start + (timeout or _UNTIL_TIMEOUT):
-            end, failure = yield from self._pass(loop.inner, self._frame, run.end)
-            short_passes += end <= run.end + _SHORTEST_PASS
-            run.end = max(end, run.end + _SHORTEST_PASS)
+        done, most_runs = 0, self._simulation.activity_runs + _MAX_RUNS_IN_UNTIL
+        while done < _MAX_PASSES and self._simulation.activity_runs < most_runs:
+            end, failure = yield from passes.run(loop.inner, self._frame, run.end)
+            run.end, done = max(end, run.end + _SHORTEST_PASS), done + 1
             if self._steering("expression"):
                 return failure
-            if short_passes == _MAX_SHORT_PASSES:
-                message = f'the loop "{loop.name}" has not ended after {short_passes:,} passes'
-                note = "change the arguments or the mocks, so that its condition comes true"
-                place = loop.type_properties.place("expression")
-                pipeline = self._frame.pipeline
-                raise AdfgenError(pipeline.diagnostic("cannot-simulate", message, place, note))
-        return Failure("the loop timed out", "TimedOut")
-
-    def _pass(
-        self, branches: Sequence[Branch], frame: Frame, start: datetime
-    ) -> Generator[Any, None, tuple[datetime, Failure | None]]:
-        """Run the container's one branch, if it has any. Gives its end, and what failed it."""
-        if not branches:
-            return start, None
-        earlier = self._earlier_passes.get(self._passes, [])
-        runs, end, failure = yield from _branch(branches[0], frame, start, earlier)
-        for child in runs:
-            child.iteration = self._passes
-        self._run.children += runs
-        self._passes += 1
-        return end, failure
+            if run.end >= run.start + (timeout or _UNTIL_TIMEOUT):
+                return Failure("the loop timed out", "TimedOut")
+        message = f'the loop "{loop.name}" has not ended after {done:,} passes'
+        note = "change the arguments or the mocks, so that its condition comes true"
+        place = loop.type_properties.place("expression")
+        raise AdfgenError(self._frame.pipeline.diagnostic("cannot-simulate", message, place, note))
 
     def _steering(self, key: str, frame: Frame | None = None) -> Any:
         """The value of a property that steers. The service converts between the scalars."""
@@ -270,9 +253,10 @@ class _Performer:
         return value
 
     def _resolve(self, value: Any, frame: Frame | None = None) -> Any:
-        simulation, run = self._simulation, self._run
+        simulation, run, frame = self._simulation, self._run, frame or self._frame
         log = run.evaluations if self._activity.key in simulation.explained else None
-        context = Context((frame or self._frame).accessors(), run.end, simulation.random, log)
+        accessors = frame.accessors | {"activity": frame.activity}
+        context = Context(accessors, run.end, simulation.random, log)
         return resolve(value, context, simulation.factory)
 
 

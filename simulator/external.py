@@ -1,4 +1,4 @@
-"""The activities that reach outside: their mocks, their retries, and the service's limits."""
+"""Simulating the activities that reach outside: their mocks, retries and the limits on output."""
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta

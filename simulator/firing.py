@@ -1,4 +1,4 @@
-"""The arguments that a trigger would pass to its pipeline."""
+"""For `run --trigger`: the arguments that a trigger would pass to its pipeline."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -37,11 +37,7 @@ def fire(
     body = {"event": dict(event)} if trigger.view.type == "CustomEventsTrigger" else dict(event)
     outputs = _window(trigger, now) if trigger.view.type == TUMBLING_WINDOW else {"body": body}
     values = {"name": trigger.name, "startTime": time, "scheduledTime": time, "outputs": outputs}
-    accessors = {
-        "trigger": lambda: values,
-        "triggerbody": lambda: body,
-        "triggeroutputs": lambda: outputs,
-    }
+    accessors = {"trigger": values, "triggerbody": body, "triggeroutputs": outputs}
     arguments = runs[names[0]].arguments
     return names[0], resolve(arguments, Context(accessors, now, random), factory)
 

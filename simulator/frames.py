@@ -1,20 +1,24 @@
-"""What a simulation shares, and what the expressions of one pipeline run or loop pass can read."""
+"""The state of a simulation: what all of its runs share, and what one run's expressions read."""
 
 import uuid
 from collections import ChainMap
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import partial
 from random import Random
 from typing import Any, Self
 
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import AdfgenError
 from ..model.evaluation import EvaluationError, Timestamp, Unavailable
-from ..model.nodes import JsonObject, member
+from ..model.nodes import JsonObject
 from ..model.resource import Resource
+from ..model.values.arguments import bind
 from ..model.view import SUCCEEDED
 from .mocks import Mocks
 from .runs import ActivityRun, PipelineRun
+from .variables import initial_variables, variable_in
 
 
 @dataclass
@@ -31,34 +35,43 @@ class Simulation:
     def new_id(self) -> str:
         return str(uuid.UUID(int=self.random.getrandbits(128), version=4))
 
+    def start(
+        self, pipeline: Resource, arguments: JsonObject, now: datetime, system: JsonObject
+    ) -> "Frame":
+        """The frame of a new run. `system` has what `pipeline()` gives beside the run's own."""
+        parameters = bind(pipeline.view.parameters, arguments)
+        variables = initial_variables(pipeline)
+        run = PipelineRun(pipeline.name, self.new_id(), parameters, variables, now, now)
+        run.group_id, run.secrets = system["GroupId"], self.secrets
+        secure = (parameters[each.name] for each in pipeline.view.parameters if each.is_secure)
+        self.secrets.update(map(str, filter(None, secure)))
+        own = {"Pipeline": pipeline.name, "RunId": run.run_id, "parameters": parameters}
+        time = system["TriggerTime"]
+        accessors = {
+            "pipeline": system | own,
+            "variables": partial(variable_in, variables),
+            "trigger": {"name": system["TriggerName"], "startTime": time, "scheduledTime": time},
+        }
+        return Frame(self, run, pipeline, accessors)
+
 
 @dataclass(slots=True)
 class Frame:
+    """One run of a pipeline, or one item of a loop within it."""
+
     simulation: Simulation
     run: PipelineRun
     pipeline: Resource
-    system: JsonObject
-    """What `pipeline()` gives."""
+    accessors: JsonObject
+    """What `pipeline()`, `item()` and the like give here."""
     finished: ChainMap[str, ActivityRun] = field(default_factory=ChainMap)
-    item: tuple[Any, ...] = ()
 
     def for_item(self, item: Any) -> Self:
-        return replace(self, finished=self.finished.new_child(), item=(item,))
+        accessors = self.accessors | {"item": item}
+        return replace(self, accessors=accessors, finished=self.finished.new_child())
 
-    def accessors(self) -> dict[str, Callable[..., Any]]:
-        found: dict[str, Callable[..., Any]] = {
-            "pipeline": lambda: self.system,
-            "variables": lambda name: variable_in(self.run.variables, name),
-            "activity": self._activity,
-            "trigger": self._trigger,
-        }
-        return found | {"item": lambda: self.item[0]} if self.item else found
-
-    def _trigger(self) -> JsonObject:
-        time = self.system["TriggerTime"]
-        return {"name": self.system["TriggerName"], "startTime": time, "scheduledTime": time}
-
-    def _activity(self, name: Any) -> JsonObject:
+    def activity(self, name: Any) -> JsonObject:
+        """What `activity(name)` gives."""
         run = self.finished.get(str(name).lower())
         if run is None:
             raise EvaluationError(f'the activity "{name}" has not run')
@@ -86,10 +99,3 @@ class Frame:
             "duration": int((run.end - run.start).total_seconds()),
             "statusCode": 200 if run.status == SUCCEEDED else 400,
         }
-
-
-def variable_in(variables: JsonObject, name: Any) -> Any:
-    value = member(variables, str(name), ...)
-    if value is ...:
-        raise EvaluationError(f'there is no variable "{name}"')
-    return value

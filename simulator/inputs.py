@@ -1,4 +1,4 @@
-"""An activity's input as the service would resolve it, down to the linked service."""
+"""Evaluating a simulated activity's input, down through its datasets and linked services."""
 
 from dataclasses import replace
 from functools import partial
@@ -40,10 +40,10 @@ def _expand(
     target = factory.find_anywhere(kind, as_text(reference["referenceName"]))
     if target is None or target in within:
         return reference
-    parameters = parameters_of(target, as_object(reference.get("parameters")))
+    view, arguments = target.view, as_object(reference.get("parameters"))
+    parameters = bind(view.parameters, arguments, missing=_without_argument)
     # A dataset is evaluated within the run, so it can read what its activity can.
-    inner = replace(context, accessors={**context.accessors, _ACCESSORS[kind]: lambda: parameters})
-    view = target.view
+    inner = replace(context, accessors={**context.accessors, _ACCESSORS[kind]: parameters})
     service = {key: value for key, value in view.data.items() if key == "linkedServiceName"}
     try:
         properties = resolve(view.type_properties.data | service, inner, factory, (*within, target))
@@ -53,14 +53,9 @@ def _expand(
     return {"referenceName": target.name, "type": view.type, "parameters": given, **properties}
 
 
-def parameters_of(target: Resource, arguments: JsonObject) -> JsonObject:
-    """A pipeline reads a missing argument as null. Any other resource fails when it reads one."""
-
-    def missing(parameter: Declaration) -> Unavailable | None:
-        error = partial(EvaluationError, f'it needs an argument for "{parameter.name}"')
-        return None if target.kind is Kind.PIPELINE else Unavailable(error)
-
-    return bind(target.view.parameters, arguments, missing=missing)
+def _without_argument(parameter: Declaration) -> Unavailable:
+    """A pipeline reads a missing argument as null, but a dataset or a linked service fails."""
+    return Unavailable(partial(EvaluationError, f'it needs an argument for "{parameter.name}"'))
 
 
 def typed_arguments(pipeline: Resource, arguments: JsonObject) -> JsonObject:

@@ -1,4 +1,4 @@
-"""Stand-ins for the activities that reach outside the factory."""
+"""Mocks: the answers that a simulation gives for activities that reach outside the factory."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

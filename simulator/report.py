@@ -1,4 +1,4 @@
-"""A run as JSON that is safe to print."""
+"""A simulated run as JSON with its secrets masked, which `adfgen run` prints."""
 
 from ..model.nodes import JsonObject
 from ..model.secrets import Mask, masked

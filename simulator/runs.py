@@ -1,4 +1,4 @@
-"""What a simulated run did."""
+"""The result of a simulation: the run of a pipeline, and the runs of its activities."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -4,11 +4,11 @@ from typing import Any
 
 from ..model.declared_types import read_declared_type, type_of
 from ..model.evaluation import EvaluationError
-from ..model.nodes import JsonObject
+from ..model.nodes import JsonObject, member
 from ..model.resource import Resource
 from ..model.values.arguments import read_as
 from ..model.view import Activity, Members
-from .frames import Frame
+from .runs import PipelineRun
 
 _EMPTY = {"string": "", "boolean": False, "integer": 0, "array": []}
 
@@ -22,16 +22,21 @@ def initial_variables(pipeline: Resource) -> JsonObject:
     }
 
 
-def change(frame: Frame, activity: Activity, value: Any) -> JsonObject:
+def variable_in(variables: JsonObject, name: Any) -> Any:
+    value = member(variables, str(name), ...)
+    if value is ...:
+        raise EvaluationError(f'there is no variable "{name}"')
+    return value
+
+
+def change(run: PipelineRun, pipeline: Resource, activity: Activity, value: Any) -> JsonObject:
     """Carry out a Set Variable or an Append Variable, and give its output."""
-    run, name = frame.run, activity.type_properties.text("variableName")
+    name = activity.type_properties.text("variableName")
     if activity.sets_return_value:
         run.returned = _members(Members({"content": value}))
         return {"name": name, "value": run.returned}
-    declared = frame.pipeline.view.variables.get(name)
-    if declared is None:
-        raise EvaluationError(f'there is no variable "{name}"')
-    name, held = declared.name, run.variables[declared.name]
+    held, declared = variable_in(run.variables, name), pipeline.view.variables[name]
+    name = declared.name
     if activity.type == "AppendVariable":
         if not isinstance(held, list):
             raise EvaluationError(f'the variable "{name}" is no array')

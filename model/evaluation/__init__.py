@@ -1,7 +1,7 @@
 """The expression language, evaluated as Microsoft's engine evaluates it."""
 
 from .context import NEEDS_CONTEXT, Context, Evaluation, EvaluationError, Unavailable
-from .evaluator import evaluate_text
+from .evaluator import evaluate, evaluate_text
 from .timestamps import Timestamp
 from .values import print_text
 
@@ -12,6 +12,7 @@ __all__ = [
     "EvaluationError",
     "Timestamp",
     "Unavailable",
+    "evaluate",
     "evaluate_text",
     "print_text",
 ]

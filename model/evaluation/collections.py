@@ -1,4 +1,4 @@
-"""Functions of arrays and objects, most of which take text too."""
+"""The expression language's functions of arrays and objects, most of which take text too."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Base64, binary content, data URIs and percent-encoding."""
+"""The expression language's functions of base64, binary content, data URIs and URI encoding."""
 
 import base64
 import re

@@ -1,8 +1,8 @@
-"""What an expression can reach, and how it fails."""
+"""What the evaluator of expressions is given, how it fails, and where functions register."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
@@ -44,10 +44,10 @@ class Evaluation(NamedTuple):
 
 @dataclass(slots=True)
 class Context:
-    accessors: Mapping[str, Callable[..., Any]]
-    """`pipeline`, `item` and the like, by lower-case name."""
-    now: datetime
-    random: Random
+    accessors: Mapping[str, Any] = field(default_factory=dict)
+    """What `item()` and the like give, by lower-case name. One that takes a name is a function."""
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    random: Random = field(default_factory=Random)
     log: list[Evaluation] | None = None
     """Where to keep how each expression was evaluated."""
 

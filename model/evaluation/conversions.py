@@ -1,4 +1,4 @@
-"""Explicit conversions between types."""
+"""The expression language's conversions, such as `int` and `json`."""
 
 import re
 from typing import Any

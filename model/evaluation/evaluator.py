@@ -44,18 +44,18 @@ def evaluate_text(wire: str, context: Context) -> Any:
     if context.log is not None:
         context.log.append(Evaluation(wire, []))
     try:
-        return _evaluate(parse(wire), context)
+        return evaluate(parse(wire), context)
     except ExpressionSyntaxError as error:
         raise EvaluationError(str(error)) from None
 
 
-def _evaluate(tree: Expression, context: Context, is_read_further: bool = False) -> Any:
+def evaluate(tree: Expression, context: Context, is_read_further: bool = False) -> Any:
     if isinstance(tree, Literal):
         return tree.value
     if isinstance(tree, Doubtful):
-        return _evaluate(tree.meaning, context, is_read_further)
+        return evaluate(tree.meaning, context, is_read_further)
     if isinstance(tree, Interpolation):
-        values = [p if isinstance(p, str) else _evaluate(p, context) for p in tree.parts]
+        values = [p if isinstance(p, str) else evaluate(p, context) for p in tree.parts]
         return "".join(map(print_text, values))
     # Of `pipeline().parameters.day`, only the end is worth a step.
     if context.log and not (is_read_further and as_read(tree)):
@@ -75,8 +75,8 @@ def _logged(tree: Call | Access, context: Context, steps: list[EvaluationStep]) 
 
 
 def _access(access: Access, context: Context) -> Any:
-    target = _evaluate(access.target, context, is_read_further=True)
-    value = _member(target, _evaluate(access.key, context), access.optional)
+    target = evaluate(access.target, context, is_read_further=True)
+    value = _member(target, evaluate(access.key, context), access.optional)
     if isinstance(value, Unavailable):
         raise value.error()
     return value
@@ -103,7 +103,8 @@ def _call(call: Call, context: Context) -> Any:
     if ACCESSORS.get(name) == count:
         if name not in context.accessors:
             raise EvaluationError(f"{call.name}() is not available here")
-        return context.accessors[name](*[_evaluate(each, context) for each in call.arguments])
+        found = context.accessors[name]
+        return found(evaluate(call.arguments[0], context)) if count else found
     function = FUNCTIONS.get(name)
     if function is None and name not in ACCESSORS:
         hints = suggest(call.name, (known.name for known in FUNCTIONS.values()))
@@ -127,7 +128,7 @@ def _call(call: Call, context: Context) -> Any:
 
 
 def _argument(call: Call, function: Function, index: int, context: Context) -> Any:
-    value = _evaluate(call.arguments[index], context)
+    value = evaluate(call.arguments[index], context)
     parameter = function.parameter_at(index)
     if parameter.types is not ANY and type_of(value) not in parameter.types:
         wanted = " or ".join(sorted(parameter.types))

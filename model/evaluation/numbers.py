@@ -1,4 +1,4 @@
-"""Arithmetic on 64-bit integers and floats."""
+"""The expression language's arithmetic, on 64-bit integers and floats."""
 
 import math
 from collections.abc import Callable

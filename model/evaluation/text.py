@@ -1,4 +1,4 @@
-"""Functions of text, and comparisons."""
+"""The expression language's functions of text, and its comparisons."""
 
 import operator
 import unicodedata

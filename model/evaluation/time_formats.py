@@ -1,4 +1,4 @@
-""".NET's date and time formats, in the en-US culture."""
+"""Printing a time in one of .NET's formats, as `formatDateTime` does, in the en-US culture."""
 
 import re
 

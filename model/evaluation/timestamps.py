@@ -1,4 +1,4 @@
-"""A time as .NET holds it, and the forms in which it reads one."""
+"""A time as the expression language holds it, and the forms in which .NET reads one."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -26,7 +26,7 @@ _WEEKDAY = r"(?:(?P<weekday>(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*),? +)?"
 _TIME = (
     r"(?:(?:T|,? +)(?P<hour>\d\d?)(?::(?P<minute>\d\d?)(?::(?P<second>\d\d?)"
     r"(?:[.,](?P<fraction>\d+))?)?|(?= ?[ap]m)) ?(?P<half>[ap]m)?)?"
-    r" ?(?P<zone>Z|GMT|[-+]\d\d?(?::?\d\d)?)?"
+    r" ?(?P<zone>Z|GMT|[-+](?P<zone_hours>\d\d?)(?::?(?P<zone_minutes>\d\d))?)?"
 )
 
 
@@ -65,9 +65,8 @@ class Timestamp(NamedTuple):
             raise ValueError("the weekday does not fit the date")
         fraction = Fraction(f"0.{parts['fraction']}0") * TICKS_PER_SECOND
         carry, ticks = divmod(int(fraction + Fraction(1, 2)), TICKS_PER_SECOND)
-        zone = parts["zone"].upper()
-        suffix = {"": "", "Z": "Z", "GMT": "Z"}.get(zone, "+00:00")
-        return cls(clock + timedelta(seconds=carry) - _offset(zone), ticks, suffix)
+        suffix = {"": "", "Z": "Z", "GMT": "Z"}.get(parts["zone"].upper(), "+00:00")
+        return cls(clock + timedelta(seconds=carry) - _offset(parts), ticks, suffix)
 
     def __str__(self) -> str:
         return f"{self.clock.isoformat()}.{self.ticks:07}{self.suffix}"
@@ -82,11 +81,8 @@ def _month(text: str) -> int:
     raise ValueError(f'"{text}" is no month')
 
 
-def _offset(zone: str) -> timedelta:
-    if zone[:1] not in ("+", "-"):
-        return timedelta()
-    digits = zone[1:].replace(":", "")
-    hours, minutes = (digits, "0") if len(digits) <= 2 else (digits[:-2], digits[-2:])
-    if int(hours) > 14 or int(minutes) > 59:
-        raise ValueError(f"{zone} is no offset")
-    return timedelta(hours=int(hours), minutes=int(minutes)) * (-1 if zone[0] == "-" else 1)
+def _offset(parts: dict[str, str]) -> timedelta:
+    hours, minutes = int(parts["zone_hours"] or 0), int(parts["zone_minutes"] or 0)
+    if hours > 14 or minutes > 59:
+        raise ValueError(f"{parts['zone']} is no offset")
+    return timedelta(hours=hours, minutes=minutes) * (-1 if parts["zone"].startswith("-") else 1)

@@ -1,4 +1,4 @@
-"""How .NET prints and compares JSON values."""
+"""How the expression language prints and compares JSON values, which is as .NET does."""
 
 import base64
 import json

@@ -1,4 +1,4 @@
-"""XML, its JSON form and XPath. Entities are never resolved."""
+"""The expression language's `xml` and `xpath`, and XML as JSON. Entities are never resolved."""
 
 import re
 from typing import Any

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Any
 
 from ..expressions import (
@@ -113,7 +112,7 @@ class Knowledge:
                 return self.variable(variable)
             case "activity", [str(activity)]:
                 return _Open(output=self.output(activity))
-        return _call(name, arguments)
+        return _partly_computed(name, arguments)
 
 
 class _Open(dict[str, Any]):
@@ -136,7 +135,7 @@ def _member(target: Any, key: Any, optional: bool) -> Any:
     return None if is_missing else unknown(MARK.sub("", str(key)))
 
 
-def _call(name: str, arguments: list[Any]) -> Any:
+def _partly_computed(name: str, arguments: list[Any]) -> Any:
     if name == "concat" and not any(isinstance(argument, list) for argument in arguments):
         return "".join(map(_printed, arguments))
     if not has_unknown(arguments):
@@ -171,17 +170,13 @@ def _piecewise(name: str, text: str, others: list[Any]) -> str:
 
 
 def _computed(name: str, arguments: list[Any]) -> Any:
-    """The functions' implementations are many, and most commands need none of them."""
-    from random import Random
-
-    from ..evaluation import NEEDS_CONTEXT, Context, EvaluationError, evaluate_text
+    """A function's result. The evaluator is slow to import, and most commands do not need it."""
+    from ..evaluation import NEEDS_CONTEXT, Context, EvaluationError, evaluate
 
     if name in NEEDS_CONTEXT:
         return unknown("guid" if name in ("guid", "rand") else "time")
-    slots = ", ".join(f"item()[{index}]" for index in range(len(arguments)))
-    context = Context({"item": lambda: arguments}, datetime.min.replace(tzinfo=UTC), Random(0))
     with suppress(EvaluationError):
-        return evaluate_text(f"@{name}({slots})", context)
+        return evaluate(Call(name, tuple(map(Literal, arguments))), Context())
     return unknown(name)
 
 

@@ -1,11 +1,11 @@
-"""Made-up outputs and arguments with which a pipeline runs to its end.
+"""For `run --write-mocks`: made-up outputs and arguments with which a pipeline runs to its end.
 
 A pipeline says which fields it reads and how it uses them. `uses` finds each use. `operands` takes
 it back through an expression, and the model's `origins` from one expression to the next, until an
 output or an argument is reached. `needs` makes one value that serves all of its uses.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import TypeAlias
@@ -13,12 +13,14 @@ from typing import TypeAlias
 from ...model.blueprint import Blueprint
 from ...model.expressions import Call, Literal
 from ...model.expressions.reads import Read, as_read
+from ...model.kinds import Kind
 from ...model.nodes import JsonObject
 from ...model.resource import Resource
 from ...model.value_types import OBJECT
 from ...model.values import origins
 from ...model.values.origins import NamedValue, Origin, ValuePath, Within, origin_in
 from ...model.view import Activity
+from ..mocks import Mocks
 from .needs import NOTHING, Need, Want
 from .operands import operand_demands
 from .uses import tree_of, wants_in
@@ -47,9 +49,15 @@ class Samples:
             for demand in queue:
                 queue += self._passed_back(*demand)
 
-    def mocks(self) -> dict[tuple[Resource, Activity], JsonObject]:
-        """The entries of a mocks file."""
-        return {key: _mock(key[1], need) for key, need in self._outputs.items()}
+    def mocks(self, given: Mocks) -> dict[str, JsonObject]:
+        """The entries that a mocks file lacks. A key names the pipeline only where it must."""
+        pipelines = self._factory.of_kind(Kind.PIPELINE)
+        uses = Counter(step.key for pipeline in pipelines for step in pipeline.view.activities)
+        return {
+            step.name if uses[step.key] == 1 else f"{pipeline.name}/{step.name}": _mock(step, need)
+            for (pipeline, step), need in self._outputs.items()
+            if not given.key_for(pipeline.name, step.name, step.type)
+        }
 
     def arguments(self) -> JsonObject:
         """Arguments for the parameters that have no default that serves."""

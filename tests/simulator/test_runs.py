@@ -109,19 +109,33 @@ def test_until_ends_at_its_timeout():
     assert (len(run.all("Pause")), run["Poll"].error["errorCode"]) == (6, "TimedOut")
 
 
-def test_an_until_without_a_wait_is_given_up_long_before_its_timeout(monkeypatch):
-    monkeypatch.setattr(engine, "_MAX_SHORT_PASSES", 5)
+@pytest.mark.parametrize("seconds", [1, 10, 600])
+def test_an_until_that_never_ends_is_given_up_long_before_its_timeout(monkeypatch, seconds):
+    monkeypatch.setattr(engine, "_MAX_PASSES", 6)
 
-    def polling(seconds):
+    def polling(timeout):
         def body(p):
-            with p.until("Poll", False, timeout=timedelta(hours=1)):
+            with p.until("Poll", False, timeout=timeout):
                 p.wait("Pause", seconds)
 
         return simulate(body)
 
-    with pytest.raises(adf.AdfgenError, match='the loop "Poll" has not ended after 5 passes'):
-        polling(1)
-    assert len(polling(600).all("Pause")) == 6
+    with pytest.raises(adf.AdfgenError, match='the loop "Poll" has not ended after 6 passes'):
+        polling(timedelta(days=7))
+    run = polling(timedelta(seconds=6 * max(seconds, 5)))
+    assert (len(run.all("Pause")), run["Poll"].error["errorCode"]) == (6, "TimedOut")
+
+
+def test_an_until_with_a_long_body_is_given_up_after_fewer_passes(monkeypatch):
+    monkeypatch.setattr(engine, "_MAX_RUNS_IN_UNTIL", 30)
+
+    def body(p):
+        with p.until("Poll", False, timeout=timedelta(days=7)):
+            for number in range(10):
+                p.wait(f"Pause {number}", 10)
+
+    with pytest.raises(adf.AdfgenError, match="has not ended after 3 passes"):
+        simulate(body)
 
 
 def test_inactive_activity_picks_its_branch_and_has_no_output():

@@ -16,6 +16,16 @@ from support.projects import run_cli, write_files
 tables = adf.any_table(adf.AzureSql("ls_sql", "example.database.windows.net", "shop"))
 
 
+def test_an_inner_pipeline_of_a_copy_runs_by_itself_on_made_up_mocks(tmp_path):
+    erp, etl = (adf.AzureSql(f"ls_{n}", f"{n}.database.windows.net", n) for n in ("erp", "etl"))
+    raw = adf.LakeSink(adf.DataLake("ls_lake", "https://shop.dfs.core.windows.net"), "raw")
+    listed = [adf.Table("sales", "Orders", watermark="ModifiedAt")]
+    copy = adf.metadata_copy("pl_land", listed, source=erp, sink=raw, control=etl)
+    factory = adf.Factory("adf-shop", copy).to_blueprint()
+    assert "Bounds queries" in adf.write_mocks(factory, "pl_land_probe", tmp_path / "mocks.json")
+    assert adf.simulate(factory, "pl_land_probe", mocks=tmp_path / "mocks.json").succeeded
+
+
 @pytest.fixture
 def written(tmp_path):
     def write_and_run(function):
