@@ -142,8 +142,9 @@ def dataset_helpers(service_class: type, service_type: str) -> dict[str, Helper]
 
 
 def step_class(method: Callable[..., object]) -> type[Step]:
-    declared = _annotated(method, method.__annotations__["return"])
-    return declared[0] if declared and inspect.isclass(declared[0]) else Step
+    """The class of the step that a helper gives. A block's step is a plain one."""
+    declared, *_ = _annotated(method, method.__annotations__["return"]) or [Step]
+    return declared if isinstance(declared, type) and issubclass(declared, Step) else Step
 
 
 def _by_type(functions: Iterable[Any], make: Callable[..., Any], family: str) -> dict[str, Helper]:

@@ -70,9 +70,7 @@ class DataMovementCall(StepCall):
                 self.give("field", field)
 
     def sql_arguments(self, parameters: Any) -> Code:
-        if not all(
-            isinstance(node, dict) for node in (parameters, *as_object(parameters).values())
-        ):
+        if not all(isinstance(n, dict) for n in (parameters, *as_object(parameters).values())):
             raise InexactError
         return python({name: self._sql_argument(node) for name, node in parameters.items()})
 

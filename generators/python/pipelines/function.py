@@ -152,9 +152,7 @@ def _is_ordinary(edge: Edge) -> bool:
     entry = Members(edge.node)
     conditions = entry.values("dependencyConditions")
     is_whole = len(entry.data) == 2 and entry.text("activity") and conditions
-    return bool(is_whole) and all(
-        str(condition) in STATUSES_OF_CONDITION for condition in conditions
-    )
+    return bool(is_whole) and {*map(str, conditions)} <= STATUSES_OF_CONDITION.keys()
 
 
 def _object_settings(activity: Activity) -> set[JsonPath]:

@@ -120,9 +120,9 @@ def write_resource(blueprint: Blueprint, resource: Resource) -> str:
     scope = _started(replace(blueprint, resources=needed))
     others = [other for other in blueprint.graph.in_deployment_order(needed) if other != resource]
     for other in (*others, resource):
-        statement, _ = ResourceWriter(other, _claim(other, scope), scope, is_careful=True).write()
+        last, _ = ResourceWriter(other, _claim(other, scope), scope, is_careful=True).write()
     constants: dict[Code, Code] = {name: value for value, name in scope.defaults.items()}
-    return statement.code.rewrite(constants.get).source
+    return last.code.rewrite(constants.get).source
 
 
 def _started(

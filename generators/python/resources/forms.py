@@ -131,10 +131,8 @@ def _data_flow(
         for role in ("sources", "sinks"):
             streams = Members(node).within("typeProperties").each(role)
             keywords[role] = {stream.text("name"): _store(stream, values) for stream in streams}
-        for listed in (None, steps):
-            yield call(
-                "adf.DataFlowScript", resource.name, script, **keywords, transformations=listed
-            )
+        yield call("adf.DataFlowScript", resource.name, script, **keywords)
+        yield call("adf.DataFlowScript", resource.name, script, **keywords, transformations=steps)
     yield call("adf.DataFlow", resource.name, values.node(node, shape("DataFlow")))
 
 

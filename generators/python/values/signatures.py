@@ -80,9 +80,7 @@ def parameter(variable: Code, name: str, default: Code | None, values: Values, *
 def take_declarations(properties: JsonObject, key: str, raw: JsonObject) -> list[Declaration]:
     """Take out the parameters or variables. `raw` gets all but their known types and defaults."""
     unsaid = dict(properties.pop(key)) if isinstance(properties.get(key), dict) else {}
-    declared = [
-        found for found in Declarations(unsaid) if found.specification is unsaid[found.name]
-    ]
+    declared = [each for each in Declarations(unsaid) if each.specification is unsaid[each.name]]
     for found in declared:
         others = {k: v for k, v in unsaid.pop(found.name).items() if k != "defaultValue"}
         given_type = others.pop("type", None)
