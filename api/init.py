@@ -1,4 +1,4 @@
-"""Starting a project from a template."""
+"""`init`: writing a new project from a built-in template or a team's own."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""What ARM and Terraform both deploy: resources, global parameters, and the settings they read."""
+"""Preparing a blueprint for ARM and Terraform: what a release deploys, and its settings."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace

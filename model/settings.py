@@ -5,7 +5,7 @@ They stand as leaves in a resource's properties. Each generator prints them in i
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from .nodes import Node
@@ -151,6 +151,12 @@ class Choice(DeployTimeValue):
     def lacks(self, environment: str) -> bool:
         return not any(environment in names for names, _ in self.options)
 
+    def map(self, change: Callable[[Any], Any]) -> "Choice | None":
+        """The choice of each option as `change` gives it. An option that becomes None is lost."""
+        changed = [(names, change(option)) for names, option in self.options]
+        kept = tuple((names, option) for names, option in changed if option is not None)
+        return replace(self, options=kept) if kept else None
+
     def resolve(self, environment: str, supply: Supply = None) -> Any:
         chosen = (value for names, value in self.options if environment in names)
         return resolve(next(chosen, None), environment, supply)
@@ -200,7 +206,9 @@ def change_case(text: str, to: Literal["lower", "upper"]) -> str:
 
 
 def setting_type(value: object) -> SettingType:
-    """The type of a setting that holds this JSON value."""
+    """The type of a setting that holds this JSON value, or that is this value."""
+    if isinstance(value, Setting):
+        return value.type
     if isinstance(value, bool):
         return "boolean"
     if isinstance(value, int):

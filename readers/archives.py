@@ -1,4 +1,4 @@
-"""A zip file as a folder. Nothing is unpacked onto the disk."""
+"""Opening a zip file from Studio as a folder. Nothing is unpacked onto the disk."""
 
 import zipfile
 import zlib

@@ -1,4 +1,4 @@
-"""The factory's own properties. Studio leaves a file for each factory that used the repository."""
+"""Choosing among the files in Studio's `factory/`: one for each factory that used the folder."""
 
 from dataclasses import replace
 from typing import Any

@@ -6,7 +6,14 @@ from ..model.catalogue import shape
 from ..model.kinds import Kind
 from ..model.nodes import JsonObject, as_object, as_text, member
 
-_COLLECTIONS = {kind.collection.lower(): kind for kind in Kind}
+USUAL_TEMPLATES = {
+    "armtemplateforfactory.json": "ARMTemplateParametersForFactory",
+    "templateforworkspace.json": "TemplateParametersForWorkspace",
+    "arm_template.json": "arm_template_parameters",
+    "armtemplate_master.json": "ArmTemplateParameters_master",
+}
+"""The names that Studio gives its templates, in lower case, with the stem of their values files."""
+COLLECTION_KINDS = {kind.collection.lower(): kind for kind in Kind}
 _TYPED_KINDS = (
     Kind.LINKED_SERVICE,
     Kind.DATASET,
@@ -51,7 +58,7 @@ def kind_of(document: JsonObject) -> Kind | None:
     """The kind that a resource's own JSON shows."""
     provider, _, rest = as_text(member(document, "type")).lower().partition("/")
     if provider in ("microsoft.datafactory", "microsoft.synapse"):
-        return _COLLECTIONS.get(rest.rpartition("/")[2])
+        return COLLECTION_KINDS.get(rest.rpartition("/")[2])
     body = document if is_bare_body(document) else as_object(member(document, "properties"))
     keys, tag = {*map(str.lower, body)}, as_text(member(body, "type"))
     by_key = (kind for key, kind in _KINDS_BY_KEY.items() if key.lower() in keys)

@@ -16,12 +16,6 @@ from .resource_files import ResourceFiles
 from .studio import assemble, is_studio_folder, read_studio_folder
 from .studio_layout import FOLDER_KINDS, resource_files
 
-_USUAL_TEMPLATES = (
-    "armtemplateforfactory.json",
-    "templateforworkspace.json",
-    "arm_template.json",
-    "armtemplate_master.json",
-)
 # Where `adfgen build` puts a template.
 _TARGET_FOLDERS = ("arm", "synapse")
 _KINDS_OF_SOURCE = (
@@ -59,7 +53,7 @@ def holds_download(folder: FilePath) -> bool:
 
 
 def _usual_template(folder: FilePath) -> "FilePath | None":
-    return next(filter(None, map(by_name(folder).get, _USUAL_TEMPLATES)), None)
+    return next(filter(None, map(by_name(folder).get, json_formats.USUAL_TEMPLATES)), None)
 
 
 def _read_folder(folder: FilePath, factory: str | None, wrappers: int = 0) -> Blueprint:
@@ -130,7 +124,7 @@ def _read_template(document: object, origin: JsonOrigin) -> Blueprint:
 
 
 def _referred_to(blueprint: Blueprint) -> list[Resource]:
-    """Loose files are a part of a factory, whose other resources exist already."""
+    """What loose files refer to and do not hold. It is taken to exist in the factory already."""
     absent = {
         key_of(ref.kind, ref.name): Resource(ref.kind, ref.name, {}, resource.origin)
         for resource in blueprint.resources

@@ -1,4 +1,4 @@
-"""The JSON file that `adfgen run --mocks` takes."""
+"""Reading and validating the JSON file that `adfgen run --mocks` takes."""
 
 from pathlib import Path
 

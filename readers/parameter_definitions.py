@@ -1,4 +1,4 @@
-"""Studio's definition of which values become parameters, where a folder has none of its own."""
+"""Studio's default for arm-template-parameters-definition.json: which values become parameters."""
 
 from ..model.nodes import JsonObject
 

@@ -1,4 +1,4 @@
-"""The files that steer Studio's export. A fault in them is a warning, and locks nobody out."""
+"""Reading a Studio folder's publish_config.json and parameter definition. A fault only warns."""
 
 import json
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""An exception in the user's code as a short diagnostic at their line."""
+"""Turning an exception in the user's Python into a short diagnostic at their line."""
 
 import inspect
 import re

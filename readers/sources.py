@@ -1,4 +1,4 @@
-"""Telling which kind of source a path is."""
+"""Reading any source on disk: finding the project, and choosing the Python or the JSON reader."""
 
 import stat
 from dataclasses import replace

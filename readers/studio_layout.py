@@ -10,12 +10,12 @@ from ..model.nodes import as_object
 from ..model.text_files import FilePath, location_of
 from .folders import entries, is_json, json_files_in
 from .json_files import read_each
-from .json_formats import kind_of
+from .json_formats import COLLECTION_KINDS, kind_of
 
 FOLDER_KINDS = {kind.lower(): kind for kind in Kind}
 
 # Whoever lays a folder out by hand also writes "pipelines" or "linked_services".
-_LOOKALIKES = FOLDER_KINDS | {kind.collection.lower(): kind for kind in Kind}
+_LOOKALIKES = FOLDER_KINDS | COLLECTION_KINDS
 _MAX_FOLDER_DEPTH = 12
 # A folder "datasets" may hold any amount of data.
 _FILES_TO_SAMPLE = 10

@@ -1,4 +1,4 @@
-"""Pipelines and triggers that a project defines and its factory lacks. A release deletes them."""
+"""Warning of pipelines and triggers that a Python project defines, but its factory lacks."""
 
 import ast
 import os
@@ -39,7 +39,7 @@ def unreached(
 
 
 def _is_reached(definition: Definition[object], blueprint: Blueprint) -> bool:
-    """A namesake for other environments does not count."""
+    """Whether the factory has the definition, and not just its name for other environments."""
     found = blueprint.find_anywhere(definition.kind, definition.name)
     own = (definition.narrowed(definition.environments) or frozenset()) - (
         definition.external_in or frozenset()
@@ -54,10 +54,8 @@ def unreached_externals(
     known = {*blueprint.index, *(resource.key for resource in blueprint.externals)}
     found: dict[Key, Resource] = {}
     for definition in definitions:
-        key, where = (
-            key_of(definition.kind, definition.name),
-            definition.narrowed(definition.external_in),
-        )
+        key = key_of(definition.kind, definition.name)
+        where = definition.narrowed(definition.external_in)
         is_included = getattr(definition, "home", None) is not None
         if where != frozenset() and not is_included and key not in known:
             origin = PythonOrigin(definition.call_site)
@@ -67,20 +65,17 @@ def unreached_externals(
 
 def _source_files(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
-        is_apart = parent != str(folder) and (ENTRY_FILE in files or "pyvenv.cfg" in files)
-        folders[:] = sorted(
-            name for name in folders if name.isidentifier() and name not in _NOT_SOURCE
-        )
-        if is_apart:
-            folders.clear()
+        if parent != str(folder) and (ENTRY_FILE in files or "pyvenv.cfg" in files):
+            folders.clear()  # another project, or a virtual environment
             continue
+        folders[:] = sorted(filter(str.isidentifier, {*folders} - _NOT_SOURCE))
         for name in sorted(files):
             if name.endswith(".py") and not name.startswith(("test_", "conftest", ".")):
                 yield Path(parent, name)
 
 
 def _in_unimported(file: Path) -> Iterator[Diagnostic]:
-    """Read, never run: a module that nothing imports may be a script that does anything."""
+    """A module that nothing imports is only parsed, since it may be any kind of script."""
     try:
         source = file.read_bytes()
         statements = ast.parse(source).body if b"adfgen" in source else []

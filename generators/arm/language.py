@@ -1,4 +1,4 @@
-"""Values in ARM's template language."""
+"""Printing JSON, and the settings in it, as the expressions of an ARM template."""
 
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b

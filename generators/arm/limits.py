@@ -1,4 +1,4 @@
-"""What Azure Resource Manager refuses for its size."""
+"""Checking a generated template against ARM's limits on size, parameters and variables."""
 
 from collections.abc import Iterator
 

@@ -4,7 +4,7 @@ from ...model.blueprint import Blueprint
 from ..deployment import ParameterizedFactory, artifacts_left_out
 from ..targets import Provider, TargetOptions, TargetOutput
 from .azapi import AzapiModule
-from .fidelity import changed_values
+from .changed_values import changed_values
 from .module import Module
 
 

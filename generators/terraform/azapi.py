@@ -7,8 +7,8 @@ from ...model.settings import Choice, settings_in
 from ...templates import render
 from ..deployment import API_VERSION, as_path, id_segments
 from ..targets import Provider
-from .guards import OTHER_FACTORY, Fixed, fixed_by_service, fixed_region, order_and_guards
 from .hcl import Blocks, Hcl, print_addresses, print_block, print_value, quote, when
+from .life_cycle import OTHER_FACTORY, Fixed, fixed_by_service, fixed_region, order_and_guards
 from .members import ModuleMember, count, under_factory
 from .module import Module
 from .names import FACTORY, GLOBAL_PARAMETERS
@@ -67,7 +67,7 @@ def _restarts(watched: list[ModuleMember]) -> str:
 
 
 def _is_watched(member: ModuleMember) -> bool:
-    """Whether restarts.tf reads a trigger, which would bring a secret of its into the state."""
+    """Whether restarts.tf reads the live trigger. Reading would put a secret into the state."""
     return member.kind is Kind.TRIGGER and not has_secret(member.body)
 
 
@@ -113,7 +113,7 @@ def _resource(member: ModuleMember, needs: list[str]) -> str:
 
 
 def _name_and_parent(member: ModuleMember) -> tuple[object, Hcl, list[Fixed]]:
-    """The guards that come with them refuse another factory."""
+    """A member's name and parent, and the fixed arguments that refuse another factory's state."""
     if member.label == FACTORY:
         name, group = Hcl("var.factory_name"), Hcl("var.resource_group_id")
         fixed = [Fixed("name", name, OTHER_FACTORY), Fixed("parent_id", group, OTHER_FACTORY)]
@@ -155,7 +155,7 @@ def _bodies(member: ModuleMember) -> dict[str, object]:
 
 
 def _kept_where_external(member: ModuleMember) -> dict[str, object]:
-    """The last defence, for a state that has no record of ownership yet.
+    """Arguments that fail the deletion of an external resource, if no record of ownership does.
 
     Only an environment that deploys the resource gets the mark, so only there may it be destroyed.
     A lock is the one argument that holds any text and is sent nowhere.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...model.kinds import SINGLETON_NAME, Kind
-from ...model.nodes import JsonObject
+from ...model.nodes import JsonObject, as_object
 from ...model.resource import Resource
 from ...model.settings import DeployTimeValue
 from ..deployment import FACTORY_TYPE, ParameterizedFactory, as_path, id_segments
@@ -24,7 +24,7 @@ class ModuleMember:
     body: JsonObject
     resource: Resource
     needs: tuple[str, ...] = ()
-    """The labels of what must be there before it, and may go only after it."""
+    """The labels of the members that are created before this one, and deleted after it."""
     conditions: tuple[str, ...] = ()
     """HCL that holds in the environments that get the member. It is empty where all do."""
     external_in: tuple[str, ...] = ()
@@ -41,8 +41,7 @@ class ModuleMember:
 
     @property
     def properties(self) -> JsonObject:
-        properties: JsonObject = self.body["properties"]
-        return properties
+        return as_object(self.body["properties"])
 
     @property
     def is_endpoint(self) -> bool:
@@ -54,7 +53,7 @@ class ModuleMember:
 
     @property
     def start_conditions(self) -> tuple[str, ...] | None:
-        """What else holds where a trigger runs, or None if it runs nowhere."""
+        """The further conditions under which a trigger is started, or None if it never is."""
         state = self.properties.get("runtimeState") if self.kind is Kind.TRIGGER else None
         if isinstance(state, DeployTimeValue):
             return (f'{print_value(state, "  ")} == "Started"',)

@@ -5,7 +5,6 @@ must never change: a new address for a live resource makes Terraform delete it.
 """
 
 import re
-from functools import lru_cache
 from hashlib import sha256
 
 from ...model.kinds import Kind
@@ -21,7 +20,6 @@ FACTORY = "factory"
 GLOBAL_PARAMETERS = "global_parameters"
 
 
-@lru_cache(maxsize=2**12)
 def label_of(kind: Kind, name: str) -> str:
     """Names ignore case in Data Factory, so labels are in lower case."""
     return _identifier(f"{kind.name}_{name}".lower())

@@ -1,6 +1,5 @@
-"""Splitting a body into what the state may hold and what it may not."""
+"""Splitting a resource's JSON into azapi's `body` and `sensitive_body`, which no state holds."""
 
-from dataclasses import replace
 from typing import Any
 
 from ...model.nodes import JsonObject, as_object, is_secure_string
@@ -12,7 +11,7 @@ def has_secret(value: object) -> bool:
 
 
 def split(node: JsonObject) -> tuple[JsonObject, JsonObject]:
-    """The provider merges the two again: objects by key, lists by `name` or else by position."""
+    """The plain and the secret part. azapi merges them: lists by `name`, or else by position."""
     plain: JsonObject = {}
     sensitive: JsonObject = {}
     for key, value in node.items():
@@ -38,9 +37,7 @@ def _without_secrets(value: object) -> object:
     if isinstance(value, dict) and not is_secure_string(value):
         return split(value)[0]
     if isinstance(value, Choice):
-        options = [(names, _without_secrets(option)) for names, option in value.options]
-        kept = tuple(option for option in options if option[1] is not None)
-        return replace(value, options=kept) if kept else None
+        return value.map(_without_secrets)
     if isinstance(value, list):
         # A stand-in for a secret item would be refreshed from the factory, into the state.
         items = [_without_secrets(item) for item in value]

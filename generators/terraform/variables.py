@@ -1,4 +1,4 @@
-"""A module's variables, and each environment's values for them."""
+"""Declaring a Terraform variable for each setting, and giving each environment's tfvars."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -45,17 +45,12 @@ class Variables:
         return {"factory_name": quote(factory)} | given if factory else given
 
     def arguments_of_a_call(self) -> str:
-        """What a caller passes: a value from the tfvars file, or else a variable of its own."""
+        """The arguments of the README's `module` block: from the tfvars file, or else variables."""
         given = self.tfvars(self._deployment.blueprint.environments[-1])
-        own = (
-            ["resource_group_id", "factory_name"]
-            if self._deployment.factory_body
-            else ["factory_id"]
-        )
-        sources = {
-            name: "local.values" if name in given else "var" for name in (*own, *self.settings)
-        }
-        return print_attributes({name: f"{s}.{name}" for name, s in sources.items()}, "  ")
+        owns_factory = self._deployment.factory_body is not None
+        own = ["resource_group_id", "factory_name"] if owns_factory else ["factory_id"]
+        values = {name: f"var.{name}" for name in (*own, *self.settings)}
+        return print_attributes(values | {name: f"local.values.{name}" for name in given}, "  ")
 
     def declare(self, setting: Setting) -> str:
         variable, default = print_value(setting), self._deployment.default_of(setting)
@@ -77,10 +72,8 @@ class Variables:
             condition = f"!can(regex({quote(_UNSET_SECRET)}, {variable}))"
             message = "Give the secret: it is missing or empty."
             if spared := [name for name, read in self._read_in.items() if setting.name not in read]:
-                condition, default = (
-                    f"{condition} || {in_environments(spared, self._deployment)}",
-                    "",
-                )
+                condition += f" || {in_environments(spared, self._deployment)}"
+                default = ""
         validation: dict[str, object] = {"condition": Hcl(condition), "error_message": message}
         arguments = {
             "description": description,

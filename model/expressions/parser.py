@@ -21,7 +21,6 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
-_PLAIN_MEMBER = re.compile(r"[A-Za-z_]\w*+(?![\s$-])")
 _OPENING = re.compile(r"@?@\{")
 _KEYWORDS = {"true": True, "false": False, "null": None}
 _HINTS = {
@@ -159,12 +158,6 @@ class _Parser:
         while self.token in (".", "[", "?"):
             depth += 1
             self._refuse_past_limit(depth)
-            # Nearly every access is a plain name straight after its dot.
-            if self.token == "." and (plain := _PLAIN_MEMBER.match(self.text, self.end)):
-                target = Access(target, Literal(plain[0], self.end), False, self.end)
-                self.end = plain.end()
-                self._advance()
-                continue
             if optional := self.token == "?":
                 self._advance()
             if self.token == "[":

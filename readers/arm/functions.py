@@ -37,7 +37,7 @@ def item(container: Any, key: Any) -> Any:
 def result_type(function: str, arguments: list[Any]) -> SettingType:
     """The type of a result that cannot be worked out, as far as its function shows it."""
     if function.lower() in ("coalesce", "concat", "if", "union"):
-        kinds = (a.type if isinstance(a, Setting) else setting_type(a) for a in arguments)
+        kinds = map(setting_type, arguments)
         return next((kind for kind in kinds if kind != "string"), "string")
     return "array" if function.lower() in ("filter", "items", "map", "split") else "string"
 
@@ -110,8 +110,7 @@ def _format(pattern: str, *values: Any) -> Any:
 
 
 def _is_deferred_text(value: Any) -> bool:
-    is_other = isinstance(value, Setting) and value.type != "string"
-    return isinstance(value, DeployTimeValue) and not is_other
+    return isinstance(value, DeployTimeValue) and setting_type(value) == "string"
 
 
 def _case(to: Any, text: Any) -> Any:

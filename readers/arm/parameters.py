@@ -11,6 +11,7 @@ from ...model.text_files import FilePath
 from ..envelopes import keys
 from ..folders import entries, parent_of
 from ..json_files import read_json_object
+from ..json_formats import USUAL_TEMPLATES
 from .language import TemplateContext
 from .outline import VALUE, Section
 
@@ -20,12 +21,6 @@ _TYPES: dict[str, SettingType] = {
     "array": "array",
     "object": "object",
     "secureobject": "object",
-}
-_STEMS = {
-    "armtemplateforfactory": "ARMTemplateParametersForFactory",
-    "templateforworkspace": "TemplateParametersForWorkspace",
-    "armtemplate_master": "ArmTemplateParameters_master",
-    "arm_template": "arm_template_parameters",
 }
 # A release names the factory, and the place of linked templates, by itself.
 _OF_THE_RELEASE = ("factoryname", "workspacename", "containeruri", "containersastoken")
@@ -40,7 +35,7 @@ class ValuesFiles:
         self.errors: list[Diagnostic] = []
 
     def setting(self, name: str, context: TemplateContext) -> Any:
-        """A setting cannot be null, so an optional parameter without a value is null for good."""
+        """A parameter's setting. No setting is null, so a null parameter gives plain values."""
         declaration = context.template.declarations[name]
         declared = as_text(declaration.get("type")).lower()
         default = None if self.given(name) else context.evaluate(declaration.get("defaultValue"))
@@ -115,7 +110,7 @@ def _is_left_to_release(name: str, declaration: JsonObject) -> bool:
 
 def _find(template: FilePath) -> dict[str, FilePath]:
     """The values files by environment. One that names an environment hides one that does not."""
-    stem = _STEMS.get(template.stem.lower(), f"{template.stem}.parameters")
+    stem = USUAL_TEMPLATES.get(template.name.lower(), f"{template.stem}.parameters")
     pattern = re.compile(rf"{re.escape(stem)}(?:[._-]([A-Za-z0-9][\w-]*))?\.json", re.I | re.ASCII)
     files = {
         match[1] or DEFAULT_ENVIRONMENT: file

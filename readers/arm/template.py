@@ -13,13 +13,13 @@ from ...model.resource import Resource
 from ...model.settings import DeployTimeValue, JoinedText, Setting, resolve, settings_in
 from ..envelopes import FACTORY_PROPERTIES, GLOBAL_PARAMETERS, in_usual_case
 from ..json_files import JsonOrigin
+from ..json_formats import COLLECTION_KINDS
 from .language import TemplateContext, TemplateEvaluation, UnsupportedError
 from .modules import DEPLOYMENTS, context_of, open_module
 from .outline import ENTRY_KEYS, Section, Template
 from .parameters import ValuesFiles
 
 _FACTORY, _WORKSPACE = "microsoft.datafactory/factories", "microsoft.synapse/workspaces"
-_KINDS = {kind.collection.lower(): kind for kind in Kind}
 _OWN_COLLECTIONS = ("factories", "globalparameters")
 _OF_THE_TEMPLATE = ("name", "type", "properties", *ENTRY_KEYS.split())
 _MAX_NESTING = 20
@@ -108,8 +108,8 @@ class _TemplateReader:
         collection = azure_type.rpartition("/")[2]
         name = self._own_name(context.evaluate(entry["name"], "name"), azure_type)
         if entry.get("existing"):
-            if collection in _KINDS and azure_type != _FACTORY:
-                self._add_external(_KINDS[collection], name, entry.origin)
+            if collection in COLLECTION_KINDS and azure_type != _FACTORY:
+                self._add_external(COLLECTION_KINDS[collection], name, entry.origin)
             return
         properties = context.evaluate(entry.get("properties", {}), "properties")
         if not isinstance(properties, dict):
@@ -125,7 +125,7 @@ class _TemplateReader:
             blueprint.factory.properties |= own
             blueprint.factory.envelope |= envelope
             blueprint.factory.origin, blueprint.declares_globals = within, True
-        elif kind := _KINDS.get(collection):
+        elif kind := COLLECTION_KINDS.get(collection):
             self._name_references(properties, entry.origin)
             where = None if len(only) == len(blueprint.environments) else frozenset(only)
             blueprint.resources.append(Resource(kind, name, properties, within, environments=where))
@@ -187,6 +187,6 @@ def _may_be_of_factory(entry: Section) -> bool:
         return inline is None or any(
             t in str(inline).lower() for t in (_FACTORY, _WORKSPACE, "templatelink")
         )
-    is_modelled = azure_type.rpartition("/")[2] in (*_KINDS, *_OWN_COLLECTIONS)
+    is_modelled = azure_type.rpartition("/")[2] in (*COLLECTION_KINDS, *_OWN_COLLECTIONS)
     is_of_factory = is_modelled and azure_type.startswith(_FACTORY)
     return is_of_factory or azure_type.startswith(f"{_WORKSPACE}/")

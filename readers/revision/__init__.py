@@ -1,4 +1,4 @@
-"""A source as a git revision has it. The checkout and its index are never touched."""
+"""`diff --base`: reading a source as a git revision has it, without touching the work tree."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -14,8 +14,8 @@ from ..configuration import find_configuration
 from ..folders import ENTRY_FILE
 from ..sources import read_source
 from .git import Checkout
-from .isolation import Relocation, reading_apart
 from .moves import former_place
+from .parent_process import Relocation, reading_apart
 from .pins import changed_pins
 
 

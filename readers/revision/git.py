@@ -1,4 +1,4 @@
-"""A revision's files in a temporary folder, with those of its submodules."""
+"""Running git to write a revision's files, and its submodules', into a temporary folder."""
 
 import os
 import subprocess
@@ -23,7 +23,7 @@ _WHOLE_TREE = (
 
 
 class Checkout:
-    """The copy shares the repository as a linked work tree does, but is not registered in it."""
+    """A commit's files in the folder `copy`. It is like a linked work tree, but not registered."""
 
     def __init__(self, root: Path, repository: Path, commit: str, copy: Path) -> None:
         self.root, self.commit, self.copy = root, commit, copy
@@ -44,7 +44,7 @@ class Checkout:
         return cls(root, _repository_of(root), _commit(root, revision), temporary / "tree")
 
     def write(self, scope: Path) -> None:
-        """The files at or below a path. A link among them may lead anywhere, so then all."""
+        """Write the files at or below a path. If one is a link, write all: it may lead anywhere."""
         prefix = "".join(f"{part}/" for part in scope.parts)
         wanted = [
             p for p in self._unwritten if f"{p}/".startswith(prefix) or prefix.startswith(f"{p}/")

@@ -1,4 +1,4 @@
-"""Where a source was, in a revision that has nothing at its present path."""
+"""Finding where a source lay in an old revision, if it has moved since, for `diff --base`."""
 
 from collections import Counter
 from pathlib import Path, PurePosixPath

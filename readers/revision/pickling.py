@@ -1,4 +1,4 @@
-"""A blueprint as bytes that another process can load without the project's own modules."""
+"""Pickling a blueprint so that another process can load it without the project's own modules."""
 
 import marshal
 import pickle

@@ -1,4 +1,4 @@
-"""Outside packages whose pinned version differs. Both sides run with the one that is installed."""
+"""Finding packages whose pinned version has changed, which `diff --base` cannot compare."""
 
 import json
 import re

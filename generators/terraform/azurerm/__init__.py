@@ -1,4 +1,4 @@
-"""The module for the azurerm provider: native resources, and deployments for what they lose.
+"""The Terraform module for azurerm: native resources, and ARM deployments where those lose data.
 
 A member is a native resource where the provider sends it as it is, and else a template deployment.
 It can move from native to deployment, since a deployment overwrites what it finds. It cannot move
@@ -13,8 +13,8 @@ from ....model.diagnostics import Diagnostic, warning
 from ....model.kinds import SINGLETON_NAME, Kind
 from ....templates import render
 from ...targets import Provider
-from ..guards import Fixed, fixed_by_service, needs_new_name, order_and_guards
 from ..hcl import Blocks, Hcl, print_block, print_value, quote, when
+from ..life_cycle import Fixed, fixed_by_service, needs_new_name, order_and_guards
 from ..members import ModuleMember, count, in_environments, under_factory
 from ..module import Module
 from ..names import FACTORY, label_of
@@ -24,7 +24,7 @@ from .deployments import DEPLOYMENT
 from .natives import Native, native_types, translate
 from .translation import UnfaithfulError
 
-_MACHINERY = "forms.tf"
+_FORMS_FILE = "forms.tf"
 _CARRIED = "deployment"
 _NETWORK = label_of(Kind.MANAGED_VIRTUAL_NETWORK, SINGLETON_NAME)
 # Azure starts to delete a resource group's oldest deployments beyond this many.
@@ -43,7 +43,7 @@ class AzurermModule(Module):
             self._choose_form(member)
         for member in members:
             self._add(member)
-            self.diagnostics += self._noticed(member)
+            self.diagnostics += self._diagnose(member)
         if any(member.holds_network for member in members):
             self.released[_NETWORK] = Kind.MANAGED_VIRTUAL_NETWORK
         for label, kind in self.released.items():
@@ -53,7 +53,7 @@ class AzurermModule(Module):
         triggers = {m: self._carried_when(m) for m in members if m.kind is Kind.TRIGGER}
         if let_go := [label for label, kind in self.released.items() if kind is Kind.TRIGGER]:
             self.forgotten.add("terraform_data.released_triggers")
-        self.blocks[_MACHINERY] += [
+        self.blocks[_FORMS_FILE] += [
             deployments.stop_before_removal(triggers, let_go),
             self._shared_records(members),
             deployments.templates_for(members),
@@ -84,25 +84,25 @@ class AzurermModule(Module):
 
     def _add(self, member: ModuleMember) -> None:
         label, needs, conditions = member.label, self.needs(member), self._carried_when(member)
-        own, machinery = self.blocks[member.file], self.blocks[_MACHINERY]
+        own, forms = self.blocks[member.file], self.blocks[_FORMS_FILE]
         pause = [f"terraform_data.{label}_pause"] if member.kind is Kind.TRIGGER else []
         carrier = deployments.deployment_of(member, conditions, needs + pause)
         native = self._natives.get(label)
         native_type = native.type if native else None
         own.append(print_block("locals", {label: member.properties}))
-        machinery.append(_form(member, native_type))
+        forms.append(_form(member, native_type))
         if native:
             own.append(self._native(member, native, needs))
-            machinery.append(carrier)
+            forms.append(carrier)
         else:
             own.append(f"# {quote(self._losses[label])[1:-1]}\n{carrier}")
         self.forgotten |= {
             f"{t}.{label}" for t in native_types(label, member.kind) if t != native_type
         }
         if fixed := list(fixed_by_service(member, "input", "input")):
-            machinery.append(_record_of(fixed, member, self.addresses[label]))
+            forms.append(_record_of(fixed, member, self.addresses[label]))
         if member.kind is Kind.TRIGGER:
-            machinery.append(deployments.stop_and_start(member, conditions, needs))
+            forms.append(deployments.stop_and_start(member, conditions, needs))
 
     def _native(self, member: ModuleMember, native: Native, needs: list[str]) -> str:
         path = member.path.replace("/linkedServices/", "/linkedservices/")
@@ -114,7 +114,7 @@ class AzurermModule(Module):
         }
         return print_block(f'resource "{native.type}" "{member.label}"', arguments)
 
-    def _noticed(self, member: ModuleMember) -> Iterator[Diagnostic]:
+    def _diagnose(self, member: ModuleMember) -> Iterator[Diagnostic]:
         resource, loss = member.resource, self._losses.get(member.label)
         for place in resource.view.deferred:
             if has_secret(place.value):
@@ -156,7 +156,7 @@ class AzurermModule(Module):
         return render("terraform/azurerm_records.tf", **printed)
 
     def _is_native(self, member: ModuleMember) -> Hcl | None:
-        """True where it is native, false where a native one could not be deleted, and else null."""
+        """HCL: true where the member is native, false where it would be left behind, else null."""
         if member.label in self._natives:
             return when(_native_when(member), "true")
         kept_in = {*self.deployment.environments_of(member.resource), *member.external_in}

@@ -8,8 +8,8 @@ from urllib.parse import quote as url_quote
 from ....model.nodes import JsonObject
 from ....templates import render
 from ...deployment import API_VERSION
-from ..guards import OTHER_FACTORY, Fixed, order_and_guards
 from ..hcl import Hcl, print_addresses, print_block, print_value, quote, when
+from ..life_cycle import OTHER_FACTORY, Fixed, order_and_guards
 from ..members import ModuleMember, count, under_factory
 from ..names import FACTORY
 

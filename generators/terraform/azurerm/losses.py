@@ -1,4 +1,4 @@
-"""What azurerm 4.74 loses from the JSON that it is handed, since it decodes that with an old SDK.
+"""Finding the properties that azurerm 4.74 would lose, since it decodes JSON with an old SDK.
 
 It was measured by sending every property of every type. The 5.x releases have the same models.
 """
@@ -7,7 +7,7 @@ from functools import cache
 
 from ....model.catalogue import Field, Shape, is_shape, shape
 from ....model.nodes import JsonObject, as_list, as_object, as_text
-from ....model.settings import DeployTimeValue, Setting, setting_type
+from ....model.settings import setting_type
 from .translation import refuse, unvarying
 
 _SQL = (
@@ -152,8 +152,5 @@ def _refuse_value(value: object, field: Field, wrappers: tuple[str, ...]) -> Non
 
 
 def _fits(value: object, field: Field) -> bool:
-    if isinstance(value, DeployTimeValue):
-        actual = value.type if isinstance(value, Setting) else "string"
-    else:
-        actual = setting_type(value)
+    actual = setting_type(value)
     return _SCALARS.get(field.type, actual) == actual

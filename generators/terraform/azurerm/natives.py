@@ -1,12 +1,12 @@
-"""The provider's own resources, and which of them can hold a member."""
+"""Choosing the native azurerm resource, such as `azurerm_data_factory_pipeline`, for a member."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from ....model.kinds import Kind
 from ....model.nodes import JsonObject
-from ..guards import OTHER_FACTORY, Fixed, fixed_region, fixed_until_renamed
 from ..hcl import Hcl, print_value, quote
+from ..life_cycle import OTHER_FACTORY, Fixed, fixed_region, fixed_until_renamed
 from ..members import ModuleMember
 from ..names import FACTORY, GLOBAL_PARAMETERS
 from . import resources, triggers

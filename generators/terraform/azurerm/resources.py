@@ -1,4 +1,4 @@
-"""The arguments of the provider's own resources, other than triggers."""
+"""The arguments of azurerm's native resources for the factory, pipelines, datasets and the rest."""
 
 from ....model.catalogue import shape
 from ....model.declared_types import declared_type, is_secure

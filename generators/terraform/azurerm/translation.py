@@ -1,4 +1,4 @@
-"""Turning a resource's JSON into arguments of azurerm's own resource, refusing any loss."""
+"""Taking a resource's JSON apart into azurerm's arguments, and refusing whatever would be lost."""
 
 import re
 from collections.abc import Callable, Container
@@ -17,7 +17,7 @@ class UnfaithfulError(Exception):
 
 
 class ObjectParts:
-    """One JSON object of a resource. What nothing takes from it would be lost."""
+    """A JSON object of a resource. It notes which members are taken, and refuses to lose others."""
 
     def __init__(self, node: object, code: str) -> None:
         self.node = as_object(node)
@@ -104,6 +104,7 @@ class ObjectParts:
         return Blocks([{"name": name, "parameters": target.texts("parameters")}])
 
     def finish(self) -> None:
+        """Refuse any member, here or below, that no argument has taken."""
         for key, value in self.node.items():
             if key not in self._taken and not _is_empty(value):
                 refuse(key, "would drop this")

@@ -1,4 +1,4 @@
-"""The arguments of the provider's four resources for triggers."""
+"""The arguments of azurerm's four native resources for triggers."""
 
 from ....model.nodes import JsonObject
 from ..hcl import Blocks, Hcl

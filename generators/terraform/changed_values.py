@@ -1,4 +1,4 @@
-"""Values that Terraform itself would change on their way to Azure."""
+"""Reporting the text and numbers that Terraform itself would change on their way to Azure."""
 
 from collections.abc import Iterator
 from unicodedata import is_normalized

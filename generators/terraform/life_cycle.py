@@ -1,11 +1,10 @@
-"""Life-cycle rules that turn a destructive or impossible change into a refused plan.
+"""Terraform `lifecycle` blocks that order deletions, and refuse a change that would destroy.
 
 A fixed argument is ignored, so that Terraform neither replaces the resource nor stops a trigger
 for it. A postcondition then compares what the state kept with what the source wants.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from ...model.kinds import Kind
@@ -83,7 +82,7 @@ def fixed_region(attribute: str, region: object) -> Fixed:
 
 
 def fixed_by_service(member: ModuleMember, properties_at: str, details_at: str) -> Iterator[Fixed]:
-    """The service refuses to change these, and a trigger made anew would run its past again."""
+    """The properties that the service refuses to change, found under these two attributes."""
     for key, what in _FIXED_PROPERTIES.get(member.kind, {}).items():
         if (wanted := member.properties.get(key)) is not None:
             yield fixed_until_renamed(member, what, f"{properties_at}.{key}", wanted)
@@ -93,10 +92,9 @@ def fixed_by_service(member: ModuleMember, properties_at: str, details_at: str) 
 
 
 def _member(node: object, key: str) -> object:
+    """A member of an object, also of one that differs by environment."""
     if isinstance(node, Choice):
-        options = [(names, _member(option, key)) for names, option in node.options]
-        found = tuple(option for option in options if option[1] is not None)
-        return replace(node, options=found) if found else None
+        return node.map(lambda option: _member(option, key))
     if isinstance(node, Setting):
         return Hcl(f"try({print_value(node)}.{key}, null)")
     return as_object(node).get(key)

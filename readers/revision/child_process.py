@@ -1,4 +1,4 @@
-"""The process that runs a revision's Python. Each way into the work tree leads to the copy."""
+"""The process that runs the old Python for `diff --base`. It redirects reads to the old files."""
 
 import builtins
 import gc
@@ -19,7 +19,7 @@ from urllib.parse import unquote, urlsplit
 from ...model.diagnostics import AdfgenError, Diagnostic, Location
 from ..sources import read_source
 from .git import REPOSITORY_VARIABLES
-from .isolation import Relocation
+from .parent_process import Relocation
 from .pickling import dumps
 
 _OWN_NAME, _OWN_FOLDER = __name__.partition(".")[0], Path(__file__).resolve().parents[2]
@@ -41,7 +41,7 @@ def main(exchange: str) -> None:
 
 
 def _with_absolute_path(found: Diagnostic) -> Diagnostic:
-    """The process that reads it has another working folder."""
+    """The parent process has another working folder."""
     place = found.location
     return replace(found, location=place and Location(str(Path(place.file).absolute()), place.line))
 
@@ -54,7 +54,7 @@ class _WorkTreeRedirection:
             p for p in (Path(p).resolve() for p in outside) if not self._root.is_relative_to(p)
         ]
         self.seen: set[str] = set()
-        """What was read of the work tree all the same."""
+        """The paths in the work tree that were read in a way that cannot be redirected."""
 
     def install(self) -> None:
         sys.path[:] = [*self._local_projects(), *map(self._moved_if_absolute, sys.path)]

@@ -1,4 +1,4 @@
-"""Running a revision's Python in a process of its own, which the work tree is hidden from."""
+"""Starting the process that runs the old Python for `diff --base`, and taking its blueprint."""
 
 import pickle
 import subprocess
@@ -14,7 +14,7 @@ from ...model.diagnostics import AdfgenError, fault
 _START = f"""
 import sys
 sys.path[:] = sys.argv[2:]
-from {__package__}.isolated import main
+from {__package__}.child_process import main
 main(sys.argv[1])
 """
 
