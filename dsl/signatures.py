@@ -38,34 +38,36 @@ class Named(NotText):
 
 
 class Signature:
+    _as_argument: Callable[..., object] = staticmethod(to_wire)
+
     def __init__(
         self, function: Callable[..., object], scope: str, skip: int = 0, uses: tuple[Any, ...] = ()
     ) -> None:
         """`scope` is the source that holds the parameters; `skip` counts leading ones, like `p`."""
-        self.function = function
+        self.function, self._scope, self._uses = function, scope, uses
         self._names: dict[str, str] = {}
         self._positional: list[str] = []
-        self._placeholders: dict[str, Expr[Any]] = {}
+        self._placeholders: dict[str, object] = {}
         self.specifications: JsonObject = {}
         """The `parameters` property of the resource."""
-        for parameter in _parameters_of(function)[skip:]:
-            self._declare(parameter, scope, uses)
+        for keyword, passing, annotation, default in _parameters_of(function)[skip:]:
+            if isinstance(annotation, str):
+                annotation = eval(annotation, inspect.unwrap(function).__globals__)
+            if passing is not inspect.Parameter.KEYWORD_ONLY:
+                self._positional.append(keyword)
+            self._declare(keyword, None if passing in _VARIADIC else annotation, default)
 
-    def _declare(self, parameter: "_Parameter", scope: str, uses: tuple[Any, ...]) -> None:
-        keyword, passing, annotation, default = parameter
-        if isinstance(annotation, str):
-            annotation = eval(annotation, inspect.unwrap(self.function).__globals__)
+    def _declare(self, keyword: str, annotation: Any, default: object) -> None:
+        """`annotation` is None for `*` and `**`, which no resource can have."""
         kind, declared, name = read_annotation(annotation)
-        if kind == "any" or passing in _VARIADIC:
+        if kind == "any":
             raise misuse(
                 "unsupported-parameter",
                 f'the parameter "{keyword}" needs a type that Data Factory has, and no * or **',
                 "annotate it as Value[str], or with int, float, bool, list or dict",
             )
         name = self._names[keyword] = name or keyword
-        if passing is not inspect.Parameter.KEYWORD_ONLY:
-            self._positional.append(keyword)
-        self._placeholders[keyword] = Expr(scope + print_member(name), kind, uses)
+        self._placeholders[keyword] = Expr(self._scope + print_member(name), kind, self._uses)
         self.specifications[name] = {"type": declared}
         if default is not inspect.Parameter.empty:
             self.specifications[name]["defaultValue"] = to_wire(default, evaluated=False)
@@ -93,11 +95,11 @@ class Signature:
             raise misuse("unknown-argument", message)
         arguments = {}
         for index, value in enumerate(positional):
-            arguments[self._names[self._positional[index]]] = to_wire(value)
+            arguments[self._names[self._positional[index]]] = self._as_argument(value)
         for keyword, value in keywords.items():
             if (name := self._names.get(keyword, keyword)) in arguments:
                 raise misuse("duplicate-argument", f'the argument "{keyword}" is given twice')
-            arguments[name] = to_wire(value)
+            arguments[name] = self._as_argument(value)
         return arguments
 
 

@@ -1,4 +1,4 @@
-"""Expressions over the columns of a stream. They never mix with a pipeline's."""
+"""`col` and `Column`: a data flow's expressions, which never mix with those of a pipeline."""
 
 from __future__ import annotations
 
@@ -49,6 +49,14 @@ def _operator(sign: str) -> Callable[[Column[Any], object], Column[Any]]:
 
 def _reflected(sign: str) -> Callable[[Column[Any], object], Column[Any]]:
     return lambda self, other: _operation(sign, other, self)
+
+
+def _refused(verb: str, fix: str) -> Callable[..., NoReturn]:
+    def refuse(*_: object) -> NoReturn:
+        message = f"Python cannot {verb} a column: its values are known only when the flow runs"
+        raise misuse("not-known-at-build", message, fix)
+
+    return refuse
 
 
 class Column(Symbolic, Generic[T_co]):
@@ -187,10 +195,13 @@ class Column(Symbolic, Generic[T_co]):
         """A half goes to the even neighbour, as in Python. With `cf.round` it goes up."""
         return Column(Call("round", (self.node, node_of(ndigits), _HALF_TO_EVEN)))
 
-    def __float__(self) -> NoReturn:
-        raise _unknown_yet("calculate with", 'use .cast("long"), or a function of cf')
-
+    __float__ = _refused("calculate with", 'use .cast("long"), or a function of cf')
     __index__ = __int__ = __trunc__ = __float__
+    __bool__ = _refused("test", "use &, | and ~ with brackets around each side, or cf.iif()")
+    __len__ = _refused("measure", "use cf.length() or cf.size()")
+    __iter__ = _refused("loop over", "use cf.map(), or flatten() on the stream")
+    __contains__ = _refused("search", "use .is_in(), cf.like() or cf.contains()")
+    __hash__ = _refused("use as a key", "keys of dicts and sets must be plain values")
 
     # Type checkers would take any attribute for granted.
     if not TYPE_CHECKING:
@@ -210,21 +221,6 @@ class Column(Symbolic, Generic[T_co]):
 
     def __repr__(self) -> str:
         return f"<adfgen column {print_node(self.node)}>"
-
-    def __bool__(self) -> NoReturn:
-        raise _unknown_yet("test", "use &, | and ~ with brackets around each side, or cf.iif()")
-
-    def __len__(self) -> NoReturn:
-        raise _unknown_yet("measure", "use cf.length() or cf.size()")
-
-    def __iter__(self) -> NoReturn:
-        raise _unknown_yet("loop over", "use cf.map(), or flatten() on the stream")
-
-    def __contains__(self, item: object) -> NoReturn:
-        raise _unknown_yet("search", "use .is_in(), cf.like() or cf.contains()")
-
-    def __hash__(self) -> NoReturn:
-        raise _unknown_yet("use as a key", "keys of dicts and sets must be plain values")
 
 
 def is_code(value: object) -> TypeGuard[Column[Any]]:
@@ -284,12 +280,16 @@ def node_of(value: object) -> FlowNode:
         return _number(value)
     if isinstance(value, date):
         return _time(value)
-    if isinstance(value, Mapping):
-        entries = (Pair("->", (node_of(key), node_of(item))) for key, item in value.items())
-        return tree.Array("", tuple(entries))
-    if isinstance(value, list | tuple):
-        return tree.Array("", tuple(map(node_of, value)))
+    if isinstance(value, Mapping | list | tuple):
+        return array_of(value, node_of)
     raise _unsupported(value)
+
+
+def array_of(items: Iterable[object], write: Callable[[object], FlowNode]) -> FlowNode:
+    """A list as an array, and a dict as a map."""
+    if isinstance(items, Mapping):
+        return tree.Array("", tuple(Pair("->", (write(k), write(v))) for k, v in items.items()))
+    return tree.Array("", tuple(map(write, items)))
 
 
 def keyword(value: bool | None) -> FlowNode:
@@ -408,8 +408,3 @@ def _precedence_slip(operator: str, left: object, right: object) -> str | None:
     has_condition = any(isinstance(s, Column) and is_logical(s.node) for s in (left, right))
     is_slip = operator in ("<", "<=", ">", ">=") or (is_plain and operator in ("==", "!="))
     return "this compares a condition with a value" if has_condition and is_slip else None
-
-
-def _unknown_yet(verb: str, fix: str) -> AdfgenError:
-    message = f"Python cannot {verb} a column: its values are known only when the flow runs"
-    return misuse("not-known-at-build", message, fix)

@@ -1,8 +1,7 @@
-"""The decorators that run a function, and make a data flow or a flowlet of its steps."""
+"""`@adf.data_flow` and `@adf.flowlet`, which run a function and print its steps as a script."""
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, TypeAlias, TypedDict, Unpack, overload
 
@@ -40,7 +39,7 @@ class FlowDefinition(DataFlow):
 
     def __init__(self, kind: type[types.DataFlow], function: Body, options: dict[str, Any]) -> None:
         self._parameters = FlowSignature(function)
-        declared = tuple(self._parameters.declarations)
+        declared = tuple(self._parameters.declared)
         flow = FlowDraft(tree.Script(declared).text_parameters)
         self._parameters.run(Flow(flow))
         drafts = _in_script_order(flow)
@@ -59,11 +58,8 @@ class FlowDefinition(DataFlow):
             entry = _ENTRIES[key].make({}, name=step.name, **draft.entry)
             entry.origin = draft.origin.call_site
             lists[key].append(entry)
-        name, docstring = options.pop("name", function.__name__), function.__doc__
-        described = docstring and inspect.cleandoc(docstring)
-        super().__init__(
-            name, kind.make({"description": described} | options, **lists, script_lines=lines)
-        )
+        name, described = options.pop("name", function.__name__), self._parameters.declarations()
+        super().__init__(name, kind.make(described | options, **lists, script_lines=lines))
 
     @property
     def script(self) -> tree.Script:

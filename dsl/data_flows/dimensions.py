@@ -1,4 +1,4 @@
-"""A slowly changing dimension in one call."""
+"""`adf.slowly_changing_dimension`, which builds the whole data flow that keeps a dimension."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""The arguments of steps. Where a step takes columns, a str is a name; elsewhere it is text."""
+"""The columns, conditions and orders that a step is given, as nodes of its script.
+
+Where a step takes columns, a str is a name. Elsewhere it is text.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -78,6 +81,12 @@ def mapping(items: Sequence[object], named: Mapping[str, object]) -> FlowNode:
 
 def mapping_if_any(items: Sequence[object], named: Mapping[str, object]) -> list[FlowNode]:
     return [mapping(items, named)] if items or named else []
+
+
+def sink_mapping(columns: Sequence[ColumnOrName] | None) -> list[FlowNode]:
+    if isinstance(columns, Mapping):
+        raise misuse("unsupported-value", 'a mapping is a list: ["id", col.total.alias("amount")]')
+    return [] if columns is None else [mapping(listed(columns), {})]
 
 
 def clause_if_any(word: str, nodes: tuple[FlowNode, ...]) -> list[FlowNode]:

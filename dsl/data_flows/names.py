@@ -1,4 +1,4 @@
-"""Names and types that the user gives, as a script can hold them."""
+"""Checking that a script can hold the names of columns and steps, and the types of columns."""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -17,9 +17,10 @@ from ..call_sites import misuse
 from ..expressions import Expr
 from ..markers import has_marker, marker_for, split_markers, with_markers_as
 from ..settings import SettingExpr
-from .columns import Column, code_by_environment, is_code, keyword, node_of
+from .columns import Column, array_of, code_by_environment, is_code, keyword, node_of
 
-# The options of sources, sinks and what else has a format. Connectors have more.
+_WITH_FORMAT = frozenset("source sink cache input output call parse stringify".split())
+# The options of those steps. Connectors have more.
 _OF_STORES = """
     addResponseCode allowCopyCommand allowSchemaDrift alternateKeyName autoCompact autoFlatten
     batchSize bodyColumnName booleanFormat columnDelimiter columnNamesAsHeader columnTypeMap
@@ -41,30 +42,22 @@ _OF_STORES = """
     tableName throughput timeout timestampAsOf timestampFormats transactionCommit truncate umask
     updateable upsertable useSchema vacuum validateSchema versionAsOf waterMarkColumn wildcardPaths
 """
+# The options of the other steps, besides those that have a default below.
 _OF_STEPS = {
-    **dict.fromkeys(("aggregate", "alterRow", "derive", "filter"), ""),
     "assert": "abort",
-    "cast": "errors",
     "compose": "composition",
-    "exists": "broadcast negate",
-    "foldDown": "skipDuplicateMapInputs skipDuplicateMapOutputs",
-    "join": "broadcast ignoreSpaces joinType matchType scoreColumn",
-    "keyGenerate": "startAt stepValue",
-    "lookup": "broadcast multiple pickup",
-    "pivot": "columnNaming lateral",
+    "join": "ignoreSpaces joinType matchType scoreColumn",
+    "keyGenerate": "stepValue",
     "rank": "caseInsensitive dense",
-    "select": "skipDuplicateMapInputs skipDuplicateMapOutputs",
     "sort": "caseInsensitive partitionLevel",
-    "split": "disjoint",
-    "union": "byName",
-    "unpivot": "ignoreNullPivots lateral pivotValues",
+    "unpivot": "pivotValues",
     "window": "caseInsensitive endRange endRowOffset startRange startRowOffset",
 }
 _LISTS = frozenset(
     "keys wildcardPaths partitionFileNames preSQLs postSQLs dateFormats timestampFormats".split()
 )
-LONG_OPTIONS = frozenset("startAt stepValue startRowOffset endRowOffset".split())
-LITERALS = (
+_LONG_OPTIONS = frozenset("startAt stepValue startRowOffset endRowOffset".split())
+_LITERALS = (
     *(tree.Number, tree.Verbatim, tree.Keyword, tree.Text),
     *(tree.Array, tree.Prefix, tree.Name, Group),
 )
@@ -119,9 +112,8 @@ def defaults(word: str, given: Mapping[str, FlowNode], store_type: str = "") -> 
 def mapping_options(word: str, mapping: FlowNode | None) -> dict[str, FlowNode]:
     """What a mapping needs in place of the defaults, so that the service honours all of it."""
     is_skipping = mapping and _DEFAULTS.get(word, {}).get("skipDuplicateMapInputs")
-    return (
-        {"skipDuplicateMapInputs": keyword(False)} if is_skipping and may_map_twice(mapping) else {}
-    )
+    would_skip = is_skipping and may_map_twice(mapping)
+    return {"skipDuplicateMapInputs": keyword(False)} if would_skip else {}
 
 
 def option_nodes(
@@ -157,7 +149,8 @@ def option_key(word: str, keyword: str) -> str:
 
 @cache
 def _keys_of(word: str) -> dict[str, str]:
-    return {snake_case(key): key for key in _OF_STEPS.get(word, _OF_STORES).split()}
+    others = _OF_STORES if word in _WITH_FORMAT else _OF_STEPS.get(word, "")
+    return {snake_case(key): key for key in (*_DEFAULTS.get(word, {}), *others.split())}
 
 
 def option_value(key: str, value: object, text_parameters: Collection[str] = ()) -> FlowNode | None:
@@ -165,7 +158,7 @@ def option_value(key: str, value: object, text_parameters: Collection[str] = ())
         return None
     if key == "umask" and isinstance(value, str) and re.fullmatch("[0-7]+", value):
         return tree.Number(value)
-    if key in LONG_OPTIONS and type(value) is int:
+    if key in _LONG_OPTIONS and type(value) is int:
         number = tree.Number(f"{abs(value)}L")
         return tree.Prefix("-", (number,)) if value < 0 else number
     if key in _LISTS and not is_code(value) and _is_text(value, text_parameters):
@@ -209,13 +202,10 @@ def _value(value: object) -> FlowNode:
         return keyword(value)
     if isinstance(value, str) and not has_marker(value):
         return node_of(value)
-    if isinstance(value, Mapping):
-        entries = (tree.Pair("->", (_value(key), _value(item))) for key, item in value.items())
-        return tree.Array("", tuple(entries))
-    if isinstance(value, list | tuple):
-        return tree.Array("", tuple(map(_value, value)))
+    if isinstance(value, Mapping | list | tuple):
+        return array_of(value, _value)
     if code := code_by_environment(value, lambda given: print_node(_value(given))):
         return tree.Verbatim(code)
     node = node_of(value)
-    is_literal = type(node) in LITERALS and (is_code(value) or not isinstance(value, Column))
+    is_literal = type(node) in _LITERALS and (is_code(value) or not isinstance(value, Column))
     return node if is_literal else Group("", (node,))

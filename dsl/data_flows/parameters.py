@@ -9,7 +9,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 from ...model.data_flows import tree
 from ..call_sites import misuse
 from ..expressions import Expr
-from ..signatures import Named
+from ..signatures import Named, Signature
 from .columns import Column, node_of
 from .names import column_name, type_node
 
@@ -23,21 +23,20 @@ TYPES: dict[object, str] = {
 }
 
 
-class FlowSignature:
-    def __init__(self, function: Callable[..., object]) -> None:
-        self._function = function
-        self.names: dict[str, str] = {}
-        """Each parameter's name in the script, by its name in Python."""
-        self.positional: list[str] = []
-        self.declarations: list[tree.FlowNode] = []
-        for parameter in list(inspect.signature(function, eval_str=True).parameters.values())[1:]:
-            self._declare(parameter)
+class FlowSignature(Signature):
+    """The function gets a column for each parameter, and the script a declaration."""
 
-    def _declare(self, parameter: inspect.Parameter) -> None:
-        keyword, annotation = parameter.name, parameter.annotation
+    # A flow's arguments become code later, by the types that its script declares.
+    _as_argument = staticmethod(lambda value: value)
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        self.declared: list[tree.FlowNode] = []
+        super().__init__(function, "", skip=1)
+
+    def _declare(self, keyword: str, annotation: Any, default: object) -> None:
         extras = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
         kind = next((extra for extra in extras if isinstance(extra, str)), _type_of(annotation))
-        if kind is None or parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+        if kind is None:
             raise misuse(
                 "unsupported-parameter",
                 f'the parameter "{keyword}" needs a type that data flows have, and no * or **',
@@ -45,29 +44,10 @@ class FlowSignature:
                 'for another, use Annotated[FlowValue[int], "long"]',
             )
         name = next((extra.name for extra in extras if isinstance(extra, Named)), keyword)
-        self.names[keyword] = column_name(name)
-        if parameter.kind is not parameter.KEYWORD_ONLY:
-            self.positional.append(keyword)
-        default = () if parameter.default is parameter.empty else (node_of(parameter.default),)
-        self.declarations.append(tree.TypedName(name, (type_node(kind), *default)))
-
-    def run(self, flow: object) -> None:
-        """Call the function, with a column for each parameter."""
-        columns: dict[str, Column[Any]] = {
-            keyword: Column(tree.Parameter(name)) for keyword, name in self.names.items()
-        }
-        self._function(flow, *map(columns.pop, self.positional), **columns)
-
-    def bind(self, positional: Sequence[object], named: Mapping[str, object]) -> dict[str, object]:
-        """The arguments by their names in the script. The checks report missing ones."""
-        given = dict(zip(self.positional, positional, strict=False))
-        if len(given) < len(positional):
-            message = f"expected at most {len(given)} arguments, got {len(positional)}"
-            raise misuse("unknown-argument", message)
-        for keyword in sorted(given.keys() & named.keys()):
-            raise misuse("duplicate-argument", f'the argument "{keyword}" is given twice')
-        given |= named
-        return {self.names.get(keyword, keyword): value for keyword, value in given.items()}
+        self._names[keyword] = column_name(name)
+        self._placeholders[keyword] = Column(tree.Parameter(name))
+        defaults = () if default is inspect.Parameter.empty else (node_of(default),)
+        self.declared.append(tree.TypedName(name, (type_node(kind), *defaults)))
 
 
 def _type_of(annotation: object) -> str | None:

@@ -1,4 +1,4 @@
-"""Data flows from JSON or from a script."""
+"""`adf.DataFlow` and `adf.DataFlowScript`: data flows that are given as JSON or as a script."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from .. import types
 from ..call_sites import beside_caller
 from ..definitions import Definition, FactoryContext
 from ..wire import to_wire
-from .arguments import as_code
+from .pipeline_arguments import as_code
 from .stores import Store, store_entry
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""Flows and steps while Python writes them. A step can change until another step reads it."""
+"""A data flow's steps while its function runs. A step can change until another step reads it."""
 
 from __future__ import annotations
 
@@ -64,8 +64,7 @@ class StepDraft:
         self.inputs: list[str] = []
         self.operands = list(operands)
         self.options: dict[str, FlowNode | None] = {}
-        self.closing: list[FlowNode] = []
-        """What Studio writes after the options."""
+        self.closing: Sequence[FlowNode] = ()
         self.partitioning: list[FlowNode] = []
         self.outputs: tuple[str, ...] = ()
         self.name: str | None = None

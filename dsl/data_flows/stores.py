@@ -1,4 +1,4 @@
-"""Where a source reads and a sink writes."""
+"""The dataset or linked service that a data flow's source reads, or its sink writes."""
 
 from __future__ import annotations
 

@@ -72,10 +72,12 @@ class Stream(StepHandle):
         options: Mapping[str, object] | None = None,
         others: Sequence[Stream] = (),
         store: Store = None,
+        closing: Sequence[FlowNode] = (),
     ) -> Stream:
+        """Add a step that reads this stream. `closing` is what Studio writes after the options."""
         inputs = _names_of((self, *others), self._draft.flow)
         draft = StepDraft(self._draft.flow, word, operands, options or {}, store)
-        draft.inputs, draft.stem = inputs, self._stem
+        draft.inputs, draft.stem, draft.closing = inputs, self._stem, closing
         return Stream(draft)
 
     def filter(self, condition: Operand[bool], /) -> Stream:
@@ -157,9 +159,7 @@ class Stream(StepHandle):
         partition = items.clause_if_any("over", items.keys(items.listed(over), {}))
         operands = [*partition, *items.ordering(items.listed(order_by))]
         frame = {"startRowOffset": rows[0], "endRowOffset": rows[1]} if rows else {}
-        result = self._then("window", operands, frame)
-        result._draft.closing = items.summaries(columns, named)
-        return result
+        return self._then("window", operands, frame, closing=items.summaries(columns, named))
 
     def rank(self, column: str, /, *order: ColumnOrName, **options: object) -> Stream:
         """Add each row's rank in an order. `dense=True` leaves no gaps."""
@@ -221,9 +221,8 @@ class Stream(StepHandle):
         """A left join that takes one match: the first by `order_by`, or else any."""
         order = items.ordering(items.listed(order_by))
         picking = {"pickup": "first"} if order else {}
-        result = self._then("lookup", [self._match(other, on)], picking | options, [other])
-        result._draft.closing = order
-        return result
+        test = self._match(other, on)
+        return self._then("lookup", [test], picking | options, [other], closing=order)
 
     def exists(self, other: Stream, /, on: Match, **options: object) -> Stream:
         """The rows that have a match in another stream. With `negate=True`, those with none."""
@@ -297,9 +296,8 @@ class Stream(StepHandle):
         `request` computes its parts, such as "body" and "headers".
         """
         operands = [*items.mapping_if_any(sent, {}), *declared_if_any("output", columns)]
-        result = self._then("call", operands, options, store=service)
-        result._draft.closing = items.assignments((), request or {})
-        return result
+        parts = items.assignments((), request or {})
+        return self._then("call", operands, options, store=service, closing=parts)
 
     def compose(
         self,
@@ -327,7 +325,8 @@ class Stream(StepHandle):
         **options: object,
     ) -> Sink:
         """Write every column, or those of `mapping`. `columns` describes the target."""
-        draft = self._ended("sink", declared_if_any("input", columns), options, mapping, store)
+        declared, written = declared_if_any("input", columns), items.sink_mapping(mapping)
+        draft = self._then("sink", declared, options, store=store, closing=written)._draft
         draft.entry |= {
             "schema_linked_service": schema_service,
             "rejected_data_linked_service": rejected_service,
@@ -344,7 +343,8 @@ class Stream(StepHandle):
         **options: object,
     ) -> Cache:
         """Keep the rows in memory, for expressions to look up by `keys=`."""
-        return Cache(self._ended("cache", (), options, mapping)).named(name, description)
+        draft = self._then("cache", (), options, closing=items.sink_mapping(mapping))._draft
+        return Cache(draft).named(name, description)
 
     def output(
         self,
@@ -356,22 +356,8 @@ class Stream(StepHandle):
         **options: object,
     ) -> Sink:
         """In a flowlet, a stream that it gives back."""
-        return Sink(self._ended("output", (), options, mapping)).named(name, description)
-
-    def _ended(
-        self,
-        word: str,
-        operands: Sequence[FlowNode],
-        options: Mapping[str, object],
-        mapping: Sequence[ColumnOrName] | None,
-        store: Store = None,
-    ) -> StepDraft:
-        draft = self._then(word, operands, options, store=store)._draft
-        if isinstance(mapping, Mapping):
-            message = 'a mapping is a list: ["id", col.total.alias("amount")]'
-            raise misuse("unsupported-value", message)
-        draft.closing = [] if mapping is None else [items.mapping(items.listed(mapping), {})]
-        return draft
+        draft = self._then("output", (), options, closing=items.sink_mapping(mapping))._draft
+        return Sink(draft).named(name, description)
 
 
 class Groups:

@@ -1,4 +1,4 @@
-"""The arguments that a pipeline gives a flow. It reads them as code, so each becomes a literal."""
+"""The arguments that a pipeline gives a data flow, as literals: a flow reads them as code."""
 
 import re
 from collections.abc import Mapping
