@@ -11,7 +11,7 @@ from ..model.diagnostics import AdfgenError, Diagnostic, require_choice
 from ..model.secrets import hiding_secrets
 from ..readers.sources import find_project
 from ..release.build_notes import notes_for
-from .check import all_diagnostics, configure, masked, sift, with_duplicates
+from .check import configure, diagnose, masked, sift
 from .collector import collector_paused
 from .existing_release import parameter_differences
 from .generating import choose_targets, generate_files
@@ -63,8 +63,7 @@ def build(
         blueprint = changed(blueprint, owns_factory=True)
     environments = blueprint.select(env)
     configuration = configure(blueprint, ignore)
-    found = sift(all_diagnostics(blueprint, configuration) if check else [], configuration, unused)
-    diagnostics = with_duplicates(found, blueprint)
+    diagnostics = diagnose(blueprint, configuration, unused) if check else [*blueprint.duplicates()]
     _stop_on(diagnostics, strict=False)
     if notes := notes_for(blueprint, configuration.release):
         blueprint = changed(blueprint, release_notes=notes)

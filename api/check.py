@@ -53,11 +53,14 @@ def check(
         return Findings(masked(error.diagnostics))
 
 
-def diagnose(blueprint: Blueprint, ignore: Collection[str] = ()) -> list[Diagnostic]:
-    """What a build would show before it generates anything. An error among them stops it."""
-    configuration = configure(blueprint, ignore)
-    found = sift(all_diagnostics(blueprint, configuration), configuration)
-    return with_duplicates(found, blueprint)
+def diagnose(
+    blueprint: Blueprint, configuration: Configuration | None = None, unused: bool = False
+) -> list[Diagnostic]:
+    """What a build shows before it generates anything. An error among them stops it."""
+    configuration = configuration or configure(blueprint)
+    found = sift(all_diagnostics(blueprint, configuration), configuration, unused)
+    # No target can hold two resources of one name, so nothing switches that error off.
+    return list(dict.fromkeys([*found, *blueprint.duplicates()]))
 
 
 def configure(
@@ -98,11 +101,6 @@ def sift(
     findings = Findings(shown if repeats else without_repeats(shown))
     findings.accepted, findings.quiet = len(diagnostics) - len(new), len(new) - len(shown)
     return findings
-
-
-def with_duplicates(diagnostics: list[Diagnostic], blueprint: Blueprint) -> list[Diagnostic]:
-    """No target can hold two resources of one name, so nothing switches that error off."""
-    return list(dict.fromkeys([*diagnostics, *blueprint.duplicates()]))
 
 
 def masked(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:

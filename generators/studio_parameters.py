@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from ..model.blueprint import Blueprint
@@ -32,7 +32,7 @@ from .spelling import usually_spelt
 _CONNECTION_STRING = {
     "properties": {"typeProperties": {"connectionString": "|:-connectionString:secureString"}}
 }
-# ARM and Terraform both ask for it.
+# The results of `parameterized`, which ARM and Terraform both ask for.
 _made: WeakKeyDictionary[Blueprint, Blueprint] = WeakKeyDictionary()
 
 
@@ -63,15 +63,14 @@ def parameterized(blueprint: Blueprint) -> Blueprint:
 
 
 def parameterized_carried(blueprint: Blueprint) -> dict[str, JsonObject]:
+    """As `parameterized`, for the notebooks and other artifacts of a Synapse workspace."""
     definition = blueprint.factory.parameter_rules or {}
     names = ParameterNames(blueprint.environments)
     documents = {}
     for path, document in blueprint.carried.items():
         rules = [definition.get(collection_at(path).lower())]
-        properties = _ParameterMaker(document["name"], names, None).properties(
-            document["properties"], rules
-        )
-        documents[path] = document | {"properties": properties}
+        maker = _ParameterMaker(document["name"], names, None)
+        documents[path] = document | {"properties": maker.properties(document["properties"], rules)}
     return documents
 
 
@@ -79,12 +78,12 @@ def _factory(blueprint: Blueprint, names: ParameterNames) -> Resource:
     factory = blueprint.factory
     definition = factory.parameter_rules or {}
     if blueprint.owns_factory and "factories" in definition:
-        owner = _ParameterMaker("dataFactory", names, _secret_paths(factory, blueprint))
+        maker = _ParameterMaker("dataFactory", names, _secret_paths(factory, blueprint))
         whole = {"properties": factory.properties, **factory.envelope}
-        envelope = owner.visit(whole, [definition["factories"]], (), ())
+        envelope = maker.visit(whole, [definition["factories"]], (), ())
         return replace(factory, properties=envelope.pop("properties"), envelope=envelope)
     if definition and blueprint.deploys_globals and blueprint.global_parameters:
-        # As a resource of their own, they are its properties.
+        # Studio exports the global parameters as the properties of a resource of their own.
         paths = [("properties", *path[2:]) for path in _secret_paths(factory, blueprint)]
         constants = _ParameterMaker(SINGLETON_NAME, names, paths).properties(
             blueprint.global_parameters, [definition.get("globalparameters")]
@@ -101,15 +100,15 @@ def _resource(source: Resource, blueprint: Blueprint, names: ParameterNames) -> 
     rules = as_object((resource.parameter_rules or {}).get(resource.kind.collection.lower()))
     # Linked services and datasets have one more level: a connector, or "*".
     direct = {"properties": rules["properties"]} if "properties" in rules else None
-    owner = _ParameterMaker(resource.name, names, _secret_paths(source, blueprint))
-    changed = owner.properties(
+    maker = _ParameterMaker(resource.name, names, _secret_paths(source, blueprint))
+    changed = maker.properties(
         properties, [member(rules, source.view.type), rules.get("*"), direct]
     )
     connection_string = as_object(changed.get("typeProperties")).get("connectionString")
     if resource.parameter_rules is not None and isinstance(connection_string, str):
-        changed = owner.properties(changed, [_CONNECTION_STRING])
+        changed = maker.properties(changed, [_CONNECTION_STRING])
     if is_incomplete or b'"SecureString"' in dump_json(properties, compact=True):
-        changed = owner.hide_secure_strings(changed, "")
+        changed = maker.hide_secure_strings(changed, "")
     if changed is resource.properties:
         return resource
     return replace(resource, properties=changed, parameter_rules=None)
@@ -119,16 +118,13 @@ def _secret_paths(resource: Resource, blueprint: Blueprint) -> list[JsonPath]:
     return [("properties", *secret.path) for secret in secrets_of(blueprint).within(resource)]
 
 
-class _ParameterMaker:
-    """Makes one resource's values into parameters, whose names begin with the resource's."""
+class _ParameterMaker(NamedTuple):
+    """Makes one resource's values into parameters, whose names begin with `owner`."""
 
-    def __init__(
-        self, name: str, names: ParameterNames, secret_paths: list[JsonPath] | None
-    ) -> None:
-        """`secret_paths` is None where nothing has searched for secrets."""
-        self._name = name
-        self._names = names
-        self._secret_paths = secret_paths
+    owner: str
+    names: ParameterNames
+    secret_paths: list[JsonPath] | None
+    """Where the resource has secrets, or None if nothing has searched it."""
 
     def properties(self, properties: JsonObject, rules: list[Any]) -> Any:
         return self.visit({"properties": properties}, rules, (), ())["properties"]
@@ -162,12 +158,12 @@ class _ParameterMaker:
         if isinstance(node, list):
             return [self.hide_secure_strings(item, key) for item in node]
         if node is ENCRYPTED:
-            return self._secret(f"{self._name}_{key}")
+            return self._secret(f"{self.owner}_{key}")
         if not isinstance(node, dict):
             return node
         value = node.get("value")
         if is_secure_string(node) and isinstance(value, str) and not is_expression(value):
-            return node | {"value": self._secret(f"{self._name}_{key}")}
+            return node | {"value": self._secret(f"{self.owner}_{key}")}
         prefix = f"{key}_" if key == DRIVER_GROUP else ""
         return {
             name: self.hide_secure_strings(child, prefix + name) for name, child in node.items()
@@ -184,25 +180,25 @@ class _ParameterMaker:
             words = (name[1:] or words[-1],)
         elif name or rule.count(":") > 1:
             words = (*words[:-1], name) if name else words[:-1]
-        full_name, is_secure = "_".join((self._name, *words)), declared.lower().startswith("secure")
+        full_name, is_secure = "_".join((self.owner, *words)), declared.lower().startswith("secure")
         if self._holds_secret(value, path) or (is_secure and action == "-"):
             return self._secret(full_name, value)
-        values = dict.fromkeys(self._names.environments, value)
-        kind, unique = setting_type(value), self._names.claim(full_name)
+        values = dict.fromkeys(self.names.environments, value)
+        kind, unique = setting_type(value), self.names.claim(full_name)
         return Setting(unique, kind, values, is_secure, allows_default=action != "-")
 
     def _holds_secret(self, value: object, path: JsonPath) -> bool:
         if MASK in str(value):
             return True
-        if self._secret_paths is None:
+        if self.secret_paths is None:
             holder = {str(path[-1]): value}
             return masked(holder) is not holder
         here = str(path).lower()
-        return any(str(secret[: len(path)]).lower() == here for secret in self._secret_paths)
+        return any(str(secret[: len(path)]).lower() == here for secret in self.secret_paths)
 
     def _secret(self, name: str, value: object = "") -> Setting:
         kind: SettingType = "object" if isinstance(value, dict) else "string"
-        return Setting(self._names.claim(name), kind, {}, secure=True)
+        return Setting(self.names.claim(name), kind, {}, secure=True)
 
 
 def _label(item: object, path: str) -> str:

@@ -8,7 +8,6 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
 from pathlib import Path
@@ -16,39 +15,34 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from ...model.diagnostics import AdfgenError, Diagnostic, Location
-from ..sources import read_source
+from ...model.diagnostics import AdfgenError
 from .git import REPOSITORY_VARIABLES
-from .parent_process import Relocation
+from .old_side import OldSide
 from .pickling import dumps
 
 _OWN_NAME, _OWN_FOLDER = __name__.partition(".")[0], Path(__file__).resolve().parents[2]
 _INSTALLED = {"site-packages", "dist-packages", ".git"}
 
 
-def main(exchange: str) -> None:
+def main(request: str) -> None:
     gc.disable()
-    relocation, factory = pickle.loads(Path(exchange).read_bytes())
-    redirection = _WorkTreeRedirection(relocation)
+    old: OldSide = pickle.loads(Path(request).read_bytes())
+    redirection = _WorkTreeRedirection(old)
     redirection.install()
-    result: object
+    result: OldSide | AdfgenError
     try:
-        result = read_source(relocation.copy / relocation.former, factory)
+        result, seen = old.read(), sorted(redirection.seen)
+        old.not_compared += (f'the old side looked at "{path}" in the work tree' for path in seen)
     except AdfgenError as error:
-        result = [*map(_with_absolute_path, error.diagnostics)]
-    Path(exchange).with_name("answer").write_bytes(dumps((result, sorted(redirection.seen))))
+        result = error
+    Path(request).with_name("answer").write_bytes(dumps(result))
     gc.freeze()
 
 
-def _with_absolute_path(found: Diagnostic) -> Diagnostic:
-    """The parent process has another working folder."""
-    place = found.location
-    return replace(found, location=place and Location(str(Path(place.file).absolute()), place.line))
-
-
 class _WorkTreeRedirection:
-    def __init__(self, relocation: Relocation) -> None:
-        self._root, self._copy, self._place, self._former = relocation
+    def __init__(self, old: OldSide) -> None:
+        self._root, self._copy = old.checkout.root, old.checkout.copy
+        self._place, self._former = old.place, old.former
         outside = (sys.prefix, sys.base_prefix, self._copy.parent)
         self._exempt = [
             p for p in (Path(p).resolve() for p in outside) if not self._root.is_relative_to(p)

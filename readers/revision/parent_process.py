@@ -5,11 +5,13 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import NamedTuple
+from typing import TypeAlias
 
-from ...model.blueprint import Blueprint
-from ...model.diagnostics import AdfgenError, fault
+from ...model.diagnostics import AdfgenError, Diagnostic
+from .old_side import OldSide
+
+Waiting: TypeAlias = Callable[[], OldSide]
+"""A function that waits until the old side is read, and gives it."""
 
 _START = f"""
 import sys
@@ -19,37 +21,25 @@ main(sys.argv[1])
 """
 
 
-class Relocation(NamedTuple):
-    root: Path
-    copy: Path
-    place: Path
-    """Where the source is within `root`."""
-    former: Path
-    """Where the source was within `copy`."""
-
-
 @contextmanager
-def reading_apart(
-    relocation: Relocation, factory: str | None
-) -> Iterator[Callable[[], tuple[Blueprint, list[str]]]]:
-    """Gives a function that waits for the blueprint, and for what it saw of the work tree."""
-    exchange, log = (relocation.copy.with_name(name) for name in ("exchange", "log"))
-    exchange.write_bytes(pickle.dumps((relocation, factory)))
+def reading_apart(old: OldSide) -> Iterator[Waiting]:
+    request, answer, log = map(old.checkout.copy.with_name, ("request", "answer", "log"))
+    request.write_bytes(pickle.dumps(old))
     python = [sys.executable, "-B", "-X", f"utf8={sys.flags.utf8_mode}"]
-    command = [*python, "-c", _START, str(exchange), *map(str, sys.path)]
+    command = [*python, "-c", _START, str(request), *map(str, sys.path)]
     # What the old side prints is not shown: the new side has said the same.
     with log.open("wb") as output:
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
 
-    def wait() -> tuple[Blueprint, list[str]]:
-        status, answer = process.wait(), exchange.with_name("answer")
-        if status or not answer.exists():
-            last_line = log.read_text(errors="replace").strip().splitlines()[-1:]
-            raise fault("git-error", f"Python ended with status {status}", None, *last_line)
-        result, seen = pickle.loads(answer.read_bytes())
-        if isinstance(result, Blueprint):
-            return result, seen
-        raise AdfgenError(*result)
+    def wait() -> OldSide:
+        if (status := process.wait()) or not answer.exists():
+            last_line = tuple(log.read_text(errors="replace").strip().splitlines()[-1:])
+            found = Diagnostic("git-error", f"Python ended with status {status}", notes=last_line)
+            raise AdfgenError(old.at_revision(found))
+        result: OldSide | AdfgenError = pickle.loads(answer.read_bytes())
+        if isinstance(result, AdfgenError):
+            raise result
+        return result
 
     try:
         yield wait
