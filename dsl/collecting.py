@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from ..model.blueprint import Blueprint
 from ..model.copies import MetadataCopy
-from ..model.diagnostics import Diagnostic, fault
+from ..model.diagnostics import AdfgenError, Diagnostic, fault
 from ..model.kinds import Key, Kind
 from ..model.nodes import JsonObject, Node, PythonOrigin
 from ..model.resource import Resource
@@ -22,18 +22,30 @@ from .resources.triggers import trigger_state
 from .scopes import ExpressionScope
 from .variation import combined_members
 
-Environments: TypeAlias = frozenset[str] | None
+Where: TypeAlias = frozenset[str] | None
 """Some environments by name, or None for all."""
+Found: TypeAlias = list[tuple[object, Where]]
 
 
 def collect(roots: Iterable[object], blueprint: Blueprint, context: FactoryContext) -> None:
-    declarations: list[GlobalDeclaration] = []
-    files: list[tuple[SideFile, Environments]] = []
-    copies: list[tuple[MetadataCopy, Environments]] = []
-    secret_reads: list[SecretRead] = []
+    others = _add_resources(roots, blueprint, context)
+    if declarations := [item for item, _ in others if isinstance(item, GlobalDeclaration)]:
+        blueprint.factory.properties["globalParameters"] = _global_parameters(declarations)
+    if secret_reads := [item for item, _ in others if isinstance(item, SecretRead)]:
+        route_to_private_vaults(secret_reads, blueprint)
+    for item, _ in others:
+        if isinstance(item, Diagnostic) and item not in blueprint.diagnostics:
+            blueprint.diagnostics.append(item)
+    blueprint.resources = _one_for_each_name(blueprint.resources, blueprint.environments)
+    _add_externals_behind(blueprint, context)
+    _add_files(others, blueprint)
+
+
+def _add_resources(roots: Iterable[object], blueprint: Blueprint, context: FactoryContext) -> Found:
+    """Add each resource that the roots reach, and give all else that they reach."""
     # By identity: some of these cannot be hashed.
     found = {id(root): root for root in roots}
-    queue: list[tuple[object, Environments]] = [(root, None) for root in found.values()]
+    queue: Found = [(root, None) for root in found.values()]
     for item, inherited in queue:
         if isinstance(item, Definition) and not getattr(item, "home", None):
             where = item.narrowed(inherited if item.environments is None else item.environments)
@@ -41,23 +53,7 @@ def collect(roots: Iterable[object], blueprint: Blueprint, context: FactoryConte
                 if id(reached) not in found:
                     found[id(reached)] = reached
                     queue.append((reached, where if where and _is_part(reached, item) else None))
-        elif isinstance(item, GlobalDeclaration):
-            declarations.append(item)
-        elif isinstance(item, Diagnostic) and item not in blueprint.diagnostics:
-            blueprint.diagnostics.append(item)
-        elif isinstance(item, SideFile):
-            files.append((item, inherited))
-        elif isinstance(item, MetadataCopy):
-            copies.append((item, inherited))
-        elif isinstance(item, SecretRead):
-            secret_reads.append(item)
-    if declarations:
-        blueprint.factory.properties["globalParameters"] = _global_parameters(declarations)
-    if secret_reads:
-        route_to_private_vaults(secret_reads, blueprint)
-    blueprint.resources = _one_for_each_name(blueprint.resources, blueprint.environments)
-    _add_externals_behind(blueprint, context)
-    _add_files(files, copies, blueprint)
+    return [(item, where) for item, where in queue if not isinstance(item, Definition)]
 
 
 def _is_part(reached: object, whole: Definition[object]) -> bool:
@@ -69,13 +65,9 @@ def _is_part(reached: object, whole: Definition[object]) -> bool:
 
 
 def _add(
-    definition: Definition[object],
-    deployed: Environments,
-    blueprint: Blueprint,
-    context: FactoryContext,
+    definition: Definition[object], where: Where, blueprint: Blueprint, context: FactoryContext
 ) -> list[object]:
     """Put a resource in the blueprint, and give what it reaches."""
-    environments = blueprint.environments
     resource = definition.to_resource(context)
     if resource.kind is Kind.FACTORY:
         blueprint.factory.properties.update(resource.properties)
@@ -89,16 +81,15 @@ def _add(
     if definition.environments or definition.external_in:
         named = (*(definition.environments or ()), *(definition.external_in or ()))
         context.require(named, resource)
+    everywhere = frozenset(blueprint.environments)
+    deployed = everywhere if where is None else where
     external = definition.narrowed(definition.external_in)
     if external is None or external:
         blueprint.externals.append(replace(resource, environments=external))
-        deployed = frozenset(environments if deployed is None else deployed) - (
-            external or {*environments}
-        )
-    if deployed is not None and deployed != {*environments}:
-        resource.environments = deployed
-    if deployed is not None and not deployed:
+        deployed -= external or everywhere
+    if not deployed:
         return []
+    resource.environments = None if deployed == everywhere else deployed
     blueprint.resources.append(resource)
     return [*_used_by(resource, getattr(definition, "scope", None)), *definition.companions()]
 
@@ -112,8 +103,8 @@ def _used_by(resource: Resource, own: ExpressionScope | None) -> list[object]:
                 continue
             if not isinstance(used, ExpressionScope):
                 found.append(used)
-            elif own:
-                used.check(resource, place, own)
+            elif own and (wrong := used.fault_at(place, own)):
+                raise AdfgenError(resource.diagnostic("out-of-scope", wrong[0], place, *wrong[1:]))
     for reference in view.references:
         found += getattr(reference.node, "uses", ())
     return found
@@ -122,9 +113,7 @@ def _used_by(resource: Resource, own: ExpressionScope | None) -> list[object]:
 def _add_externals_behind(blueprint: Blueprint, context: FactoryContext) -> None:
     """What only an external resource refers to must exist, so something else deploys it too."""
     externals = blueprint.externals
-    known = (
-        {resource.key for resource in (*blueprint.resources, *externals)} if externals else set()
-    )
+    known = {resource.key for resource in (*blueprint.resources, *externals)}
     for external in externals:
         for reference in external.view.references:
             definition = definition_of(reference.node)
@@ -190,16 +179,14 @@ def _global_parameters(declarations: list[GlobalDeclaration]) -> JsonObject:
     return {declaration.name: declaration.specification for declaration in found.values()}
 
 
-def _add_files(
-    files: list[tuple[SideFile, Environments]],
-    copies: list[tuple[MetadataCopy, Environments]],
-    blueprint: Blueprint,
-) -> None:
+def _add_files(found: Found, blueprint: Blueprint) -> None:
     """A file that differs between environments is written for each: sql/pl_land.dev.sql."""
+    files = [(item, where) for item, where in found if isinstance(item, SideFile)]
+    copies = [(item, where) for item, where in found if isinstance(item, MetadataCopy)]
     first = {file.path: file.text for file, _ in reversed(files)}
     varying = {file.path for file, _ in files if file.text != first[file.path]}
 
-    def paths(path: str, where: Environments) -> dict[str, Environments]:
+    def paths(path: str, where: Where) -> dict[str, Where]:
         stem, dot, suffix = path.rpartition(".")
         if path not in varying or where is None or not dot:
             return {path: where}

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar, cast
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self, TypeVar, cast
 
 from ..model.diagnostics import AdfgenError, suggest
 from ..model.kinds import Key, Kind
@@ -148,8 +147,8 @@ class Definition(Referent[R_co], metaclass=_PerEnvironment):
     def _reference(self, arguments: Mapping[str, object], depth: int = 2) -> R_co:
         """A reference with arguments that are already in wire format."""
         self.is_used = True
-        kind, tag = _reference_class(self.kind)
-        node = dict.__new__(kind)
+        tag = self.kind.reference_type
+        node = dict.__new__(getattr(types, tag))
         node["referenceName"], node["type"] = self.name, tag
         if arguments:
             node["parameters"] = arguments
@@ -172,11 +171,6 @@ class Definition(Referent[R_co], metaclass=_PerEnvironment):
 
     def __repr__(self) -> str:
         return f'<adfgen {self.kind.label} "{self.name}">'
-
-
-@cache
-def _reference_class(kind: Kind) -> tuple[Any, str]:
-    return getattr(types, kind.reference_type), kind.reference_type
 
 
 @contextmanager

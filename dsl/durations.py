@@ -3,20 +3,15 @@
 from datetime import timedelta
 from typing import Any
 
-from .call_sites import misuse
+from .environments import converted
 from .expressions import Value
-from .settings import converted
+from .times import in_largest_unit
 
 
 def whole(unit: str, duration: Value[timedelta] | Value[int] | None) -> Any:
-    """A duration as a count of "minutes" or "seconds". A number is taken to be that count."""
+    """A duration as a count of the unit "Minute" or "Second". A number is taken as that count."""
 
     def count(value: timedelta | int) -> int:
-        if not isinstance(value, timedelta):
-            return value
-        units, rest = divmod(value, timedelta(**{unit: 1}))
-        if rest:
-            raise misuse("unsupported-value", f"{value} is not a whole number of {unit}")
-        return units
+        return in_largest_unit(value, unit)[1] if isinstance(value, timedelta) else value
 
     return converted(duration, count)

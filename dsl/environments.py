@@ -8,15 +8,16 @@ from typing import Any, TypeVar, get_origin, overload
 from ..model.blueprint import DEFAULT_ENVIRONMENT
 from ..model.diagnostics import suggest
 from ..model.nodes import Node
-from ..model.settings import DeployTimeValue, Setting, VaultSecret, choice_of
+from ..model.settings import Setting, VaultSecret, choice_of, resolve, setting_type, settings_in
 from .call_sites import misuse
 from .definitions import Definition, recording
 from .expressions import Expr, Value, value_type
 from .guards import runs
-from .markers import fixed_text, split_markers
+from .markers import fixed_text
 from .secrets import Secret
-from .settings import SettingExpr, Varying, deployed_text, json_in, make_setting
+from .settings import SettingExpr, Varying, at_deployment
 from .variation import by_environment
+from .wire import to_wire
 
 T = TypeVar("T")
 D = TypeVar("D", bound=Definition[Any])
@@ -57,7 +58,7 @@ class Environments:
         Text, numbers, lists and dicts become a parameter. Anything else, such as a runtime, a
         cluster or None, is chosen by the environment's name.
         """
-        check_environments(values, self.names)
+        _check_environments(values, self.names)
         given = {environment: values.get(environment, otherwise) for environment in self.names}
         is_empty = all(value is None for value in given.values())
         if missing := [e for e in given if given[e] is _NOT_GIVEN or is_empty]:
@@ -65,12 +66,12 @@ class Environments:
             raise misuse("missing-setting-value", message)
         name = self._claim(name)
         if all(value is not None and _is_json(value) for value in given.values()):
-            return make_setting(name, given)
-        texts = {environment: _deployed(value) for environment, value in given.items()}
-        if None in texts.values():
-            return Varying(given, name)
-        chosen = choice_of(texts, self.names)
-        return SettingExpr(chosen, "string")
+            return _setting(name, given)
+        varying = Varying(given, name)
+        texts = {environment: at_deployment(value) for environment, value in given.items()}
+        if varying.type != "string" or None in texts.values():
+            return varying
+        return SettingExpr(choice_of(texts, self.names), "string")
 
     @overload
     def map(self, name: str, function: Callable[..., Json], /, *settings: object) -> Expr[Json]: ...
@@ -131,9 +132,12 @@ class Environments:
 
         With the resource id of a Key Vault, ARM's values files point to the secret in it.
         """
+        vault = at_deployment(vault_id)
+        if vault is None and vault_id is not None:
+            raise misuse("unsupported-value", "vault_id= takes a plain text or a setting")
         in_vault = {
-            environment: VaultSecret(json_in(environment, vault_id), secret_name or name)
-            for environment in (self.names if vault_id is not None else ())
+            environment: VaultSecret(resolve(vault, environment), secret_name or name)
+            for environment in (self.names if vault is not None else ())
         }
         name = self._claim(name, has_values=False)
         return Secret(Setting(name, "string", {}, secure=True, in_vault=in_vault))
@@ -158,28 +162,39 @@ def _in(environment: str, function: Callable[..., T], *arguments: object) -> T:
         raise
 
 
-def check_environments(names: Iterable[str], known: tuple[str, ...]) -> None:
+def _check_environments(names: Iterable[str], known: tuple[str, ...]) -> None:
     for name in names:
         if name not in known:
             message = f'there is no environment "{name}"'
             raise misuse("unknown-environment", message, *suggest(name, known))
 
 
+def _setting(name: str, given: Mapping[str, Any]) -> SettingExpr[Any]:
+    values = {e: resolve(to_wire(value, evaluated=False), e) for e, value in given.items()}
+    types = set(map(setting_type, values.values()))
+    if len(types) > 1 and types != {"integer", "number"}:
+        message = f'the setting "{name}" has values of several types: {", ".join(sorted(types))}'
+        raise misuse("mixed-setting-types", message)
+    kind = max(types)
+    return SettingExpr(Setting(name, kind, values), "float" if kind == "number" else kind, given)
+
+
+def converted(value: Any, convert: Callable[[Any], object]) -> Any:
+    """Apply a build-time conversion to a plain value, or to each of a setting's values."""
+    if isinstance(value, SettingExpr) and isinstance(value.deferred, Setting) and value.given:
+        return _setting(value.deferred.name, {k: convert(v) for k, v in value.given.items()})
+    if isinstance(value, Varying):
+        return Varying({k: converted(v, convert) for k, v in value.given.items()}, value.name)
+    return value if value is None or isinstance(value, Expr) else convert(value)
+
+
 def _is_json(value: object) -> bool:
     """Whether the source alone says what JSON it is in each environment."""
     if isinstance(value, str | SettingExpr):
-        known = value.deferred if isinstance(value, SettingExpr) else _deployed(value)
-        settings = known.settings() if isinstance(known, DeployTimeValue) else ()
-        return known is not None and all(setting.values for setting in settings)
+        known = at_deployment(value)
+        return known is not None and all(setting.values for setting in settings_in(known))
     if isinstance(value, Mapping) and not isinstance(value, Node):
         return all(map(_is_json, value.values()))
     if isinstance(value, list | tuple):
         return all(map(_is_json, value))
     return value is None or isinstance(value, int | float | date | timedelta)
-
-
-def _deployed(value: object) -> str | DeployTimeValue | None:
-    """A text as it is known at deployment. None for anything else."""
-    if isinstance(value, SettingExpr) and value.type == "string":
-        return value.deferred
-    return deployed_text(*split_markers(value)) if isinstance(value, str) else None

@@ -19,7 +19,7 @@ from .guards.runs import GUARDS
 from .markers import fixed_text, has_marker, plain_text, split_markers, with_markers_as
 from .shared import Shared
 from .symbolic import Symbolic
-from .time_formats import dotnet_format
+from .times import dotnet_format, in_largest_unit
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -33,21 +33,6 @@ _PYTHON_TYPES: dict[type, ValueType] = {
     float: "float",
     Mapping: "object",
     Sequence: "array",
-}
-_REAL_TYPES: dict[ValueType, tuple[type, ...]] = {
-    "string": (str,),
-    "integer": (int,),
-    "float": (float,),
-    "boolean": (bool,),
-    "array": (list,),
-    "object": (dict,),
-    "any": (str, int),
-}
-_TIME_STEPS = {
-    "addDays": timedelta(days=1),
-    "addHours": timedelta(hours=1),
-    "addMinutes": timedelta(minutes=1),
-    "addSeconds": timedelta(seconds=1),
 }
 _RESULT_TYPES: dict[str, Any] = {
     f.name: next(iter(f.result)) if len(f.result) == 1 else "any" for f in FUNCTIONS.values()
@@ -97,7 +82,8 @@ class Expr(Shared, Symbolic, Generic[T_co]):
         return None if self.type == "any" else False
 
     def _real_types(self) -> tuple[type, ...]:
-        return _REAL_TYPES[self.type]
+        plain = (str, int, float, bool, list, dict)
+        return tuple(kind for kind in plain if value_type(kind) == self.type) or (str, int)
 
     def __str__(self) -> str:
         return formatted(self, sys._getframe(1))
@@ -483,10 +469,10 @@ def _shifted(time: Expr[Any], duration: object, sign: int) -> Expr[Any] | None:
         return duration.shifting(time, sign)
     if not isinstance(duration, timedelta):
         return None
-    for function, unit in _TIME_STEPS.items() if time.type in ("string", "any") else ():
-        if not duration % unit:
-            return call(function, time, sign * (duration // unit))
-    raise misuse("unsupported-value", "only a time can be moved, and only by whole seconds")
+    if time.type not in ("string", "any"):
+        raise misuse("unsupported-value", "only a time can be moved by a duration")
+    unit, count = in_largest_unit(duration, "Day", "Hour", "Minute", "Second")
+    return call(f"add{unit}s", time, sign * count)
 
 
 def _plus(left: object, right: object) -> Expr[Any]:

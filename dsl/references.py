@@ -1,7 +1,7 @@
 """References to resources, which keep hold of what they name."""
 
 from abc import abstractmethod
-from typing import Any, Generic, Protocol, Self, TypeAlias, TypeVar, cast
+from typing import Any, Generic, Self, TypeAlias, TypeVar, cast
 
 from ..model.nodes import JsonObject, Node
 from .shared import Shared
@@ -29,10 +29,6 @@ class ReferringNode(Node):
         return node
 
 
-class Referable(Protocol[R_co]):
-    def reference(self) -> R_co: ...
-
-
 class Referent(Shared, Generic[R_co]):
     """What becomes a reference wherever it is given as a value."""
 
@@ -40,7 +36,7 @@ class Referent(Shared, Generic[R_co]):
     def reference(self) -> R_co: ...
 
 
-Ref: TypeAlias = R | Referable[R]
+Ref: TypeAlias = R | Referent[R]
 """A reference, or a resource that needs no arguments."""
 
 

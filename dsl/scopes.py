@@ -2,8 +2,6 @@
 
 from contextvars import ContextVar
 
-from ..model.diagnostics import AdfgenError
-from ..model.resource import Resource
 from ..model.view import Place
 from .shared import Shared
 
@@ -15,10 +13,6 @@ class ExpressionScope(Shared):
         """A message and notes, if the expression is misplaced."""
         return ()
 
-    def check(self, resource: Resource, place: Place, pipeline: "ExpressionScope") -> None:
-        if found := self.fault_at(place, pipeline):
-            raise AdfgenError(resource.diagnostic("out-of-scope", found[0], place, *found[1:]))
-
 
 class PipelineScope(ExpressionScope):
     """The scope of a pipeline's parameters, variables and steps."""
@@ -26,7 +20,7 @@ class PipelineScope(ExpressionScope):
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def fault_at(self, place: Place, pipeline: "ExpressionScope") -> tuple[str, ...]:
+    def fault_at(self, place: Place, pipeline: ExpressionScope) -> tuple[str, ...]:
         if pipeline is self:
             return ()
         message = f'this reads a step, a parameter or a variable of the pipeline "{self.name}"'

@@ -1,6 +1,6 @@
 """Values that differ between environments, as the DSL holds them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any, TypeVar
 
@@ -12,7 +12,6 @@ from ..model.settings import (
     Replacement,
     Setting,
     choice_of,
-    setting_type,
 )
 from .call_sites import misuse
 from .expressions import (
@@ -22,12 +21,11 @@ from .expressions import (
     ValueType,
     as_expr,
     concatenate,
-    plain_scalar,
     stringify,
     uses_of,
 )
 from .guards.refusals import FOR_SETTINGS
-from .markers import fixed_text, has_marker, plain_text, split_markers
+from .markers import has_marker, plain_text, split_markers
 
 T = TypeVar("T")
 
@@ -171,23 +169,11 @@ class Varying(_KnownAtDeployment[Any]):
         return f"<adfgen setting {self.name}>"
 
 
-def make_setting(name: str, given: Mapping[str, Any]) -> SettingExpr[Any]:
-    values = {environment: json_in(environment, value) for environment, value in given.items()}
-    types = set(map(setting_type, values.values()))
-    if len(types) > 1 and types != {"integer", "number"}:
-        message = f'the setting "{name}" has values of several types: {", ".join(sorted(types))}'
-        raise misuse("mixed-setting-types", message)
-    kind = max(types)
-    return SettingExpr(Setting(name, kind, values), "float" if kind == "number" else kind, given)
-
-
-def converted(value: Any, convert: Callable[[Any], object]) -> Any:
-    """Apply a build-time conversion to a plain value, or to each of a setting's values."""
-    if isinstance(value, SettingExpr) and isinstance(value.deferred, Setting) and value.given:
-        return make_setting(value.deferred.name, {k: convert(v) for k, v in value.given.items()})
-    if isinstance(value, Varying):
-        return Varying({k: converted(v, convert) for k, v in value.given.items()}, value.name)
-    return value if value is None or isinstance(value, Expr) else convert(value)
+def at_deployment(value: object) -> str | DeployTimeValue | None:
+    """A setting or a text as a deployment knows it. None if a run decides, or for other types."""
+    if isinstance(value, SettingExpr):
+        return value.deferred
+    return deployed_text(*split_markers(value)) if isinstance(value, str) else None
 
 
 def deployed_text(texts: list[str], values: list[Expr[object]]) -> str | DeployTimeValue | None:
@@ -207,7 +193,7 @@ def deployed_text(texts: list[str], values: list[Expr[object]]) -> str | DeployT
 
 def with_settings(text: str) -> str | DeployTimeValue:
     """Expression text, with the markers of its settings turned into deferred parts."""
-    wire = (deployed_text(*split_markers(text)) or text) if has_marker(text) else text
+    wire = (at_deployment(text) or text) if has_marker(text) else text
     only = wire.parts[0] if isinstance(wire, JoinedText) and len(wire.parts) == 1 else None
     return only if isinstance(only, Setting) and only.type == "string" else wire
 
@@ -241,19 +227,3 @@ def with_method(text: str, method: str, *arguments: Any) -> object:
     markers = [f"{getattr(value, method)()}" for value in texts]
     parts = zip(pieces, [*markers, ""], strict=True)
     return "".join(getattr(piece, method)() + marker for piece, marker in parts)
-
-
-def json_in(environment: str, value: object) -> Any:
-    """A setting's value as JSON. It may be made from other settings."""
-    if isinstance(value, SettingExpr):
-        return value.deferred.resolve(environment)
-    if isinstance(value, str):
-        text = deployed_text(*split_markers(value))
-        if text is None:
-            raise misuse("unsupported-value", "a setting cannot hold a run-time expression")
-        return text if isinstance(text, str) else text.resolve(environment)
-    if isinstance(value, Mapping):
-        return {fixed_text(k, "a key"): json_in(environment, v) for k, v in value.items()}
-    if isinstance(value, list | tuple):
-        return [json_in(environment, item) for item in value]
-    return plain_scalar(value)

@@ -6,17 +6,16 @@ import re
 import sys
 from collections.abc import Mapping
 from itertools import islice
-from types import FrameType
 from typing import Any, TypeVar
 
 from ..model.diagnostics import AdfgenError
 from ..model.settings import is_same
-from .call_sites import is_own, misuse
+from .call_sites import caller, is_own, misuse
 from .wire import to_wire
 
 T = TypeVar("T")
 
-_PASSING_ON = ("made_of", "make", "_add", "_make")
+_PASSING_ON = ("made_of", "make", "_add")
 
 
 def agreed(options: Mapping[str, Any], keyword: str, short: str, value: T) -> T:
@@ -42,7 +41,7 @@ def check_agreement(keyword: str, option: object, derived: object) -> None:
         return
     for name, parameter in inspect.signature(function).parameters.items():
         if helper.f_locals.get(name) is derived:
-            if parameter.default is not derived or name in _keywords_written(helper.f_back):
+            if parameter.default is not derived or name in _keywords_written():
                 raise contradiction(name, keyword)
 
 
@@ -55,11 +54,9 @@ def _are_same(first: object, second: object) -> bool:
     return first is second or is_same(to_wire(first, False), to_wire(second, False))
 
 
-def _keywords_written(frame: FrameType | None) -> list[str]:
-    while frame and is_own(frame.f_globals.get("__name__")):
-        frame = frame.f_back
-    if frame is None:
-        return []
+def _keywords_written() -> list[str]:
+    """The keywords of the user's call, which alone tell a default from the same value given."""
+    frame = caller()
     first, last, _, _ = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))
     lines = linecache.getlines(frame.f_code.co_filename)[(first or 1) - 1 : last]
     return re.findall(r"(\w+)=", "".join(lines))

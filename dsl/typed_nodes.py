@@ -91,8 +91,8 @@ class TypedNode(ReferringNode):
         return f"<adfgen {type(self).__name__} {super().__repr__()}>"
 
 
-def copy_of_reference(value: Ref[N], taker: str) -> N:
-    """A reference that a helper may take apart."""
+def split_call(value: Ref[N], taker: str) -> tuple[N, JsonObject]:
+    """A pipeline's bare reference and its arguments, which a trigger or an activity keeps apart."""
     reference = as_reference(value)
     if not isinstance(reference, TypedNode):
         note = "to vary it, define two of one name, each with .only_in()"
@@ -100,7 +100,7 @@ def copy_of_reference(value: Ref[N], taker: str) -> N:
         raise misuse("unsupported-value", message, *([note] if isinstance(value, Varying) else []))
     copy = reference.copy()
     copy.is_call = bool(copy.uses) and not copy.is_partial
-    return copy
+    return copy, copy.pop("parameters", {})
 
 
 def merged(base: JsonObject, changes: JsonObject) -> JsonObject:

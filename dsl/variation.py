@@ -5,12 +5,12 @@ from itertools import chain, repeat
 from typing import Any, TypeVar
 
 from ..model.nodes import JsonObject
-from ..model.settings import DeployTimeValue, choice_of, is_same
+from ..model.settings import choice_of, is_same, resolve, settings_in
 from .call_sites import misuse
 from .expressions import Expr
-from .markers import has_marker, split_markers
+from .markers import has_marker
 from .references import ReferringNode
-from .settings import SettingExpr, Varying, deployed_text
+from .settings import SettingExpr, Varying, at_deployment
 
 T = TypeVar("T")
 
@@ -22,16 +22,14 @@ def by_environment(value: object) -> dict[str, Any] | None:
     """
     if isinstance(value, SettingExpr | Varying) and value.given:
         return {name: _plain_in(name, given) for name, given in value.given.items()}
-    deferred: object = value.deferred if isinstance(value, SettingExpr) else value
-    if isinstance(value, str) and has_marker(value):
-        deferred = deployed_text(*split_markers(value))
-    elif not isinstance(value, Expr):
+    if not isinstance(value, Expr) and not (isinstance(value, str) and has_marker(value)):
         return None
-    settings = list(deferred.settings()) if isinstance(deferred, DeployTimeValue) else []
-    if not isinstance(deferred, DeployTimeValue) or not all(s.values for s in settings):
+    deferred = at_deployment(value)
+    settings = list(settings_in(deferred))
+    if not settings or not all(setting.values for setting in settings):
         message = "this must be known when the factory is built"
         raise misuse("not-known-at-build", message, "use a plain value, or env.value()")
-    return {name: deferred.resolve(name) for name in settings[0].values}
+    return {name: resolve(deferred, name) for name in settings[0].values}
 
 
 def _plain_in(environment: str, value: object) -> object:

@@ -30,8 +30,7 @@ def to_wire(value: object, evaluated: bool = True) -> Any:
     if type(value) is Expr:
         # All uses of one expression share its node.
         if value._node is None:
-            text = f"@{value.source}"
-            value._node = _wrap(text if text.isascii() else with_settings(text), value.uses)
+            value._node = _expression_node(f"@{value.source}", value.uses)
         return value._node
     if type(value) in _AS_THEY_ARE or isinstance(value, Node):
         return value
@@ -53,11 +52,11 @@ def to_expression(value: object) -> Any:
     if isinstance(value, Node):
         return value
     if isinstance(value, Written):
-        return _wrap(with_settings(value.text), ())
+        return _expression_node(value.text, ())
     if isinstance(value, str) and is_expression(value) and not has_marker(value):
         raise _would_be_evaluated()
-    expression = value if type(value) is Expr else as_expr(value)
-    return _wrap(with_settings(f"@{expression.source}"), expression.uses)
+    expression = as_expr(value)
+    return _expression_node(f"@{expression.source}", expression.uses)
 
 
 def to_secure(value: object) -> Any:
@@ -106,31 +105,27 @@ def _from_expr(value: Expr[object], evaluated: bool) -> Any:
 
 
 def _text(text: str, evaluated: bool) -> Any:
-    wire, uses = _read_text(text, evaluated)
-    return wire if uses is None else _wrap(wire, uses)
-
-
-def _read_text(text: str, evaluated: bool) -> tuple[str | DeployTimeValue, tuple[Any, ...] | None]:
-    """Wire text, and what it uses if it is an expression."""
+    """JSON for a text that holds a marker or an "@": plain if possible, or else an expression."""
     texts, values = split_markers(text)
     may_be_read = evaluated and "@" in "".join(texts)
     if may_be_read and (is_expression(texts[0]) or any("@{" in piece for piece in texts)):
         raise _would_be_evaluated()
     plain = deployed_text(texts, values)
     if isinstance(plain, str):
-        return escape(plain) if evaluated else plain, None
+        return escape(plain) if evaluated else plain
     if isinstance(plain, JoinedText) and not (evaluated and _evaluated_somewhere(plain)):
         (only, *others) = plain.parts
         is_text_setting = not others and any(v.type == "string" for v in values)
-        return only if is_text_setting else plain, None
+        return only if is_text_setting else plain
     wire = None
     if not any(isinstance(value, _QUOTED) for value in values):
         wire = interpolate(texts, [value.source for value in values])
-    return with_settings(wire or f"@{concatenate(texts, values).source}"), uses_of(values)
+    return _expression_node(wire or f"@{concatenate(texts, values).source}", uses_of(values))
 
 
-def _wrap(text: str | DeployTimeValue, uses: tuple[Any, ...]) -> ReferringNode:
-    node = ReferringNode(value=text, type="Expression")
+def _expression_node(text: str, uses: tuple[Any, ...]) -> ReferringNode:
+    # A text in ASCII holds no marker.
+    node = ReferringNode(value=text if text.isascii() else with_settings(text), type="Expression")
     node.origin, node.uses = None, uses
     return node
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Coroutine, Generator, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, Concatenate, ParamSpec, Unpack, overload
 
 from ...model.kinds import Kind
@@ -130,8 +131,6 @@ def pipeline(
 
     The parameters after `p` become the pipeline's, and the docstring its description.
     """
-
-    def define(function: Callable[..., None]) -> PipelineDefinition[...]:
-        return PipelineDefinition(name or function.__name__, function, options)
-
-    return define(function) if function else define
+    if function is None:
+        return partial(pipeline, name=name, **options)
+    return PipelineDefinition(name or function.__name__, function, options)

@@ -4,26 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, TypeVar, Unpack
 
+from ...model.nodes import JsonObject
 from .. import keywords, types
 from ..call_sites import misuse
 from ..durations import whole
 from ..expressions import Expr, Value, as_expr, stringify
 from ..guards import runs
+from ..guards.runs import BlockKind
 from ..references import Ref
 from ..scopes import ItemScope
 from ..spellings import agreed
-from ..typed_nodes import copy_of_reference
+from ..typed_nodes import split_call
 from ..wire import to_expression
 from .ordering import Block, BlockContext, Ordering
 from .steps import ChildStep, FilterStep, Step
+
+T = TypeVar("T")
 
 
 class Loop(Step):
     """An Until activity, whose condition may read the steps of its body."""
 
-    def __init__(self, name: str, properties: dict[str, Any]) -> None:
+    def __init__(self, name: str, properties: JsonObject) -> None:
         super().__init__(name)
         self._properties = properties
 
@@ -35,13 +39,13 @@ class Loop(Step):
 
 
 class _If(NamedTuple):
-    properties: dict[str, Any]
+    properties: JsonObject
 
 
 class _Cases(Block):
     """The body of a switch, which holds no activities of its own."""
 
-    def __init__(self, properties: dict[str, Any]) -> None:
+    def __init__(self, properties: JsonObject) -> None:
         super().__init__([])
         self.properties = properties
 
@@ -57,8 +61,7 @@ class ControlFlow(Ordering):
     ) -> BlockContext[Expr[Any]]:
         """Run the body for each item, `batch_count` at a time: `with p.for_each(...) as item:`."""
         self._add(types.ForEachActivity, name, options, items=items, is_sequential=sequential)
-        body = self._branch(self._last, "activities")
-        return self._scope(body, self._item_of(name), kind="for_each")
+        return self._body(self._last, "activities", self._item_of(name), "for_each")
 
     def until(
         self,
@@ -68,8 +71,7 @@ class ControlFlow(Ordering):
     ) -> BlockContext[Loop]:
         """Run the body, then again until the condition holds. See also `Loop.stop_when`."""
         self._add(types.UntilActivity, name, options, expression=condition)
-        body = self._branch(self._last, "activities")
-        return self._scope(body, Loop(name, self._last), kind="until")
+        return self._body(self._last, "activities", Loop(name, self._last), "until")
 
     def if_(
         self, name: str, condition: Value[bool], **options: Unpack[keywords.IfConditionActivity]
@@ -77,14 +79,13 @@ class ControlFlow(Ordering):
         """Run the body if the condition holds. `with p.else_():` may follow."""
         self._add(types.IfConditionActivity, name, options, expression=condition)
         self._block.open_statement = _If(self._last)
-        return self._scope(self._branch(self._last, "ifTrueActivities"), Step(name), kind="branch")
+        return self._body(self._last, "ifTrueActivities", Step(name), "branch")
 
     def else_(self) -> BlockContext[None]:
         statement, self._block.open_statement = self._block.open_statement, None
         if not isinstance(statement, _If):
             raise misuse("misplaced-statement", "p.else_() must directly follow a p.if_() block")
-        body = self._branch(statement.properties, "ifFalseActivities")
-        return self._scope(body, None, kind="branch")
+        return self._body(statement.properties, "ifFalseActivities", None, "branch")
 
     def switch(
         self, name: str, on: Value[str], **options: Unpack[keywords.SwitchActivity]
@@ -101,17 +102,17 @@ class ControlFlow(Ordering):
                 message = f'"{cases.activities[0]["name"]}" is in a switch, but in no case of it'
                 raise misuse("misplaced-statement", message)
 
-        return self._scope(cases, Step(name), close)
+        return BlockContext(self, cases, Step(name), close=close)
 
     def case(self, value: Value[str]) -> BlockContext[None]:
         case = types.SwitchCase.make({}, value=value)
         self._switch("case")["cases"].append(case)
-        return self._scope(self._branch(case, "activities"), None, kind="branch")
+        return self._body(case, "activities", None, "branch")
 
     def default(self) -> BlockContext[None]:
         if "defaultActivities" in (switch := self._switch("default")):
             raise misuse("misplaced-statement", "this switch has a default already")
-        return self._scope(self._branch(switch, "defaultActivities"), None, kind="branch")
+        return self._body(switch, "defaultActivities", None, "branch")
 
     def filter(
         self,
@@ -140,7 +141,7 @@ class ControlFlow(Ordering):
         **options: Unpack[keywords.WaitActivity],
     ) -> Step:
         """Pause for a duration, or a number of seconds."""
-        seconds = agreed(options, "wait_time_in_seconds", "duration", whole("seconds", duration))
+        seconds = agreed(options, "wait_time_in_seconds", "duration", whole("Second", duration))
         return self._add(types.WaitActivity, name, options, wait_time_in_seconds=seconds)
 
     def fail(
@@ -167,8 +168,7 @@ class ControlFlow(Ordering):
         **options: Unpack[keywords.ExecutePipelineActivity],
     ) -> ChildStep:
         """Run a child pipeline, and wait for it: `p.execute("Load", pl_load(day=day))`."""
-        reference = copy_of_reference(pipeline, "p.execute()")
-        arguments = reference.pop("parameters", None)
+        reference, arguments = split_call(pipeline, "p.execute()")
         self._add(
             types.ExecutePipelineActivity,
             name,
@@ -183,11 +183,11 @@ class ControlFlow(Ordering):
     def _item_of(self, activity: str) -> Expr[Any]:
         return Expr("item()", "any", tuple(ItemScope(activity, scope) for scope in self._uses))
 
-    def _switch(self, clause: str) -> dict[str, Any]:
+    def _switch(self, clause: str) -> JsonObject:
         if not isinstance(self._block, _Cases):
             raise misuse("misplaced-statement", f"p.{clause}() belongs directly in a p.switch()")
         return self._block.properties
 
-    @staticmethod
-    def _branch(owner: dict[str, Any], key: str) -> Block:
-        return Block(owner.setdefault(key, []))
+    def _body(self, holder: JsonObject, key: str, value: T, kind: BlockKind) -> BlockContext[T]:
+        """The `with` whose steps go into the list `holder[key]`."""
+        return BlockContext(self, Block(holder.setdefault(key, [])), value, kind)

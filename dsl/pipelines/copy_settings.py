@@ -1,9 +1,7 @@
 """The source and sink that fit a dataset, and the short options laid over them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from ...model.catalogue import shape
@@ -13,6 +11,7 @@ from ...model.nodes import FixedNode, JsonObject, Node, as_object, as_text
 from ...model.settings import is_same
 from ...model.view import View
 from ..call_sites import misuse
+from ..definitions import Definition
 from ..spellings import contradiction
 from ..typed_nodes import merged
 from ..wire import to_wire
@@ -21,19 +20,9 @@ Role = Literal["source", "sink"]
 
 _DEFAULTED = frozenset(("useTempDB",))
 _FAMILIES = {"source": "CopySource", "sink": "CopySink"}
+# The settings that Studio always writes, and the sources and sinks that also get their format's.
 _ALWAYS_WRITTEN = ("export_settings", "import_settings")
-_FORMAT_SETTINGS: dict[str, JsonObject] = {
-    "DelimitedTextSource": {"type": "DelimitedTextReadSettings"},
-    "DelimitedTextSink": {
-        "type": "DelimitedTextWriteSettings",
-        "quoteAllText": True,
-        "fileExtension": ".csv",
-    },
-    "JsonSource": {"type": "JsonReadSettings"},
-    "JsonSink": {"type": "JsonWriteSettings"},
-    "XmlSource": {"type": "XmlReadSettings"},
-    "BinarySource": {"type": "BinaryReadSettings"},
-}
+_WITH_FORMAT = "DelimitedTextSource DelimitedTextSink JsonSource JsonSink XmlSource BinarySource"
 # Connectors name the same thing differently.
 _SPELLINGS = {
     "query": ("sql_reader_query", "oracle_reader_query", "query"),
@@ -91,9 +80,11 @@ def fitting(role: Role, dataset: JsonObject) -> JsonObject:
     return {key: dict(value) if isinstance(value, dict) else value for key, value in found.items()}
 
 
-def without_options(role: Role, name: str, dataset: JsonObject) -> Node:
-    kind = FixedNode if _is_complete(role, *_types_of(dataset)) else Node
-    node = kind(derive(role, name, dataset, None, {}))
+@lru_cache(maxsize=256)
+def without_options(role: Role, dataset: Definition[object]) -> Node:
+    """Most steps give no options, so those of one dataset share its plainest source or sink."""
+    kind = FixedNode if _is_complete(role, *_types_of(dataset.properties)) else Node
+    node = kind(derive(role, dataset.name, dataset.properties, None, {}))
     node.origin = None
     return node
 
@@ -125,11 +116,12 @@ def _fitting(role: Role, dataset_type: str, location_type: str) -> JsonObject:
         if not settings:
             return {}
         node["storeSettings"] = {"type": settings}
-    if choices[0] in _FORMAT_SETTINGS:
-        node["formatSettings"] = _FORMAT_SETTINGS[choices[0]]
     fields = shape(_FAMILIES[role]).variants[choices[0]].fields
-    for field in filter(None, map(fields.get, _ALWAYS_WRITTEN)):
+    of_format = ("format_settings",) if choices[0] in _WITH_FORMAT.split() else ()
+    for field in filter(None, map(fields.get, (*of_format, *_ALWAYS_WRITTEN))):
         node[field.name] = {"type": shape(field.type).tag}
+    if choices[0] == "DelimitedTextSink":
+        node["formatSettings"] |= {"quoteAllText": True, "fileExtension": ".csv"}
     return node
 
 

@@ -46,11 +46,6 @@ TYPE_CONVERSION: JsonObject = {
 
 
 class DataMovement(Ordering):
-    def __init__(self) -> None:
-        super().__init__()
-        self._undecided_copies: set[str] = set()
-        """The copies that leave type conversion to the factory's defaults."""
-
     def copy(
         self,
         name: str,
@@ -116,7 +111,7 @@ class DataMovement(Ordering):
             derived["staging_settings"] = types.StagingSettings.make(
                 {}, linked_service_name=staging, path=staging_path
             )
-        self._make(types.CopyActivity, name, options, derived)
+        self._add(types.CopyActivity, name, options, **derived)
         return CopyStep(name)
 
     @overload
@@ -166,11 +161,10 @@ class DataMovement(Ordering):
         """Read a dataset, a query or a procedure. The service cuts the result at 5,000 rows."""
         reference = _dataset(dataset)
         kind = types.LookupActivity
-        parameters = procedure_parameters(arguments)
         short = {
             "query": query,
             "procedure": procedure,
-            "arguments": parameters,
+            "arguments": procedure_parameters(arguments),
             "wildcard": wildcard,
             "recursive": recursive,
         }
@@ -230,7 +224,7 @@ class DataMovement(Ordering):
                 if option is not None:
                     break
             else:
-                return dataset.plainest.get(role) or _plainest(role, dataset)
+                return without_options(role, dataset)
         name = reference["referenceName"]
         if not getattr(dataset, "home", None):
             return _as_node(derive(role, name, dataset.properties if dataset else {}, given, short))
@@ -272,12 +266,6 @@ class DataMovement(Ordering):
                 use(dataset.properties)
 
         self._completions.append(complete)
-
-
-def _plainest(role: Role, dataset: DatasetDefinition[...]) -> Node:
-    """Most steps give no options, and all those of one dataset share one node."""
-    node = without_options(role, dataset.name, dataset.properties)
-    return dataset.plainest.setdefault(role, node)
 
 
 def _as_node(members: JsonObject) -> Node:

@@ -5,8 +5,6 @@ that succeeds would so hide the failure, which is why each statement ends in a F
 Every clause also waits for what the `try_` waited for, so a failure before it runs no clause.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,7 +60,7 @@ class ErrorHandling(ControlFlow):
             attempt.verdict = self._verdict(f"{name} done", body, attempt.start)
             self._continue_with(attempt, [Dependency(attempt.verdict)])
 
-        return self._scope(body, None, close, "try")
+        return BlockContext(self, body, None, "try", close)
 
     def on_failure(self, *, recover: bool = False) -> BlockContext[Expr[str]]:
         """Run if a step of the `try_` failed. `as error` gives "Step: message" for each.
@@ -91,7 +89,7 @@ class ErrorHandling(ControlFlow):
             attempt.verdict = self._join(f"{attempt.name} passed", not_given_up)
             self._continue_with(attempt, [Dependency(attempt.verdict)])
 
-        return self._scope(handler, error, close, "recovery" if recover else "handler")
+        return BlockContext(self, handler, error, "recovery" if recover else "handler", close)
 
     def finally_(self) -> BlockContext[None]:
         """Run whether or not the `try_` failed. A failure stands afterwards."""
@@ -111,7 +109,7 @@ class ErrorHandling(ControlFlow):
             self._continue_with(attempt, [Dependency(attempt.verdict), cleaned])
             self._block.open_statement = None
 
-        return self._scope(cleanup, None, close, "finally")
+        return BlockContext(self, cleanup, None, "finally", close)
 
     def _open_attempt(self, clause: str) -> _Attempt:
         attempt = self._block.open_statement
@@ -181,7 +179,7 @@ class ErrorHandling(ControlFlow):
         return call("concat", text, *plain[len(named) :]) if plain[len(named) :] else text
 
     def _join(self, name: str, upstream: list[Dependency]) -> str:
-        with self._scope(Block(self._block.activities, upstream), None):
+        with BlockContext(self, Block(self._block.activities, upstream), None):
             self.wait(name, 1)
         self._joins.add(name)
         return name
@@ -190,7 +188,7 @@ class ErrorHandling(ControlFlow):
         self, attempt: _Attempt, error: Expr[str], upstream: list[Dependency], outcome: str
     ) -> dict[str, Any]:
         name = f"{attempt.name} {outcome}"
-        with self._scope(Block(self._block.activities, upstream), None):
+        with BlockContext(self, Block(self._block.activities, upstream), None):
             self.fail(name, call("concat", f"{name}: ", error))
         activity: dict[str, Any] = self._block.activities[-1]
         return activity

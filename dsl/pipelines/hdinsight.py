@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TypeAlias, Unpack
+from typing import Unpack
 
 from .. import keywords, types
 from ..expressions import Value
-from ..references import Ref
+from ..resources.linked_services import Service
 from .ordering import Ordering
 from .steps import Step
-
-Service: TypeAlias = "Ref[types.LinkedServiceReference]"
 
 
 class HDInsightActivities(Ordering):

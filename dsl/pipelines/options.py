@@ -13,6 +13,7 @@ from ...model.nodes import JsonObject, as_list
 from .. import types
 from ..call_sites import misuse
 from ..durations import whole
+from ..environments import converted
 from ..expressions import Expr, Value
 from ..markers import plain_text
 from ..references import as_reference
@@ -79,7 +80,7 @@ class Policy:
     ) -> None:
         """`type_conversion` is the default for that option of `p.copy`."""
         self.converts_types = type_conversion
-        interval = whole("seconds", retry_interval)
+        interval = whole("Second", retry_interval)
         self.wire = types.ActivityPolicy(
             timeout=timeout, retry=retries, retry_interval_in_seconds=interval
         )
@@ -88,11 +89,10 @@ class Policy:
 def class_keywords(options: Mapping[str, Any], activity: Shape) -> dict[str, Any]:
     """A step's options as keywords of its generated class."""
     keywords = {key: value for key, value in options.items() if key != "after"}
-    if (inactive := keywords.pop("inactive", None)) is not None:
-        state, status = _inactivity(inactive)
-        if state is not None:
-            keywords["state"] = agreed(keywords, "state", "inactive", state)
-            keywords["on_inactive_mark_as"] = keywords.get("on_inactive_mark_as", status)
+    if "inactive" in keywords and (status := _inactive_as(keywords.pop("inactive"))) is not None:
+        state = converted(status, lambda _: "Inactive")
+        keywords["state"] = agreed(keywords, "state", "inactive", state)
+        keywords.setdefault("on_inactive_mark_as", status)
     properties = dict(keywords.pop("user_properties", None) or {})
     for keyword, name in (("reads", DECLARED_READS), ("writes", DECLARED_WRITES)):
         if keyword in keywords and (entries := _declared(keywords.pop(keyword))):
@@ -122,17 +122,12 @@ def _declared(tables: object) -> list[str]:
     ]
 
 
-def _inactivity(inactive: object) -> tuple[object, object]:
-    """A step's `state` and `onInactiveMarkAs`. An active step has neither."""
+def _inactive_as(inactive: object) -> object:
+    """The status that an inactive step reports. None where the step is active."""
     if (values := by_environment(inactive)) is None:
-        return (
-            ("Inactive", "Succeeded" if inactive is True else inactive) if inactive else (None,) * 2
-        )
-    if not any(values.values()):
-        return None, None
-    pairs = {environment: _inactivity(value) for environment, value in values.items()}
-    states, statuses = ({name: pair[i] for name, pair in pairs.items()} for i in (0, 1))
-    return Varying(states), Varying(statuses)
+        return "Succeeded" if inactive is True else inactive or None
+    statuses = {environment: _inactive_as(value) for environment, value in values.items()}
+    return Varying(statuses) if any(statuses.values()) else None
 
 
 def _policy(options: dict[str, Any], activity: Shape) -> JsonObject:
@@ -141,7 +136,7 @@ def _policy(options: dict[str, Any], activity: Shape) -> JsonObject:
         if not field or POLICY_KEYWORDS[option] not in shape(field.type).fields:
             raise misuse("unknown-property", f'a {activity.tag} activity takes no "{option}"')
     if "retry_interval" in options:
-        options["retry_interval"] = whole("seconds", options["retry_interval"])
+        options["retry_interval"] = whole("Second", options["retry_interval"])
     return types.ActivityPolicy.made_of({}, {POLICY_KEYWORDS[k]: v for k, v in options.items()})
 
 

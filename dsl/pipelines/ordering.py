@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from ...model.catalogue import shape
 from ...model.copies import MetadataCopy
 from ...model.diagnostics import Diagnostic, fault
-from ...model.nodes import PythonOrigin
+from ...model.nodes import JsonObject, PythonOrigin
 from .. import types
 from ..call_sites import call_site, misuse
 from ..definitions import FactoryContext, SideFile
@@ -31,65 +32,60 @@ class Block:
         self.entry = entry or []
         self.parallel = parallel
         self.tails: list[Dependency] = []
+        """The activities that the statements so far end in."""
         self.open_statement: object = None
         """The last statement, where a clause such as `else_` may continue it."""
         self.dead_end: str | None = None
         """The last statement, where it is a Fail that only some runs reach."""
 
-    @property
-    def upstream(self) -> list[Dependency]:
-        """What the next statement waits for."""
-        return self.entry if self.parallel else self.tails or self.entry
-
     def advance(self, tails: list[Dependency], statement: object = None) -> None:
+        """Note a statement, with the activities that it ends in."""
         self.tails = self.tails + tails if self.parallel else tails or self.tails
         self.open_statement, self.dead_end = statement, None
 
 
+@dataclass(eq=False)
 class BlockContext(Generic[T]):
-    """The `with` of a block."""
+    """The `with` of a block. Its `as` gives `value`, and `close` runs at its end."""
 
-    def __init__(
-        self,
-        owner: Ordering,
-        block: Block,
-        value: T,
-        close: Callable[[], None] | None,
-        kind: BlockKind | None,
-    ) -> None:
-        self._owner = owner
-        self._block = block
-        self._value = value
-        self._close = close
-        self._kind = kind
-        self.origin = call_site(3)
-        owner._unentered.append(self)
+    owner: Ordering
+    block: Block
+    value: T
+    kind: BlockKind | None = None
+    close: Callable[[], None] | None = None
+
+    def __post_init__(self) -> None:
+        self.origin = PythonOrigin(call_site(3))
+        self.owner._unentered.append(self)
 
     def __enter__(self) -> T:
-        if self not in self._owner._unentered:
+        if self not in self.owner._unentered:
             raise misuse("misplaced-statement", "a block can be entered only once")
-        self._owner._unentered.remove(self)
-        if self._kind:
-            runs.current.enter(self._kind)
-        self._owner._blocks.append(self._block)
-        return self._value
+        self.owner._unentered.remove(self)
+        if self.kind:
+            runs.current.enter(self.kind)
+        self.owner._blocks.append(self.block)
+        return self.value
 
     def __exit__(self, error_type: object, *_: object) -> None:
-        if self._kind and runs.current.is_skipping and not self._block.tails:
-            # A replay has left its steps out, and a `try_` needs one.
-            self._block.advance([Dependency("skipped")])
-        self._owner._blocks.pop()
-        if self._kind:
+        self.owner._blocks.pop()
+        if self.kind:
+            if runs.current.is_skipping and not self.block.tails:
+                # A replay has left its steps out, and a `try_` needs one.
+                self.block.advance([Dependency("skipped")])
             runs.current.open_blocks.pop()
-        if error_type is None and self._close:
-            self._close()
-        elif error_type is not None and (self._kind or self._close):
-            self._owner._abandoned.append(self)
+        if error_type is None and self.close:
+            self.close()
+        elif error_type is not None and (self.kind or self.close):
+            self.owner._abandoned.append(self)
 
 
 class Ordering:
+    """The base of `p`: it holds the pipeline so far, and gives each new activity its place."""
+
     def __init__(self) -> None:
         self._activities: list[Any] = []
+        self._variables: JsonObject = {}
         self._blocks = [Block(self._activities)]
         self._completions: list[Callable[[FactoryContext], None]] = []
         """Work that must wait until the included Studio folders are read."""
@@ -100,6 +96,8 @@ class Ordering:
         self._uses = running_pipeline.get()
         self._without_timeout: set[str] = set()
         """The steps that take no default timeout."""
+        self._undecided_copies: set[str] = set()
+        """The copies that leave type conversion to the factory's defaults."""
 
     def _finish(self) -> None:
         """The pipeline's function has returned."""
@@ -108,14 +106,14 @@ class Ordering:
             raise fault(
                 "misplaced-statement",
                 "this block is never entered, so no step is in it",
-                PythonOrigin(block.origin).locate(),
+                block.origin.locate(),
                 "write `with` before it, and indent its steps",
             )
         for block in self._abandoned:
             raise fault(
                 "python-control-flow",
                 "an exception leaves this block while the factory is built, whatever a run does",
-                PythonOrigin(block.origin).locate(),
+                block.origin.locate(),
                 "catch it within the block; to end a run, use p.fail()",
             )
 
@@ -145,16 +143,7 @@ class Ordering:
     def _group(self, after: After | None, parallel: bool) -> BlockContext[None]:
         outer = self._block
         block = Block(outer.activities, self._upstream(after), parallel)
-        return self._scope(block, None, lambda: outer.advance(block.tails))
-
-    def _scope(
-        self,
-        block: Block,
-        value: T,
-        close: Callable[[], None] | None = None,
-        kind: BlockKind | None = None,
-    ) -> BlockContext[T]:
-        return BlockContext(self, block, value, close, kind)
+        return BlockContext(self, block, None, close=lambda: outer.advance(block.tails))
 
     @property
     def _block(self) -> Block:
@@ -163,16 +152,17 @@ class Ordering:
         return self._blocks[-1]
 
     def _upstream(self, after: After | None) -> list[Dependency]:
+        """What the next statement waits for."""
         if after is not None:
             return dependencies_of(after, self._uses)
-        block = self._block
+        block = self._blocks[-1]
         if block.dead_end:
             raise misuse(
                 "unreachable-activity",
                 f'this would wait for "{block.dead_end}" to succeed, which a Fail never does',
                 "say what it waits for with after=, or use p.try_() and p.on_failure()",
             )
-        return block.upstream
+        return block.entry if block.parallel else block.tails or block.entry
 
     def _add(
         self,
@@ -182,17 +172,6 @@ class Ordering:
         /,
         **derived: object,
     ) -> Step:
-        self._make(kind, name, options, derived, depth=5)
-        return Step(name)
-
-    def _make(
-        self,
-        kind: type[types.Activity],
-        name: str,
-        options: Mapping[str, Any],
-        derived: dict[str, object],
-        depth: int = 4,
-    ) -> None:
         """Make an activity from what a helper derived and the user's options, and place it."""
         derived["name"], after = name, None
         if options:
@@ -200,16 +179,15 @@ class Ordering:
                 self._without_timeout.add(name)
                 options = {**options, "timeout": None}
             options, after = class_keywords(options, shape(kind.__name__)), options.get("after")
-        self._place(kind.made_of(options, derived), after, depth)
+        self._place(kind.made_of(options, derived), after, depth=4)
+        return Step(name)
 
     def _place(self, activity: types.Activity, after: After | None, depth: int) -> None:
         """`depth` is where the user's frame usually lies."""
         block = self._block
         activity.origin = activity.origin or call_site(depth)
         if after is not None or not activity.get("dependsOn"):
-            is_usual = after is None and not block.dead_end
-            upstream = block.upstream if is_usual else self._upstream(after)
-            activity["dependsOn"] = list(map(Dependency.to_wire, upstream))
+            activity["dependsOn"] = list(map(Dependency.to_wire, self._upstream(after)))
         block.activities.append(activity)
         runs.current.steps += 1
         block.advance([Dependency(activity["name"])])

@@ -34,10 +34,6 @@ class Variable(Expr[T]):
 
 
 class Variables(Ordering):
-    def __init__(self) -> None:
-        super().__init__()
-        self._variables: JsonObject = {}
-
     def variable(self, name: str, type: type[T], default: Value[T] | None = None) -> Variable[T]:
         """Declare a variable of type str, bool, int or list. It belongs to the whole run."""
         kind = value_type(get_origin(type) or type)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec, overload
 
 from ...model.kinds import Kind
-from ...model.nodes import JsonObject, Node
+from ...model.nodes import JsonObject
 from ..call_sites import misuse
 from ..signatures import Parameterized, Signature
 from ..typed_nodes import merged
@@ -21,11 +21,6 @@ class DatasetDefinition(Parameterized[P, DatasetReference]):
     """A dataset with a name. Call it with arguments, for an activity to read or write."""
 
     kind = Kind.DATASET
-
-    def __init__(self, name: str, properties: JsonObject, signature: Signature) -> None:
-        super().__init__(name, properties, signature)
-        self.plainest: dict[str, Node] = {}
-        """The dataset's source and sink, for the steps that give them no options."""
 
 
 @overload

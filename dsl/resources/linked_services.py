@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from copy import copy
+from functools import partial
 from typing import Any, Generic, ParamSpec, Protocol, Self, TypeAlias, TypedDict, TypeVar, overload
 
 from ...model.kinds import Kind
@@ -89,13 +90,11 @@ class LinkedServiceFunction(_AnyLinkedService, Generic[P, S_co]):
         """What the function returned."""
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> S_co:
-        return self._bound(*args, **kwargs)
-
-    def _bound(self, *args: P.args, **kwargs: P.kwargs) -> S_co:
-        """The linked service with these arguments."""
         bound = copy(self.service)
         bound.name, bound._call = self.name, (self, self.signature.bind(args, kwargs))
         return bound
+
+    _bound = __call__
 
 
 class _Decorator(Protocol):
@@ -120,8 +119,4 @@ def linked_service(function: Any = None, /, *, name: str | None = None) -> Any:
 
     A helper brings its own name. A node gets the function's.
     """
-
-    def define(function: Callable[..., Any]) -> LinkedServiceFunction[..., Any]:
-        return LinkedServiceFunction(function, name)
-
-    return define(function) if function else define
+    return LinkedServiceFunction(function, name) if function else partial(linked_service, name=name)

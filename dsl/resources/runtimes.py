@@ -43,7 +43,7 @@ class AzureRuntime(IntegrationRuntime):
         data_flow = types.IntegrationRuntimeDataFlowProperties(
             compute_type="General",
             core_count=cores,
-            time_to_live=whole("minutes", time_to_live),
+            time_to_live=whole("Minute", time_to_live),
             cleanup=None if time_to_live is None else False,
         )
         compute = types.IntegrationRuntimeComputeProperties(

@@ -22,6 +22,7 @@ from ...model.zones import UTC, iana_zone, windows_zone, zone_names
 from .. import types
 from ..call_sites import misuse, unknown_keyword
 from ..expressions import Value
+from ..times import in_largest_unit
 from ..typed_nodes import Raw
 from .triggers import Moment, Pipelines, Started, Trigger, moment_text, runs_of
 
@@ -35,12 +36,7 @@ Times: TypeAlias = Value[str | datetime.time | Sequence[str | datetime.time]]
 
 _WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 # A step of a day or more follows daylight saving; a shorter one does not.
-_FREQUENCIES = {
-    "Week": datetime.timedelta(weeks=1),
-    "Day": datetime.timedelta(days=1),
-    "Hour": datetime.timedelta(hours=1),
-    "Minute": datetime.timedelta(minutes=1),
-}
+_FREQUENCIES = ("Week", "Day", "Hour", "Minute")
 
 
 class ScheduleOptions(TypedDict):
@@ -139,12 +135,8 @@ class Every(_Schedule):
         interval: Value[datetime.timedelta],
         **options: Unpack[ScheduleOptions],
     ) -> None:
-        step = cast(datetime.timedelta, interval)
-        for frequency, unit in _FREQUENCIES.items():
-            if not step % unit:
-                super().__init__(name, pipelines, options, frequency, step // unit)
-                return
-        raise misuse("unsupported-value", f"{interval} is not a whole number of minutes")
+        frequency, count = in_largest_unit(cast(datetime.timedelta, interval), *_FREQUENCIES)
+        super().__init__(name, pipelines, options, frequency, count)
 
 
 class Cron(_Schedule):

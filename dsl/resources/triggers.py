@@ -14,10 +14,10 @@ from .. import keywords, types
 from ..call_sites import misuse
 from ..definitions import Definition, FactoryContext
 from ..durations import whole
+from ..environments import converted
 from ..expressions import Value
 from ..references import Ref
-from ..settings import converted
-from ..typed_nodes import copy_of_reference, merged
+from ..typed_nodes import merged, split_call
 from ..variation import by_environment
 
 Pipelines: TypeAlias = "Ref[types.PipelineReference] | Sequence[Ref[types.PipelineReference]]"
@@ -135,13 +135,13 @@ class TumblingWindow(Trigger):
             raise misuse("unsupported-value", message)
         frequency, interval = "Month", months
         if size is not None:
-            minutes = whole("minutes", size)
+            minutes = whole("Minute", size)
             frequency, interval = ("Minute", minutes) if minutes % 60 else ("Hour", minutes // 60)
         waits = [item.window() if isinstance(item, TumblingWindow) else item for item in after]
         if in_order:
             kind = types.SelfDependencyTumblingWindowTriggerReference
             waits.append(kind(offset=-cast(timedelta, size), size=size))
-        retry = {"count": retries, "interval_in_seconds": whole("seconds", retry_interval)}
+        retry = {"count": retries, "interval_in_seconds": whole("Second", retry_interval)}
         properties = types.TumblingWindowTrigger.make(
             options,
             pipeline=next(iter(runs_of(pipeline)), None),
@@ -176,8 +176,7 @@ def runs_of(pipelines: Pipelines) -> list[types.TriggerPipelineReference]:
     """Each pipeline with its arguments, which a trigger keeps beside the reference."""
     runs = []
     for pipeline in pipelines if isinstance(pipelines, Sequence) else [pipelines]:
-        reference = copy_of_reference(pipeline, "a trigger")
-        arguments = reference.pop("parameters", {})
+        reference, arguments = split_call(pipeline, "a trigger")
         run = types.TriggerPipelineReference.make({}, pipeline_reference=reference)
         run.origin, run["parameters"] = reference.origin, arguments
         runs.append(run)

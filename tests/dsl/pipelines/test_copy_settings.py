@@ -13,7 +13,8 @@ def test_only_a_side_that_lacks_nothing_is_passed_over_by_the_view():
             fields = shape("CopySource").variants[side["type"]].fields.values()
             if any((field.required or field.needed) and field.name not in side for field in fields):
                 lacking.add(tag)
-            if type(without_options("source", "ds", {"type": tag})) is FixedNode:
+            dataset = adf.RawResource("dataset", "ds", {"type": tag})
+            if type(without_options("source", dataset)) is FixedNode:
                 fixed.add(tag)
     assert {"AzureSqlTable", "Parquet"} <= fixed
     assert lacking

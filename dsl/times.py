@@ -1,6 +1,7 @@
-"""Python's formats for a time, as the .NET formats that Data Factory takes."""
+"""Python's time formats and durations, in the terms that Data Factory takes."""
 
 import re
+from datetime import timedelta
 
 from .call_sites import misuse
 
@@ -39,3 +40,12 @@ def dotnet_format(strftime: str) -> str:
             message = f'Data Factory cannot format a time with "%{directive}"'
             raise misuse("format-spec", message, f"use one of {known}")
     return result
+
+
+def in_largest_unit(duration: timedelta, *units: str) -> tuple[str, int]:
+    """The first of these units that measures a duration exactly, and the count: `("Hour", 2)`."""
+    for unit in units:
+        count, rest = divmod(duration, timedelta(**{f"{unit.lower()}s": 1}))
+        if not rest:
+            return unit, count
+    raise misuse("unsupported-value", f"{duration} is not a whole number of {units[-1].lower()}s")
