@@ -91,7 +91,7 @@ class Definition(Referent[R_co], metaclass=_PerEnvironment):
     def __init__(self, name: str, properties: JsonObject) -> None:
         self.name = fixed_text(name, "the name of a resource")
         self.properties = properties
-        self.call_site = call_site(3)
+        self.call_site = call_site(4)
         self.environments: frozenset[str] | None = None
         """Where adfgen deploys it. None means everywhere."""
         self.external_in: frozenset[str] | None = _NONE

@@ -68,7 +68,8 @@ class PipelineDefinition(Parameterized[P, "types.PipelineReference"]):
         earlier, outer_blocks, run.open_blocks = len(run.refusals), run.open_blocks, []
         p = Pipeline()
         try:
-            _check_result(signature.run(p), signature.function)
+            if (result := signature.run(p)) is not None:
+                _check_result(result, signature.function)
             if len(run.refusals) > earlier:
                 raise run.refusals[earlier]
             p._finish()

@@ -86,12 +86,6 @@ class DataMovement(Ordering):
             "paging": paging and paging.rules_for(reads),
         }
         writing = {"pre_copy": pre_copy, "create_table": create_table or None, "upsert": upsert}
-        derived: JsonObject = {
-            "source": self._side(name, "source", reads, source, reading),
-            "sink": self._side(name, "sink", writes, sink, writing),
-            "inputs": [reads],
-            "outputs": [writes],
-        }
         if type_conversion is None and "translator" not in options:
             self._undecided_copies.add(name)
         if mappings:
@@ -107,11 +101,17 @@ class DataMovement(Ordering):
             members = TYPE_CONVERSION | as_object(options.get("translator"))
             options["translator"] = types.TabularTranslator.of(members, ())
         if staging is not None:
-            derived["enable_staging"] = True
-            derived["staging_settings"] = types.StagingSettings.make(
-                {}, linked_service_name=staging, path=staging_path
-            )
-        self._add(types.CopyActivity, name, options, **derived)
+            store = types.StagingSettings.make({}, linked_service_name=staging, path=staging_path)
+            options = {"enable_staging": True, "staging_settings": store, **options}
+        self._add(
+            types.CopyActivity,
+            name,
+            options,
+            source=self._side(name, "source", reads, source, reading),
+            sink=self._side(name, "sink", writes, sink, writing),
+            inputs=[reads],
+            outputs=[writes],
+        )
         return CopyStep(name)
 
     @overload
