@@ -1,4 +1,4 @@
-"""References to resources that the Python does not define."""
+"""`adf.existing` and `adf.include`: references to resources that the Python does not define."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Finding the user's own line."""
+"""Finding the line of the user's code that called the DSL, so that errors can point to it."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Putting into a blueprint whatever a factory's roots reach."""
+"""Filling a blueprint with the resources, global parameters and files that the roots reach."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -111,7 +111,7 @@ def _used_by(resource: Resource, own: ExpressionScope | None) -> list[object]:
 
 
 def _add_externals_behind(blueprint: Blueprint, context: FactoryContext) -> None:
-    """What only an external resource refers to must exist, so something else deploys it too."""
+    """Treat as external each resource that only external resources refer to."""
     externals = blueprint.externals
     known = {resource.key for resource in (*blueprint.resources, *externals)}
     for external in externals:
@@ -153,7 +153,7 @@ def _never_meet(first: Resource, second: Resource) -> bool:
 def _joined(namesakes: list[Resource], environments: tuple[str, ...]) -> Resource:
     first = namesakes[0]
     own = {name: next((r for r in namesakes if r.is_in(name)), None) for name in environments}
-    # Where none is deployed, any will do.
+    # An environment without the resource needs some variant too, and the first will do.
     variants = {name: (resource or first).properties for name, resource in own.items()}
     properties = combined_members(variants, environments)
     if first.kind is Kind.TRIGGER:

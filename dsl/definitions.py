@@ -1,4 +1,4 @@
-"""A named resource as the DSL holds it, and references to it."""
+"""`Definition`: the base class of each named resource that users write, such as a pipeline."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -52,7 +52,7 @@ class FactoryContext(NamedTuple):
 
 
 class _PerEnvironment(type):
-    """Given what varies by environment, a constructor runs for each, and the results are joined."""
+    """Runs a constructor for each environment if an argument varies, and joins the results."""
 
     # Type checkers are to see the constructors' own signatures.
     if not TYPE_CHECKING:
@@ -86,7 +86,7 @@ class Definition(Referent[R_co], metaclass=_PerEnvironment):
     made_for: str | None = None
     """The environment for which `env.each` had it defined."""
     namesakes: "Sequence[Definition[object]]" = ()
-    """What `env.each` defined in its place for the other environments."""
+    """The resources of this name that `env.each` defined for the other environments."""
 
     def __init__(self, name: str, properties: JsonObject) -> None:
         self.name = fixed_text(name, "the name of a resource")
@@ -161,7 +161,7 @@ class Definition(Referent[R_co], metaclass=_PerEnvironment):
         return self
 
     def companions(self) -> Iterable[object]:
-        """What must be in the factory with it, besides what its properties refer to."""
+        """What the factory must hold with this resource, besides what its properties refer to."""
         return ()
 
     def to_resource(self, factory: "FactoryContext") -> Resource:

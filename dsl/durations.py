@@ -1,4 +1,4 @@
-"""Durations, where the service wants a count."""
+"""Turning an option's `timedelta` into the count of minutes or seconds that the service wants."""
 
 from datetime import timedelta
 from typing import Any

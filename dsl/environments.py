@@ -1,4 +1,4 @@
-"""Environments, and the settings and secrets that differ between them."""
+"""`adf.Environments`: a factory's environments, and the settings and secrets made from them."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -87,7 +87,7 @@ class Environments:
             by_environment(setting) or dict.fromkeys(self.names, setting)
             for setting in settings or [self.name]
         ]
-        values = {e: _in(e, function, *(given[e] for given in arguments)) for e in self.names}
+        values = {e: _call_for(e, function, *(given[e] for given in arguments)) for e in self.names}
         return self.value(name, **values)
 
     @overload
@@ -103,7 +103,7 @@ class Environments:
         results, before = [], set(self._taken)
         for environment in self.names:
             with recording(passes_on=True) as made:
-                result = _in(environment, function, environment)
+                result = _call_for(environment, function, environment)
                 results.append(list(result) if isinstance(result, Iterable) else result)
             for definition in made:
                 definition.made_for = environment
@@ -154,7 +154,7 @@ class Environments:
         return f"<adfgen environments {', '.join(self.names)}>"
 
 
-def _in(environment: str, function: Callable[..., T], *arguments: object) -> T:
+def _call_for(environment: str, function: Callable[..., T], *arguments: object) -> T:
     try:
         return function(*arguments)
     except Exception as error:

@@ -1,4 +1,4 @@
-"""Values that are known only when a pipeline runs, and the operators that combine them."""
+"""`Expr`: a value that only a run knows, and the Python operators that build its expression."""
 
 import math
 import sys

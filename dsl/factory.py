@@ -1,4 +1,4 @@
-"""The root of a project: a factory holds whatever its roots reach."""
+"""`adf.Factory`: takes a project's roots, and gives the blueprint of all that they reach."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Constants of the whole factory, which any pipeline can read."""
+"""`adf.GlobalParameter`: a constant of the whole factory, which any pipeline can read."""
 
 from dataclasses import dataclass
 from typing import TypeVar, overload

@@ -1,4 +1,4 @@
-"""Objects of the DSL that must not end up in a text."""
+"""A base class that makes it an error to put one of the DSL's dataclasses into an f-string."""
 
 
 class NotText:

@@ -1,4 +1,4 @@
-"""Declared fields for an object that is known only at run time."""
+"""`adf.Record`: typed fields for an object that only a run knows, such as a step's output."""
 
 from typing import Any, NoReturn, Self, get_type_hints
 
@@ -22,8 +22,8 @@ class Record:
         """A view of an object whose fields are typed, and where a misspelt one is an error."""
         record = cls()
         for name, (key, hint) in cls.fields().items():
-            member = Expr[Any](value.source + print_member(key), "any", value.uses)
-            member.type = read_annotation(hint)[0]
+            kind = read_annotation(hint)[0]
+            member = Expr[Any](value.source + print_member(key), kind, value.uses)
             is_record = isinstance(hint, type) and issubclass(hint, Record)
             setattr(record, name, hint.of(member) if is_record else member)
         return record

@@ -1,4 +1,4 @@
-"""References to resources, which keep hold of what they name."""
+"""References to resources. Each remembers its definition, so that a factory can collect it."""
 
 from abc import abstractmethod
 from typing import Any, Generic, Self, TypeAlias, TypeVar, cast

@@ -1,4 +1,4 @@
-"""Where a value may be read. The service finds things by name, so it would read a namesake."""
+"""The pipeline or loop to which an expression belongs. Read elsewhere, it would find a namesake."""
 
 from contextvars import ContextVar
 

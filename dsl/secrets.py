@@ -1,4 +1,4 @@
-"""Values that a release supplies and that no output holds."""
+"""What `env.secret` gives: a value that a release supplies, and that no output holds."""
 
 from typing import NoReturn
 

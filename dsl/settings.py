@@ -1,4 +1,4 @@
-"""Values that differ between environments, as the DSL holds them."""
+"""What `env.value` gives: expressions for the values that differ between environments."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -173,7 +173,7 @@ def at_deployment(value: object) -> str | DeployTimeValue | None:
     """A setting or a text as a deployment knows it. None if a run decides, or for other types."""
     if isinstance(value, SettingExpr):
         return value.deferred
-    return deployed_text(*split_markers(value)) if isinstance(value, str) else None
+    return deployed_text(*split_markers(plain_text(value))) if isinstance(value, str) else None
 
 
 def deployed_text(texts: list[str], values: list[Expr[object]]) -> str | DeployTimeValue | None:

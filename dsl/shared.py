@@ -1,4 +1,4 @@
-"""Objects of the DSL that a copy of the user's data shares with the original."""
+"""A base class for the DSL's objects that must stay the same object when users copy their data."""
 
 from typing import Self
 

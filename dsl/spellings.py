@@ -1,4 +1,4 @@
-"""A helper's short option and the class's own keyword may say the same thing. They must agree."""
+"""Refusing a call whose short option and long keyword differ, as `user` and `user_name` can."""
 
 import inspect
 import linecache

@@ -1,4 +1,4 @@
-"""The base class of all that stands for a value which Python does not have yet."""
+"""The base class of expressions, settings and columns: what the guards ask of such a value."""
 
 from collections.abc import Hashable
 from typing import ClassVar

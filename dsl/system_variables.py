@@ -1,4 +1,4 @@
-"""What the service tells a run about itself, and a trigger about its firing."""
+"""`adf.system` and `adf.trigger`: Data Factory's system variables, as expressions."""
 
 from typing import Any
 

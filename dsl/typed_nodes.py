@@ -1,4 +1,4 @@
-"""What every generated class shares: keywords in, wire format out."""
+"""The base of the generated classes in `adf.types`, which turns their keywords into wire JSON."""
 
 from collections.abc import Callable, Mapping
 from functools import cache, partial

@@ -1,4 +1,4 @@
-"""Values that differ by environment: taking them apart, and joining the results into one JSON."""
+"""Splitting settings into each environment's value, and joining the results into one JSON."""
 
 from collections.abc import Callable, Mapping
 from itertools import chain, repeat

@@ -1,4 +1,4 @@
-"""Python values to Data Factory's wire format."""
+"""Converting the Python values that users pass, expressions and settings too, to wire JSON."""
 
 from collections.abc import Callable, Mapping
 from types import NoneType
@@ -96,7 +96,7 @@ def _has_expression_node(wire: object) -> bool:
 
 def _from_expr(value: Expr[object], evaluated: bool) -> Any:
     if isinstance(value, SettingExpr):
-        return _as_plain(value.deferred) if evaluated else value.deferred
+        return _checked_as_text(value.deferred) if evaluated else value.deferred
     if isinstance(value, Varying):
         return varied(value, lambda given: to_wire(given, evaluated))
     if isinstance(value, PlainText):
@@ -130,7 +130,7 @@ def _expression_node(text: str, uses: tuple[Any, ...]) -> ReferringNode:
     return node
 
 
-def _as_plain(deferred: DeployTimeValue) -> DeployTimeValue:
+def _checked_as_text(deferred: DeployTimeValue) -> DeployTimeValue:
     if _evaluated_somewhere(deferred):
         raise misuse(
             "ambiguous-text",

@@ -1,1 +1,1 @@
-"""Compute environments: the services that run a pipeline's code."""
+"""Helpers for the linked services that run a pipeline's code, such as Databricks."""

@@ -111,10 +111,7 @@ class DeltaLake(Database):
         **options: Unpack[keywords.AzureDatabricksDeltaLakeLinkedService],
     ) -> None:
         properties = types.AzureDatabricksDeltaLakeLinkedService.make(
-            options,
-            domain=url,
-            cluster_id=cluster_id,
-            **_sign_in(workspace_id, token),
+            options, domain=url, cluster_id=cluster_id, **_sign_in(workspace_id, token)
         )
         super().__init__(name, properties)
 

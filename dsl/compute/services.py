@@ -91,10 +91,7 @@ class SynapseWorkspace(LinkedService):
         **options: Unpack[keywords.AzureSynapseArtifactsLinkedService],
     ) -> None:
         properties = types.AzureSynapseArtifactsLinkedService.make(
-            options,
-            endpoint=url,
-            authentication="MSI",
-            workspace_resource_id=workspace_id,
+            options, endpoint=url, authentication="MSI", workspace_resource_id=workspace_id
         )
         super().__init__(name, properties)
 
@@ -113,11 +110,7 @@ class HDInsight(LinkedService):
         **options: Unpack[keywords.HDInsightLinkedService],
     ) -> None:
         properties = types.HDInsightLinkedService.make(
-            options,
-            cluster_uri=url,
-            user_name=user,
-            password=password,
-            linked_service_name=storage,
+            options, cluster_uri=url, user_name=user, password=password, linked_service_name=storage
         )
         super().__init__(name, properties)
 

@@ -1,1 +1,1 @@
-"""Pipelines and their activities."""
+"""`@adf.pipeline`, and the methods of `p` that add activities, by kind of activity."""

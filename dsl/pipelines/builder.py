@@ -23,7 +23,7 @@ from .databricks import DatabricksActivities
 from .error_handling import ErrorHandling
 from .hdinsight import HDInsightActivities
 from .jobs import Jobs
-from .options import default_policy_of, with_each
+from .options import default_policy_of, with_changes
 from .run_time_secrets import RunTimeSecrets
 from .sql import Sql
 from .variables import Variables
@@ -52,16 +52,13 @@ class PipelineDefinition(Parameterized[P, "types.PipelineReference"]):
     def __init__(self, name: str, function: Callable[..., None], options: dict[str, Any]) -> None:
         self.scope = PipelineScope(name)
         signature = Signature(function, "pipeline().parameters", 1, (self.scope,))
-        p = self._run(signature)
+        p = self._p = self._run(signature)
         properties = {"activities": p._activities, **signature.declarations()}
         if p._variables:
             properties["variables"] = p._variables
         if options:
             properties = merged(properties, types.Pipeline.make(options))
         super().__init__(name, properties, signature)
-        self._completions = p._completions
-        self._attachments = p._attachments
-        self._without_timeout, self._undecided_copies = p._without_timeout, p._undecided_copies
 
     def _run(self, signature: Signature) -> Pipeline:
         token, run = running_pipeline.set((self.scope,)), runs.current
@@ -86,25 +83,25 @@ class PipelineDefinition(Parameterized[P, "types.PipelineReference"]):
         return p
 
     def companions(self) -> Iterable[object]:
-        return self._attachments
+        return self._p._attachments
 
     def to_resource(self, factory: FactoryContext) -> Resource:
-        for complete in self._completions:
+        for complete in self._p._completions:
             complete(factory)
         resource = super().to_resource(factory)
         if not factory.default_policy and not factory.converts_types:
             return resource
 
         def defaults(activity: JsonObject) -> JsonObject:
-            changes = default_policy_of(activity, factory.default_policy, self._without_timeout)
-            if factory.converts_types and activity["name"] in self._undecided_copies:
+            changes = default_policy_of(activity, factory.default_policy, self._p._without_timeout)
+            if factory.converts_types and activity["name"] in self._p._undecided_copies:
                 properties = activity["typeProperties"]
                 if properties["source"].get("type") != "BinarySource":
                     translator = TYPE_CONVERSION | properties.get("translator", {})
                     changes["typeProperties"] = {"translator": translator}
             return changes
 
-        activities = with_each(self.properties["activities"], defaults)
+        activities = with_changes(self.properties["activities"], defaults)
         return replace(resource, properties={**self.properties, "activities": activities})
 
 

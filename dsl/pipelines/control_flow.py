@@ -1,4 +1,4 @@
-"""Loops, branches, and the activities that steer a run."""
+"""The methods of `p` for loops and branches, and for Filter, Wait, Fail and child pipelines."""
 
 from __future__ import annotations
 

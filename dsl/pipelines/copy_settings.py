@@ -1,4 +1,4 @@
-"""The source and sink that fit a dataset, and the short options laid over them."""
+"""Choosing the source or sink that fits a dataset, and adding options such as `query=` to it."""
 
 from collections.abc import Mapping
 from functools import cache, lru_cache

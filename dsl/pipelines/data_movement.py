@@ -1,4 +1,4 @@
-"""The activities that read, write or inspect a dataset."""
+"""`p.copy`, `p.lookup` and the other activities that read, write or inspect a dataset."""
 
 from __future__ import annotations
 
@@ -107,8 +107,8 @@ class DataMovement(Ordering):
             types.CopyActivity,
             name,
             options,
-            source=self._side(name, "source", reads, source, reading),
-            sink=self._side(name, "sink", writes, sink, writing),
+            source=self._source_or_sink(name, "source", reads, source, reading),
+            sink=self._source_or_sink(name, "sink", writes, sink, writing),
             inputs=[reads],
             outputs=[writes],
         )
@@ -168,7 +168,7 @@ class DataMovement(Ordering):
             "wildcard": wildcard,
             "recursive": recursive,
         }
-        reading = self._side(name, "source", reference, source, short)
+        reading = self._source_or_sink(name, "source", reference, source, short)
         self._add(kind, name, options, source=reading, dataset=reference, first_row_only=first_row)
         return FirstRowStep(name) if self._last["firstRowOnly"] is True else LookupStep(name)
 
@@ -209,7 +209,7 @@ class DataMovement(Ordering):
         """Wait until a file, folder or table exists, or fail after `timeout`."""
         return self._add(types.ValidationActivity, name, options, dataset=dataset)
 
-    def _side(
+    def _source_or_sink(
         self,
         step: str,
         role: Role,

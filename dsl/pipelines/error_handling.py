@@ -26,6 +26,8 @@ _SEPARATOR = "; "
 
 @dataclass
 class _Attempt:
+    """A `try_` statement, with the clauses that it has so far."""
+
     name: str
     entry: list[Dependency]
     start: int

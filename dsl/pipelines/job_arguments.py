@@ -1,4 +1,4 @@
-"""Values for a job that takes only text, such as a notebook."""
+"""Turning a notebook's or a job's arguments into text, which is all that those take."""
 
 from collections.abc import Mapping, Sequence
 

@@ -1,4 +1,4 @@
-"""Column mappings of a copy."""
+"""`adf.mapped`: one entry in a copy's mapping of source columns to sink columns."""
 
 from collections.abc import Mapping
 from typing import TypeAlias

@@ -147,11 +147,11 @@ def takes_run_policy(activity_type: str) -> bool:
     return field is not None and field.type == "ActivityPolicy"
 
 
-def with_each(activities: object, change: Callable[[JsonObject], JsonObject]) -> list[Any]:
+def with_changes(activities: object, change: Callable[[JsonObject], JsonObject]) -> list[Any]:
     """Copies of these activities and of those within them, each with some changes laid over it."""
 
     def changed(activity: JsonObject) -> JsonObject:
-        inner = with_branches(activity, lambda branch: with_each(branch, change))
+        inner = with_branches(activity, lambda branch: with_changes(branch, change))
         changes = change(activity) if inner is activity else inner
         return merged(activity, changes) if changes else activity
 

@@ -1,4 +1,4 @@
-"""How a copy gets from one page of a REST API to the next."""
+"""`adf.Paging`: how a copy gets from one page of a REST API to the next."""
 
 from typing import Any, Self
 

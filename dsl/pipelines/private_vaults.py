@@ -8,7 +8,7 @@ from ...model.blueprint import Blueprint
 from ...model.kinds import Kind
 from ...model.nodes import JsonObject
 from ...model.settings import choice_of, resolve
-from .options import with_each
+from .options import with_changes
 
 _VAULT_IN_ID = re.compile(r"/vaults/([\w-]+)/?$", re.IGNORECASE)
 
@@ -38,7 +38,7 @@ def route_to_private_vaults(reads: list[SecretRead], blueprint: Blueprint) -> No
             chosen = runtimes and choice_of(runtimes, blueprint.environments)
             return {"typeProperties": {"connectVia": chosen}} if chosen else {}
 
-        activities = with_each(resource.properties["activities"], route)
+        activities = with_changes(resource.properties["activities"], route)
         properties = {**resource.properties, "activities": activities}
         blueprint.resources[position] = replace(resource, properties=properties)
 

@@ -1,4 +1,4 @@
-"""Secrets that a run reads from Key Vault, and that monitoring must not show."""
+"""`p.secret`: reading a Key Vault secret in a run, and keeping it out of monitoring."""
 
 from typing import Any, Unpack
 

@@ -1,4 +1,4 @@
-"""SQL in a file of its own, with values that stay values."""
+"""`adf.sql_file`: reading SQL from a file, and filling its slots with safely quoted values."""
 
 import os
 import re
@@ -71,7 +71,7 @@ def sql_file(
         before = text[position : slot.start()]
         # A negative number after a minus would begin a comment.
         gap = " " if before.endswith("-") and form is None else ""
-        pieces += (_as_text(before + gap), _filling(values[name], form, quoting))
+        pieces += (_as_text(before + gap), _slot_text(values[name], form, quoting))
         position = slot.end()
         unused.discard(name)
     for name in sorted(unused):
@@ -99,7 +99,7 @@ def _as_text(sql: str) -> str:
     return f"{literal(sql)}" if is_expression(sql) or "@{" in sql else sql
 
 
-def _filling(value: object, form: str | None, quoting: _Quoting | None) -> str:
+def _slot_text(value: object, form: str | None, quoting: _Quoting | None) -> str:
     if form == "raw":
         return f"{plain_text(value)}"
     if quoting is None:

@@ -1,4 +1,4 @@
-"""A step is an activity in its pipeline: something to wait for, and to read from."""
+"""`Step`: what a method of `p` returns, with the activity's outcomes and typed outputs."""
 
 from collections.abc import Sequence
 from typing import Any, Generic, NoReturn, TypeAlias, TypeVar

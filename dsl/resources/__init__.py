@@ -1,1 +1,1 @@
-"""Linked services, datasets, runtimes, credentials and triggers."""
+"""Helpers that define linked services, datasets, runtimes, credentials and triggers."""

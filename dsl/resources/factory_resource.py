@@ -1,6 +1,4 @@
-"""The Data Factory resource itself."""
-
-from __future__ import annotations
+"""`adf.FactoryResource`: the factory's own Azure resource, with its location and identities."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

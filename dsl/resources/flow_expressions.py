@@ -1,4 +1,4 @@
-"""Code in the language of data flows, as an argument. The language is not loaded for it."""
+"""`adf.flow_expr`, apart from `data_flows/` so that using it does not load that language."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""A resource in Data Factory's own JSON."""
+"""`adf.RawResource`: a resource written as Data Factory's own JSON."""
 
 from collections.abc import Mapping
 from typing import Any

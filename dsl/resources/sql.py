@@ -46,11 +46,10 @@ class Database(LinkedService):
                 f"adfgen knows no table for a linked service of type {self.properties['type']}"
             )
             raise misuse("mismatched-connector", message, "use its dataset from adf.types")
-        derived: dict[str, object] = {
-            "dataset_schema" if "dataset_schema" in found.fields else "schema": columns
-        }
+        derived: dict[str, object] = {"schema": columns}
         if "dataset_schema" in found.fields:
-            derived |= {"schema": schema, "table": table}
+            # Here `schema` is the database's own, so the columns have another keyword.
+            derived = {"dataset_schema": columns, "schema": schema, "table": table}
         elif "database" in found.fields:
             derived |= {"database": schema, "table": table}
         elif schema is None:

@@ -1,4 +1,4 @@
-"""File stores, and the formats of the files in them."""
+"""Helpers for the linked services of file stores, and for the datasets of their files."""
 
 from __future__ import annotations
 
@@ -149,10 +149,7 @@ class DataLake(FileStore):
     """Azure Data Lake Storage Gen2. By default the factory signs in with its managed identity."""
 
     def __init__(
-        self,
-        name: str,
-        url: Value[str],
-        **options: Unpack[keywords.AzureBlobFSLinkedService],
+        self, name: str, url: Value[str], **options: Unpack[keywords.AzureBlobFSLinkedService]
     ) -> None:
         self.url = url
         super().__init__(name, types.AzureBlobFSLinkedService.make(options, url=url))
@@ -168,9 +165,7 @@ class Blob(FileStore):
         **options: Unpack[keywords.AzureBlobStorageLinkedService],
     ) -> None:
         properties = types.AzureBlobStorageLinkedService.make(
-            options,
-            service_endpoint=url,
-            account_kind=None if url is None else "StorageV2",
+            options, service_endpoint=url, account_kind=None if url is None else "StorageV2"
         )
         super().__init__(name, properties)
 

@@ -159,6 +159,18 @@ def test_a_member_of_an_enum_stands_for_its_value():
     assert "Word" not in written
 
 
+def test_a_member_of_an_enum_in_a_setting_is_its_value(env):
+    tiers = Enum("Tier", {"SMALL": "small"}, type=str)
+    plain = env.value("plain", tiers.SMALL)
+    chosen = env.value("chosen", tiers.SMALL, prod=env.required("tier", str))
+    sql = adf.AzureSql("ls_sql", plain, chosen, password=env.secret("pw", vault_id=tiers.SMALL))
+    factory = adf.Factory("adf-shop", sql, environments=env)
+    made = resources(factory, "dev")["ls_sql"]["typeProperties"]
+    assert (made["server"], made["database"]) == ("small", "small")
+    (secret,) = {setting for setting, _, _ in adf.load(factory).setting_uses() if setting.secure}
+    assert secret.in_vault["dev"].vault_id == "small"
+
+
 def test_a_secret_is_read_through_the_vaults_private_endpoint(env):
     vault = adf.KeyVault("ls_vault", f"https://kv-{env.name}.vault.azure.net/")
     target = f"/subscriptions/1/resourceGroups/a/providers/Microsoft.KeyVault/vaults/kv-{env.name}"
