@@ -6,7 +6,7 @@ import linecache
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from ...model.blueprint import DEFAULT_ENVIRONMENT
 from ...model.data_flows.flow import ParsedFlow
@@ -17,15 +17,12 @@ from ...model.nodes import CallSite, JsonPath, PythonOrigin
 from ...model.resource import Resource
 from ...model.settings import resolve, settings_in
 from ...model.text_files import read_text
-from .. import types
+from .. import keywords, types
 from ..call_sites import beside_caller
 from ..definitions import Definition, FactoryContext
 from ..wire import to_wire
 from .pipeline_arguments import as_code
 from .stores import Store, store_entry
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 
 class ScriptOrigin(PythonOrigin):

@@ -7,12 +7,12 @@ import keyword
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, Unpack, cast, overload
+from typing import Any, Generic, ParamSpec, TypeVar, Unpack, cast, overload
 
 from ...model.diagnostics import Diagnostic, Severity, suggest
 from ...model.nodes import PythonOrigin
 from ...templates import render
-from .. import types
+from .. import keywords, types
 from ..call_sites import beside_caller, call_site, misuse
 from ..definitions import SideFile
 from ..expressions import Expr, Value, as_expr
@@ -20,9 +20,6 @@ from ..public import Pipeline, Step
 from ..records import Record
 from ..references import Ref
 from ..signatures import read_annotation
-
-if TYPE_CHECKING:
-    from ..types import keywords
 
 P = ParamSpec("P")
 R_co = TypeVar("R_co", covariant=True)

@@ -64,6 +64,12 @@ def test_each_kind_of_sql_server_has_its_type_and_takes_a_runtime(helper, kind, 
         helper("ls", "server", "db", runtme="ir")
 
 
+def test_staging_can_be_turned_off_beside_an_unrelated_option_that_is_true():
+    options = {"staging": adf.Blob("ls_stage"), "enable_staging": False, "type_conversion": True}
+    copy = activities_of(lambda p: p.copy("A", tables(), to=tables(), **options))["A"]
+    assert copy["typeProperties"]["enableStaging"] is False
+
+
 def test_oauth_has_the_name_that_each_connector_gives_it():
     secret = adf.KeyVault("ls_vault", "https://shop.vault.azure.net/").secret("app")
     app = {"client_id": "app", "client_secret": secret}
