@@ -1,4 +1,4 @@
-"""Writing a factory's documentation."""
+"""`adf.document`: writing a factory's documentation."""
 
 import os
 from pathlib import Path

@@ -1,11 +1,11 @@
-"""Pricing a factory: by itself, against its budget, and beside its former self."""
+"""`adf.estimate`: a factory's monthly cost, and for `check` whether that is within its budget."""
 
 import os
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from ..cost import Estimate, Prices, Usage, estimate_month, money
+from ..cost import Estimate, Meters, Usage, estimate_month, money
 from ..cost.usage import ignored_usage, usage_schema
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import Diagnostic, Location, suggest
@@ -50,14 +50,14 @@ class Pricing:
     def __init__(self, blueprint: Blueprint, usage: str | os.PathLike[str] | None = None) -> None:
         self.blueprint, self.file = blueprint, usage_file(blueprint, usage)
         self.configuration = read_configuration(blueprint.folder).cost
-        self.prices = Prices(self.configuration.prices)
         self.usage: JsonObject = {}
         if usage or self.file.is_file():
             self.usage = read_usage(self.file, usage_schema(blueprint.environments))
 
     def month(self, environment: str, now: datetime | None) -> Estimate:
-        usage = Usage(self.usage, environment)
-        return estimate_month(self.blueprint, environment, usage, self.prices, now)
+        blueprint = self.blueprint.resolve(environment)
+        meters = Meters(blueprint, self.configuration.prices)
+        return estimate_month(blueprint, Usage(self.usage, environment), meters, now)
 
     def warnings(self) -> list[Diagnostic]:
         """An entry that a rename has left behind makes the factory look cheaper than it is."""

@@ -5,7 +5,7 @@ from typing import Literal
 from ..generators.data_flow_picture import flow_picture
 from ..generators.pipeline_picture import calls_picture, pipeline_picture
 from ..lineage import Asset, Direction, Lineage, selection
-from ..lineage.listing import column_line, movement_line, movements_json
+from ..lineage.listing import column_line, movement_json, movement_line
 from ..lineage.pictures import columns_picture, movements_picture
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import fault
@@ -66,7 +66,8 @@ def graph(
     steps = selection.around_column(lineage, focus, column, side, depth) if column else []
     if format == "json":
         movements = list({step.movement: None for step in steps}) if column else movements
-        return dump_json(current_mask().value(movements_json(movements))).decode()
+        listed = {"movements": [movement_json(movement) for movement in movements]}
+        return dump_json(current_mask().value(listed)).decode()
     if format == "text":
         lines = [*map(column_line, steps)] if column else [*map(movement_line, movements)]
         if column and not lines:

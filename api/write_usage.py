@@ -1,4 +1,4 @@
-"""Starting a usage file, and filling it from a live factory's recent runs."""
+"""`adf.write_usage`: starting a cost's usage file, and filling it from a live factory's runs."""
 
 import os
 from collections.abc import Mapping

@@ -5,8 +5,8 @@
 """
 
 from .estimating import estimate_month
-from .meters import Prices
+from .meters import Meters
 from .results import Estimate, money
 from .usage import Usage
 
-__all__ = ["Estimate", "Prices", "Usage", "estimate_month", "money"]
+__all__ = ["Estimate", "Meters", "Usage", "estimate_month", "money"]

@@ -1,4 +1,4 @@
-"""What one run of an activity is billed for, and what compute that stays warm adds to that."""
+"""For `adfgen cost`: what one run of an activity is billed, and what warm compute adds to that."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..model.resource import Resource
 from ..model.view import Activity
-from .meters import Meter, Prices
+from .meters import Meter
 from .timeline import Timeline, warm_hours
 from .usage import entry_name
 
@@ -38,8 +38,9 @@ class Charge(NamedTuple):
         # A staged copy bills both of its legs.
         return 2 if self.activity.type_properties.flag("enableStaging") else 1
 
-    def price(self, prices: Prices) -> float:
-        return self.runs * prices.of_run(self.meter) + self.hours * prices.of_hour(self.meter)
+    @property
+    def dollars(self) -> float:
+        return self.runs * self.meter.run_price + self.hours * self.meter.hour_price
 
     def timed(self, given: Mapping[str, Any]) -> "Charge":
         """The charge with its minutes and hours. `given` is its entry in the usage file."""
@@ -74,7 +75,7 @@ class WarmCompute(NamedTuple):
         for busy, clusters in Counter(self.clusters).items():
             paid = 0 if is_shared else warm_hours(busy, 0)
             by_the_clock += clusters * (warm_hours(busy, time_to_live, queue) - paid)
-        # A timeline has a rare branch in every run. No run costs more than it would alone.
+        # A timeline counts a rare branch in every run, so cap it at what the runs cost alone.
         minutes_alone = sum(
             count * ceil((user.minutes if is_shared else 0) + time_to_live + queue)
             for user, count in self.users.items()

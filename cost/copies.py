@@ -1,4 +1,4 @@
-"""The usage of a metadata-driven copy's own pipelines, which follows from its table list."""
+"""For `adfgen cost`: the usage of a metadata-driven copy, which follows from its table list."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterator
@@ -6,19 +6,11 @@ from collections.abc import Container, Iterator
 from ..model.blueprint import Blueprint
 from ..model.copies import Look, MetadataCopy, in_pages, probed_sources
 from ..model.kinds import Kind
-from ..model.nodes import JsonObject
 from ..model.view import Activity
 from .results import Assumption
 from .usage import Usage, entry_name
 
 _ALL_CHANGED = 1
-
-
-def with_copies(usage: Usage, blueprint: Blueprint) -> Usage:
-    for copy in (copy for copy in blueprint.copies if copy.tables):
-        changed = usage.of(copy.name).get("changed", _ALL_CHANGED)
-        usage = usage.over(_usual_run(copy, blueprint, changed))
-    return usage
 
 
 def assumed_changes(
@@ -59,9 +51,9 @@ def loop_items(copy: MetadataCopy, changed: float) -> dict[str, float]:
     return {f"{copy.name}_{loop}": count for loop, count in items.items()}
 
 
-def _usual_run(copy: MetadataCopy, blueprint: Blueprint, changed: float) -> dict[str, JsonObject]:
-    """The items of one pass of each loop, and the branch of each If, where no step fails."""
-    totals, found = loop_items(copy, changed), dict[str, JsonObject]()
+def set_usual_run(copy: MetadataCopy, blueprint: Blueprint, usage: Usage) -> None:
+    """Give each loop the items of one pass, and each If its branch, as where no step fails."""
+    totals = loop_items(copy, usage.of(copy.name).get("changed", _ALL_CHANGED))
     runs: dict[str, float] = defaultdict(float, {copy.name: 1})
     # How often the inside of each container runs. None stands for the pipeline itself.
     passes: dict[Activity | None, float] = {}
@@ -73,9 +65,8 @@ def _usual_run(copy: MetadataCopy, blueprint: Blueprint, changed: float) -> dict
             count = passes[activity.parent] if activity.siblings.key != "ifTrueActivities" else 0
             passes[activity] = totals.get(name, 0) if activity.description.is_loop else count
             if activity.description.is_loop:
-                found[name] = {"items": count and passes[activity] / count}
+                usage.set_defaults(name, {"items": count and passes[activity] / count})
             elif activity.type == "IfCondition":
-                found[name] = {"branches": {"false": 1}}
+                usage.set_defaults(name, {"branches": {"false": 1}})
             elif child := activity.type_properties.reference("pipeline"):
                 runs[child.name] += count
-    return found

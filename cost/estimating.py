@@ -1,4 +1,4 @@
-"""From the firings of triggers, through the tallies of pipelines, to a month's cost."""
+"""Estimating a month's cost: the firings of triggers times the tallies of their pipelines."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,9 +10,9 @@ from ..model.blueprint import Blueprint
 from ..model.kinds import Kind
 from ..model.resource import Resource
 from .charges import Charge, WarmCompute
-from .copies import assumed_changes, with_copies
+from .copies import assumed_changes, set_usual_run
 from .firings import Firings, evenly, has_ended, scheduled
-from .meters import Meter, Prices
+from .meters import Meter, Meters
 from .results import Assumption, Cost, Estimate, MeterCost, PipelineCost
 from .savings import savings_in
 from .tallies import Tallies, Tally
@@ -23,20 +23,20 @@ _DOLLARS = attrgetter("monthly")
 
 
 def estimate_month(
-    source: Blueprint, environment: str, usage: Usage, prices: Prices, now: datetime | None
+    blueprint: Blueprint, usage: Usage, meters: Meters, now: datetime | None
 ) -> Estimate:
-    """Without `now`, no trigger counts as ended."""
-    blueprint = source.resolve(environment)
+    """The blueprint is resolved. Without `now`, no trigger counts as ended."""
+    for copy in (copy for copy in blueprint.copies if copy.tables):
+        set_usual_run(copy, blueprint, usage)
     starts = dict(_starts(blueprint, usage, now))
-    tallies = Tallies(blueprint, [*starts], with_copies(usage, blueprint), prices)
-    month, runs = _count(tallies, starts)
+    month, runs = _count(Tallies(blueprint, [*starts], usage, meters), starts)
     charges = {c: count for c, count in month.counts.items() if isinstance(c, Charge) and count}
     warm = [
         WarmCompute(meter, clusters, users)
         for meter, clusters in month.busy.items()
         if (users := {charge: count for charge, count in charges.items() if charge.meter == meter})
     ]
-    bill = _Bill(prices, {a: adds for a, adds in month.counts.items() if isinstance(a, Assumption)})
+    bill = _Bill(meters, {a: adds for a, adds in month.counts.items() if isinstance(a, Assumption)})
     bill.add_triggers(blueprint, starts)
     bill.add_charges(charges)
     for compute in warm:
@@ -44,14 +44,14 @@ def estimate_month(
     bill.add_ssis(blueprint, usage)
     return Estimate(
         blueprint.environments[0],
-        prices.origin,
+        meters.price_origin,
         pipelines=sorted(bill.pipelines(runs), key=_DOLLARS, reverse=True),
         meters=sorted(bill.meters.values(), key=_DOLLARS, reverse=True),
         firings=bill.firings,
         idle_triggers=[t.name for t in blueprint.of_kind(Kind.TRIGGER) if t not in starts],
         assumptions=dict.fromkeys(assumed_changes(usage, blueprint, runs), 0.0)
         | dict(sorted(bill.assumed.items(), key=lambda item: -item[1])),
-        savings=savings_in(blueprint, charges, warm, prices),
+        savings=savings_in(blueprint, charges, warm),
     )
 
 
@@ -74,13 +74,9 @@ def _starts(
 
 def _count(tallies: Tallies, starts: Mapping[Resource, Firings]) -> tuple[Tally, dict[str, float]]:
     """The tally of a whole month, and the runs of each pipeline in it."""
-    month, calls = Tally(), tallies.calls
+    month = Tally()
     for starter, firings in starts.items():
-        if starter.kind is Kind.TRIGGER:
-            made = [calls.made_by(call, calls.outside) for call in starter.view.references]
-        else:
-            made = [calls.call(starter, {}, calls.outside)]
-        for call in filter(None, made):
+        for call in tallies.calls.started_by(starter):
             run = tallies.of(call)
             busy = {m: [at_each(firings.times, t) for t in own] for m, own in run.busy.items()}
             month.add(Tally({call: firings.a_month}, busy=busy))
@@ -98,8 +94,8 @@ def _count(tallies: Tallies, starts: Mapping[Resource, Firings]) -> tuple[Tally,
 class _Bill:
     """Adds up dollars twice: by pipeline and activity, and by runtime and meter."""
 
-    def __init__(self, prices: Prices, assumed: dict[Assumption, float]) -> None:
-        self._prices, self.assumed = prices, assumed
+    def __init__(self, meters: Meters, assumed: dict[Assumption, float]) -> None:
+        self._control, self.assumed = meters.control, assumed
         self.firings: dict[str, float] = {}
         self._activities: dict[str, dict[str, Cost]] = defaultdict(dict)
         self.meters: dict[tuple[str, str], MeterCost] = {}
@@ -116,24 +112,23 @@ class _Bill:
             started = [call for call in trigger.view.references if call.kind is Kind.PIPELINE]
             if started and trigger.kind is Kind.TRIGGER:
                 pipeline = blueprint.target(started[0]) or started[0]
-                cost = self._cost(pipeline.name, f"trigger {trigger.name}")
-                self._add_runs(cost, Meter("control"), firings.a_month)
-                self.firings[trigger.name] = firings.a_month
+                count = self.firings[trigger.name] = firings.a_month
+                self._add(pipeline.name, f"trigger {trigger.name}", self._control, count, 0)
 
     def add_charges(self, charges: Mapping[Charge, float]) -> None:
         for charge, count in charges.items():
-            cost = self._cost(charge.pipeline.name, charge.activity.name)
-            self._add_runs(cost, charge.meter, count * charge.runs)
-            self._add_hours(charge, charge.meter.title, count * charge.hours)
+            runs, hours = count * charge.runs, count * charge.hours
+            self._add(charge.pipeline.name, charge.activity.name, charge.meter, runs, hours)
 
     def add_warm_compute(self, compute: WarmCompute) -> None:
         """The activities that keep compute warm share its hours, by their number of runs."""
         meter, runs = compute.meter, sum(compute.users.values())
         hours = compute.hours(meter.time_to_live)
         # Longer activities cost no more than a month without a pause.
-        most = (MONTH_MINUTES / 60 * meter.units - hours) * self._prices.of_hour(meter)
+        most = (MONTH_MINUTES / 60 * meter.units - hours) * meter.hour_price
         for charge, count in compute.users.items():
-            self._add_hours(charge, f"{meter.title}, kept warm", hours * count / runs)
+            share = hours * count / runs
+            self._add(charge.pipeline.name, charge.activity.name, meter, 0, share, ", kept warm")
             minutes = Assumption(charge.name, "minutes", charge.least_minutes)
             if meter.is_shared and minutes in self.assumed:
                 self.assumed[minutes] = min(self.assumed[minutes], most)
@@ -147,24 +142,21 @@ class _Bill:
             if missing := [key for key in ("hours", "hourly_price") if key not in given]:
                 self.assumed |= {Assumption(runtime.name, key, 0): 0 for key in missing}
             else:
-                self._add(runtime.name, "SSIS", "hours", given["hours"], given["hourly_price"])
+                self._meter(runtime.name, "SSIS", "hours", given["hours"], given["hourly_price"])
 
-    def _add_runs(self, cost: Cost, meter: Meter, runs: float) -> None:
-        price = self._prices.of_run(meter)
-        cost.monthly += self._add(meter.runtime, "activity runs", "runs", runs, price)
+    def _add(
+        self, pipeline: str, activity: str, meter: Meter, runs: float, hours: float, why: str = ""
+    ) -> None:
+        cost = self._activities[pipeline].setdefault(activity, Cost(activity))
         cost.activity_runs += runs
+        cost.monthly += self._meter(meter.runtime, "activity runs", "runs", runs, meter.run_price)
+        title = meter.title + why
+        cost.monthly += self._meter(meter.runtime, title, meter.unit, hours, meter.hour_price)
 
-    def _add_hours(self, charge: Charge, title: str, hours: float) -> None:
-        meter, price = charge.meter, self._prices.of_hour(charge.meter)
-        cost = self._cost(charge.pipeline.name, charge.activity.name)
-        cost.monthly += self._add(meter.runtime, title, meter.unit, hours, price)
-
-    def _add(self, runtime: str, title: str, unit: str, quantity: float, price: float) -> float:
+    def _meter(self, runtime: str, title: str, unit: str, quantity: float, price: float) -> float:
+        """Add to one meter's line, and give the dollars."""
         if quantity:
             line = self.meters.setdefault((runtime, title), MeterCost(runtime, title, unit))
             line.quantity += quantity
             line.monthly += quantity * price
         return quantity * price
-
-    def _cost(self, pipeline: str, activity: str) -> Cost:
-        return self._activities[pipeline].setdefault(activity, Cost(activity))

@@ -1,4 +1,4 @@
-"""How often, and when, a trigger fires in a month of 30 days."""
+"""For `adfgen cost`: how often, and when, a trigger fires in a month of 30 days."""
 
 from datetime import datetime
 from math import ceil, lcm

@@ -1,4 +1,4 @@
-"""Usage as a factory's recent runs show it."""
+"""For `cost --write-usage --live`: a factory's usage, as its recent runs show it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -10,7 +10,7 @@ from ..model.nodes import JsonObject, as_list, as_object
 from ..model.values.knowledge import Knowledge
 from ..model.view import Activity, Branch
 from .firings import scheduled
-from .meters import Meter, meter_of
+from .meters import Meter, Meters
 from .usage import branches_of, entry_name
 
 
@@ -29,10 +29,11 @@ def recorded_usage(
         if started and not scheduled(started):
             unit = "firings" if started.kind is Kind.TRIGGER else "runs"
             found[started.name] = {unit: round(count, 1)}
+    meters = Meters(blueprint, {})
     for pipeline in blueprint.of_kind(Kind.PIPELINE):
         own = {a: runs[entry_name(pipeline, a).lower()] for a in pipeline.view.activities}
         for activity in filter(own.__getitem__, own):
-            meter = meter_of(activity, Knowledge(), blueprint)
+            meter = meters.of(activity, Knowledge())
             is_control = meter.kind == "control"
             entry = _of_container(activity, own) if is_control else _metered(meter, own[activity])
             if entry:

@@ -1,4 +1,4 @@
-"""An estimate in words and tables, for a terminal, for Markdown and for the documentation."""
+"""A cost estimate as sentences and tables, which the terminal and Markdown both show."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""An estimate, and its parts."""
+"""The result of `adf.estimate`: an estimate and its parts, and how their numbers are printed."""
 
 from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
@@ -58,11 +58,11 @@ class Estimate:
     pipelines: list[PipelineCost] = field(default_factory=list)
     meters: list[MeterCost] = field(default_factory=list)
     firings: dict[str, float] = field(default_factory=dict)
-    """By each trigger that counts."""
+    """How often each trigger that counts fires."""
     idle_triggers: list[str] = field(default_factory=list)
     """The triggers that are stopped, or have ended."""
     assumptions: dict[Assumption, float] = field(default_factory=dict)
-    """With what one more minute, item or firing, or the most expensive branch, would add."""
+    """Each with what one more minute, item or firing, or the costliest branch, would add."""
     savings: list[Saving] = field(default_factory=list)
     environments: dict[str, float] = field(default_factory=dict)
     """The monthly cost of each environment that was priced beside it."""

@@ -1,4 +1,4 @@
-"""The usual traps, each with what a way out would save."""
+"""For `adfgen cost`: the usual ways to waste money, each with what a way out would save."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,7 +8,6 @@ from ..model.expressions.reads import reads_in
 from ..model.resource import Resource
 from ..model.view import Activity
 from .charges import Charge, WarmCompute
-from .meters import Prices
 from .results import Saving, money
 
 _SHORTEST_TIME_TO_LIVE = 5
@@ -17,13 +16,10 @@ _WORTH_SAYING = 1.0
 
 
 def savings_in(
-    blueprint: Blueprint,
-    charges: Mapping[Charge, float],
-    warm: Iterable[WarmCompute],
-    prices: Prices,
+    blueprint: Blueprint, charges: Mapping[Charge, float], warm: Iterable[WarmCompute]
 ) -> list[Saving]:
     """`charges` has each caller's before its children's."""
-    found = [*_warm_nodes(warm, prices)]
+    found = [*_warm_nodes(warm)]
     runs: dict[Activity, float] = defaultdict(float)
     for charge, count in charges.items():
         runs[charge.activity] += count * charge.runs
@@ -31,17 +27,17 @@ def savings_in(
     for activity, charge in {charge.activity: charge for charge in charges if charge.runs}.items():
         loops = (container for container in activity.containers() if container.description.is_loop)
         if loop := next(loops, called_in.get(charge.pipeline)):
-            found += _in_loop(charge, loop, max(runs[activity] - runs[loop], 0), prices)
+            found += _in_loop(charge, loop, max(runs[activity] - runs[loop], 0))
             if child := blueprint.target(activity.type_properties.reference("pipeline")):
                 called_in.setdefault(child, loop)
     return sorted(found, key=lambda saving: -saving.monthly)
 
 
-def _warm_nodes(warm: Iterable[WarmCompute], prices: Prices) -> Iterator[Saving]:
+def _warm_nodes(warm: Iterable[WarmCompute]) -> Iterator[Saving]:
     for compute in (compute for compute in warm if compute.meter.is_shared):
-        meter, price = compute.meter, prices.of_hour(compute.meter)
-        now = compute.hours(meter.time_to_live) * price
-        saved = now - compute.hours(_SHORTEST_TIME_TO_LIVE) * price
+        meter = compute.meter
+        now = compute.hours(meter.time_to_live) * meter.hour_price
+        saved = now - compute.hours(_SHORTEST_TIME_TO_LIVE) * meter.hour_price
         if saved >= max(now / 2, _WORTH_SAYING):
             user = max(compute.users, key=compute.users.__getitem__)
             message = (
@@ -52,16 +48,16 @@ def _warm_nodes(warm: Iterable[WarmCompute], prices: Prices) -> Iterator[Saving]
             yield Saving(message, saved)
 
 
-def _in_loop(charge: Charge, loop: Activity, extra_runs: float, prices: Prices) -> Iterator[Saving]:
+def _in_loop(charge: Charge, loop: Activity, extra_runs: float) -> Iterator[Saving]:
     """`extra_runs` are those beyond one for each run of the loop."""
     meter = charge.meter
     is_smallest = 0 < charge.hours * 60 / meter.units <= 1 + charge.queue_minutes
     if meter.kind == "data-flow" and not meter.time_to_live:
-        each = min(_CLUSTER_START_HOURS * meter.units, charge.hours) * prices.of_hour(meter)
+        each = min(_CLUSTER_START_HOURS * meter.units, charge.hours) * meter.hour_price
         trap = f'starts a cluster for each item of "{loop.name}"'
         way_out = "A sequential loop on a runtime with a time to live"
     elif meter.kind == "copy" and is_smallest and _lists_files(loop):
-        each = charge.price(prices)
+        each = charge.dollars
         trap = f'bills a whole minute for each file of "{loop.name}"'
         way_out = "One copy with a wildcard"
     else:

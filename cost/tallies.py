@@ -1,4 +1,4 @@
-"""Counting what one run of a pipeline uses, on the path on which every activity succeeds."""
+"""Counting what one run of a pipeline is billed for, where every activity succeeds."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -13,7 +13,7 @@ from ..model.values.knowledge import Knowledge
 from ..model.values.unknowns import SomeOf, unknown
 from ..model.view import FAILED, SKIPPED, SUCCEEDED, Activity, Branch
 from .charges import Charge
-from .meters import Meter, Prices, extraction_of, meter_of, number_in
+from .meters import Meter, Meters, number_in
 from .results import Assumption
 from .timeline import Timeline, busy_for, delayed, repeated, stacked, ticks_of
 from .usage import Usage, branches_of, entry_name
@@ -29,9 +29,9 @@ class Tally:
     counts: dict[Charge | PipelineCall | Assumption, float] = field(
         default_factory=lambda: defaultdict(float)
     )
-    """How often each is made. For an assumption, the dollars that a step up would add."""
+    """The number of each charge and call. For an assumption, what one more would cost."""
     dollars: float = 0
-    """With its child pipelines, and without the time that compute stays warm."""
+    """The cost with its child pipelines, and without the time that compute stays warm."""
     ticks: int = 0
     """How long it takes."""
     busy: dict[Meter, list[Timeline]] = field(default_factory=dict)
@@ -50,28 +50,32 @@ class Tally:
         self.dollars += other.dollars * times
         self.ticks = max(self.ticks, start + other.ticks)
 
+    def charge(self, charge: Charge) -> None:
+        self.counts[charge] += 1
+        self.dollars += charge.dollars
+
 
 class Tallies:
     """The tally of each call of a pipeline, worked out once."""
 
     def __init__(
-        self, blueprint: Blueprint, starters: list[Resource], usage: Usage, prices: Prices
+        self, blueprint: Blueprint, starters: list[Resource], usage: Usage, meters: Meters
     ) -> None:
-        self._blueprint, self._usage, self._prices = blueprint, usage, prices
+        self._usage, self._meters = usage, meters
         self.calls = PipelineCalls(blueprint, _priced_values, starters)
         self.done: dict[PipelineCall, Tally] = {}
         """Each call after those that it makes."""
-        self._missing: list[PipelineCall] = []
-        """The children that the call in hand has met, and that are not done."""
 
     def of(self, first: PipelineCall) -> Tally:
         """A chain of calls can be of any length, so this keeps a stack of its own."""
         stack, begun = [first], set()
         while stack:
-            call, self._missing = stack[-1], []
+            # The call in hand, and those of its children that turn out not to be done.
+            call = self._call = stack[-1]
+            self._missing: list[PipelineCall] = []
             if call not in self.done:
                 begun.add(call)
-                tally = self._branch(call, call.pipeline.view.branch, call.known)
+                tally = self._branch(call.pipeline.view.branch, call.known)
                 if children := [child for child in self._missing if child not in begun]:
                     stack += children
                     continue
@@ -79,11 +83,11 @@ class Tallies:
             stack.pop()
         return self.done[first]
 
-    def _branch(self, call: PipelineCall, branch: Branch | None, outer: Knowledge) -> Tally:
+    def _branch(self, branch: Branch | None, outer: Knowledge) -> Tally:
         tally = Tally()
         if branch is None:
             return tally
-        knowledge = dict(call.steps(branch, outer))
+        knowledge = dict(self._call.steps(branch, outer))
         statuses, ends = dict[Activity, str](), dict[Activity, int]()
         for activity in branch.order:
             ends[activity] = max((ends[other] for other in branch.upstream[activity]), default=0)
@@ -92,44 +96,40 @@ class Tallies:
             elif activity.is_off:
                 statuses[activity] = activity.members.text("onInactiveMarkAs") or SUCCEEDED
             else:
-                own = self._activity(call, activity, knowledge[activity])
+                own = self._activity(activity, knowledge[activity])
                 tally.add(own, ends[activity])
                 ends[activity] += own.ticks
                 statuses[activity] = FAILED if own.fails else SUCCEEDED
         tally.fails = bool(branch.failures(statuses))
         return tally
 
-    def _activity(self, call: PipelineCall, activity: Activity, known: Knowledge) -> Tally:
-        charge = Charge(call.pipeline, activity, meter_of(activity, known, self._blueprint))
+    def _activity(self, activity: Activity, known: Knowledge) -> Tally:
+        charge = Charge(self._call.pipeline, activity, self._meters.of(activity, known))
         given = self._usage.of(charge.name)
         if charge.meter.kind != "control":
             return self._metered(charge.timed(given), given)
         tally = Tally(fails=activity.type == "Fail")
         if activity.description.is_loop:
-            tally = self._loop(call, activity, known, given.get("items"))
+            tally = self._loop(activity, known, given.get("items"))
         elif activity.description.branches:
-            tally = self._choice(call, activity, known, given.get("branches"))
+            tally = self._choice(activity, known, given.get("branches"))
         elif activity.type == "Wait":
             seconds = number_in(activity.type_properties, "waitTimeInSeconds", known) or 0
             tally.ticks = ticks_of(seconds / 60)
         elif child := self.calls.made_by(activity.type_properties.reference("pipeline"), known):
             tally = self._child(child, activity.waits_for_child)
-        self._charge(tally, charge)
+        tally.charge(charge)
         return tally
-
-    def _charge(self, tally: Tally, charge: Charge) -> None:
-        tally.counts[charge] += 1
-        tally.dollars += charge.price(self._prices)
 
     def _metered(self, charge: Charge, given: Mapping[str, Any]) -> Tally:
         tally, meter = Tally(ticks=ticks_of(charge.minutes)), charge.meter
-        self._charge(tally, charge)
-        if meter.kind == "data-flow" and (other := extraction_of(charge.activity, self._blueprint)):
+        tally.charge(charge)
+        if meter.kind == "data-flow" and (other := self._meters.of_extraction(charge.activity)):
             hours = ceil(charge.minutes) / 60
-            self._charge(tally, charge._replace(meter=other, hours=hours, runs=0))
+            tally.charge(charge._replace(meter=other, hours=hours, runs=0))
         if "minutes" not in given and "billed_minutes" not in given:
             assumed = Assumption(charge.name, "minutes", charge.least_minutes)
-            tally.counts[assumed] = meter.units * self._prices.of_hour(meter) / 60
+            tally.counts[assumed] = meter.units * meter.hour_price / 60
         if meter.time_to_live:
             tally.busy[meter] = [busy_for(tally.ticks)]
         return tally
@@ -142,26 +142,24 @@ class Tallies:
         tally.add(replace(inner, counts={child: 1}, ticks=inner.ticks if waits else 0))
         return tally
 
-    def _loop(
-        self, call: PipelineCall, loop: Activity, known: Knowledge, count: float | None
-    ) -> Tally:
+    def _loop(self, loop: Activity, known: Knowledge, count: float | None) -> Tally:
         tally, body = Tally(), next(iter(loop.inner), None)
         items = items_of(loop, known) if loop.type == "ForEach" and count is None else None
         if items is not None and not isinstance(items, SomeOf):
             # The service deals the items out to its queues beforehand.
             queue_ends = [0] * loop.width
             for index, item in enumerate(items):
-                one = self._branch(call, body, replace(known, item=item))
+                one = self._branch(body, replace(known, item=item))
                 tally.add(one, queue_ends[index % loop.width])
                 queue_ends[index % loop.width] += one.ticks
                 tally.fails |= one.fails
             return tally
         if loop.type == "ForEach":
             known = replace(known, item=unknown("item"))
-        one = self._branch(call, body, known)
+        one = self._branch(body, known)
         if count is None:
-            tally.counts[Assumption(entry_name(call.pipeline, loop), "items", 1)] += one.dollars
-            count = 1
+            count, name = 1, entry_name(self._call.pipeline, loop)
+            tally.counts[Assumption(name, "items", count)] += one.dollars
         if waves := ceil(count / loop.width):
             busy = {
                 meter: [repeated(timeline, one.ticks, waves) for timeline in clusters]
@@ -173,22 +171,18 @@ class Tallies:
         return tally
 
     def _choice(
-        self,
-        call: PipelineCall,
-        choice: Activity,
-        known: Knowledge,
-        shares: Mapping[str, float] | None,
+        self, choice: Activity, known: Knowledge, shares: Mapping[str, float] | None
     ) -> Tally:
         if shares is None and (taken := branches_taken(choice, known)) is not None:
-            return self._branch(call, next(iter(taken), None), known)
-        ways = {name: self._branch(call, way, known) for name, way in branches_of(choice).items()}
+            return self._branch(next(iter(taken), None), known)
+        ways = {name: self._branch(way, known) for name, way in branches_of(choice).items()}
         tally = Tally()
         if shares is None:
             possible = [name for name in ways if not ways[name].fails] or [*ways]
             cheapest, *dearer = sorted(possible, key=lambda name: ways[name].dollars)
             shares = {cheapest: 1}
             if dearer:
-                assumed = Assumption(entry_name(call.pipeline, choice), "branches", cheapest)
+                assumed = Assumption(entry_name(self._call.pipeline, choice), "branches", cheapest)
                 tally.counts[assumed] += ways[dearer[-1]].dollars - ways[cheapest].dollars
         *named, fallback = ways
         weights = {name: shares.get(name, 0) for name in named}

@@ -1,6 +1,6 @@
-"""When something is busy, as the bits of an integer: one for each ten seconds.
+"""For pricing warm compute: when something is busy, with one bit for each ten seconds.
 
-Overlaying two timelines is then `|`, and starting one later is `<<`. A timeline covers 210 days,
+A timeline is an integer, so `|` overlays two, and `<<` starts one later. It covers 210 days,
 which are whole weeks and whole months of 30 days.
 """
 

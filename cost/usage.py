@@ -1,4 +1,4 @@
-"""What only the people who run a factory know: how long, how many and how often."""
+"""The usage file of `adfgen cost`: how long, how many and how often, which no source says."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -52,12 +52,8 @@ class Usage:
         """`name` is that of a trigger, a pipeline or a runtime, or "PIPELINE/ACTIVITY"."""
         return self._entries.get(name.lower(), {})
 
-    def over(self, defaults: Mapping[str, JsonObject]) -> "Usage":
-        """The same usage, with `defaults` for the values that its entries lack."""
-        merged = Usage(defaults, "")
-        for name, entry in self._entries.items():
-            merged._entries[name] = merged._entries.get(name, {}) | entry
-        return merged
+    def set_defaults(self, name: str, defaults: JsonObject) -> None:
+        self._entries[name.lower()] = {**defaults, **self.of(name)}
 
 
 def entry_name(pipeline: Resource, activity: Activity) -> str:

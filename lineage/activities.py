@@ -18,7 +18,7 @@ from .sql_values import sql_text, without_values
 from .tracer import ActivityTracer, ConnectedStore
 
 _QUERIES = sorted(SQL_PROPERTIES - {"preCopyScript"})
-# Their queries are filters in languages of their own, on what the dataset names.
+# The query of these sources is no SQL, but a filter on what the dataset names.
 _NOT_SQL = (
     "CosmosDb",
     "DocumentDb",
@@ -64,7 +64,7 @@ def naming_values(activity: Activity) -> Iterator[object]:
     properties = activity.type_properties
     if is_declared(activity):
         yield activity.data.get("userProperties")
-    if activity.type not in _KINDS:
+    if activity.type not in _MOVEMENTS_BY_TYPE:
         yield from map(properties.value, (*_CODE, "notebook"))
     elif activity.type == "Script":
         yield from (without_values(block.text("text")) for block in properties.each("scripts"))
@@ -76,7 +76,7 @@ def naming_values(activity: Activity) -> Iterator[object]:
 
 
 def movements_of(activity: Activity, tracer: ActivityTracer) -> Iterator[Movement]:
-    found = _KINDS.get(activity.type, _code)(activity, tracer)
+    found = _MOVEMENTS_BY_TYPE.get(activity.type, _code)(activity, tracer)
     return with_declared(activity, found, tracer) if is_declared(activity) else found
 
 
@@ -123,7 +123,7 @@ def _note_sink_needs(sink: Members, store: ConnectedStore, target: Asset) -> Non
 
 
 def _reading(source: Members, store: ConnectedStore, asset: Asset) -> list[Movement]:
-    """What a source writes on the way, and last the read that gives its rows."""
+    """The movements of a copy's or a Lookup's source. The last is the read that gives its rows."""
     tracer, files = store.tracer, source.within("storeSettings")
     if procedure := tracer.known.text(source, "sqlReaderStoredProcedureName"):
         called = store.procedure(name_parts(procedure))
@@ -210,7 +210,7 @@ def _code(activity: Activity, tracer: ActivityTracer) -> Iterator[Movement]:
     yield tracer.movement("runs code", through=shown(name) or activity.type)
 
 
-_KINDS = {
+_MOVEMENTS_BY_TYPE = {
     "Copy": _copy,
     "Delete": _delete,
     "ExecuteDataFlow": flow_movements,

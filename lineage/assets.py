@@ -36,7 +36,7 @@ class Asset:
     parts: tuple[str, ...] = field(compare=False)
     """Schema and table, or the folders and file of a path."""
     owner: str = ""
-    """Where too little is known to tell it from others, the only activity that it belongs to."""
+    """The activity that names it, if too little of its name is known to match it with others."""
     is_folder: bool = field(default=False, compare=False)
 
     def __hash__(self) -> int:
@@ -49,7 +49,7 @@ class Asset:
 
     @property
     def depth(self) -> int:
-        """How many parts the path of a file has that lies right here."""
+        """The number of parts in the path of this file, or of a file right in this folder."""
         return len(self.parts) + 1 if self.is_folder else len(self.parts)
 
     def lies_within(self, depth: int | None) -> bool:

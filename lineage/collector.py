@@ -38,13 +38,12 @@ class MovementCollector:
         self.through: dict[Key, dict[Movement, None]] = defaultdict(dict)
         """The movements that go through each dataset, linked service, data flow and pipeline."""
         for trigger in blueprint.of_kind(Kind.TRIGGER):
-            made = (calls.made_by(call, calls.outside) for call in trigger.view.references)
-            self.beneath[trigger] = dict.fromkeys(filter(None, made))
-        self._follow(None)
+            self.beneath[trigger] = dict.fromkeys(calls.started_by(trigger))
+        self._follow(by_hand=[])
         # Callers go first. Whatever they do not reach can still be started by hand.
         for pipeline in blueprint.graph.in_deployment_order(blueprint.of_kind(Kind.PIPELINE))[::-1]:
             if not calls.counts[pipeline]:
-                self._follow(calls.call(pipeline, {}, calls.outside))
+                self._follow(by_hand=calls.started_by(pipeline))
 
     def _naming_values(self, pipeline: Resource, activity: Activity) -> Iterable[object] | None:
         if not self._is_traced(pipeline, activity):
@@ -57,14 +56,14 @@ class MovementCollector:
             return False
         return may_write(activity) if self._only_writes else touches_data(activity)
 
-    def _follow(self, by_hand: PipelineCall | None) -> None:
+    def _follow(self, by_hand: list[PipelineCall]) -> None:
         for call in self._calls.unfollowed():
             pipeline = call.pipeline
             self.beneath[pipeline][call] = None
             if copy := self._copies.get(pipeline.name):
                 tracer = ActivityTracer(self.connections, call.known, copy.name, "the table list")
                 self._record(call, list(copy_movements(copy, tracer)), tracer)
-            self._branch(call, pipeline.view.branch, call.known, call is by_hand)
+            self._branch(call, pipeline.view.branch, call.known, call in by_hand)
 
     def _branch(self, call: PipelineCall, branch: Branch, outer: Knowledge, by_hand: bool) -> None:
         for activity, known in call.steps(branch, outer):

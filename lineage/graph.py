@@ -96,7 +96,7 @@ class Lineage:
         return list({m: None for side in direction.sides for m in self._walk(starts, side, depth)})
 
     def affected_by(self, resource: Resource) -> list[Asset]:
-        """What it writes, and what is made from that, nearest first."""
+        """What a resource writes, and what is made from that, nearest first."""
         written = [asset for movement in self.movements_of(resource) for asset in movement.writes]
         return list(dict.fromkeys((*written, *self.made_from(written))))
 
@@ -160,7 +160,7 @@ class Lineage:
             seen.update(frontier)
 
     def _next_to(self, end: _End, side: Direction) -> Iterator[tuple[Asset, Movement]]:
-        """What writes or reads an asset, each with its own name for the place."""
+        """The writers or readers of an asset and of overlapping paths, each with its asset."""
         asset, index = end.asset, self.writers if side is Direction.UP else self.readers
         yield from ((asset, movement) for movement in index.get(asset, ()))
         for place in self.overlaps.get(asset, ()):

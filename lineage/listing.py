@@ -1,7 +1,5 @@
 """Lineage as lines of text and as JSON, for `adfgen graph --format`."""
 
-from collections.abc import Iterable
-
 from ..model.nodes import JsonObject
 from .assets import Asset
 from .graph import ColumnStep
@@ -13,9 +11,8 @@ def movement_line(movement: Movement) -> str:
     what = f"{reads} -> {writes}" if reads and writes else f"{movement.verb} {reads or writes}"
     if movement.verb == "runs code" and not (reads and writes):
         known = f"which reads {reads}" if reads else f"which writes {writes}"
-        what = (
-            f"runs {movement.through}, {known if movement.assets else 'whose tables are unknown'}"
-        )
+        tables = known if movement.assets else "whose tables are unknown"
+        what = f"runs {movement.through}, {tables}"
     return f"{what}  [{movement.pipeline}: {movement.activity}]"
 
 
@@ -25,11 +22,7 @@ def column_line(step: ColumnStep) -> str:
     return f"{what}  [{step.movement.pipeline}: {step.movement.activity}]"
 
 
-def movements_json(movements: Iterable[Movement]) -> JsonObject:
-    return {"movements": [_movement(movement) for movement in movements]}
-
-
-def _movement(movement: Movement) -> JsonObject:
+def movement_json(movement: Movement) -> JsonObject:
     return {
         "pipeline": movement.pipeline,
         "activity": movement.activity,

@@ -30,7 +30,7 @@ Operation = Literal[
 Verb = Literal["copies", "transforms", "writes", "deletes", "reads", "calls", "runs code"]
 
 ALL_COLUMNS = "*"
-"""Each column, under its own name."""
+"""Stands for all columns, each under its own name."""
 WHICH_ROWS = "(which rows)"
 """Stands as a written column for what filters, joins or sorts, and is not written itself."""
 
@@ -55,7 +55,7 @@ class Movement:
     through: str = ""
     """The data flow, or for code that adfgen cannot read, such as a notebook, its name."""
     variant: str = ""
-    """What tells it from another between the same places: a flow's sink, or its SQL."""
+    """A flow's sink, or the SQL. It tells apart two movements between the same assets."""
     deepest: int | None = None
     """For a read that stays out of sub-folders, the most parts that a file's path can have."""
     find_columns: Callable[[], Iterable[ColumnLink]] = field(default=tuple, repr=False)
@@ -71,7 +71,7 @@ class Movement:
 
     @property
     def target(self) -> Asset | None:
-        """Where it puts rows."""
+        """The asset into which it puts rows."""
         return self.writes[0] if self.writes and self.verb != "deletes" else None
 
     @property

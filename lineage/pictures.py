@@ -10,7 +10,6 @@ from .graph import ColumnStep, Lineage
 from .movements import Movement
 
 _MOST_IN_FOCUS, _FEWEST_ALIKE = 6, 3
-_NOUNS = {"table": "tables", "path": "paths", "procedure": "procedures"}
 # From the finest to the coarsest: each by itself, by folder, by schema or container, by store.
 _GROUPINGS: tuple[Callable[[Asset], tuple[str, ...]], ...] = (
     lambda asset: (*asset.parts, asset.owner),
@@ -109,7 +108,7 @@ def _picture(
 
 
 def _add_step(picture: Picture, movement: Movement, keys: dict[Asset, Hashable]) -> None:
-    """A movement that takes nothing from one place to another hangs on its pipeline."""
+    """Draw a movement that only reads or only writes as an arrow to or from its pipeline."""
     picture.nodes[movement.pipeline] = PictureNode((movement.pipeline,))
     for asset in movement.reads:
         if movement.verb == "calls":
@@ -133,7 +132,7 @@ def _node(
     stores, count = len({asset.store for asset in group}), len({(a.key, a.owner) for a in group})
     if count > 1:
         place = shown(("/" if first.kind == "path" else ".").join(grouping(first)))
-        title = f"{count:,} {_NOUNS[first.kind]}" + (f" in {place}" if place else "")
+        title = f"{count:,} {first.kind}s" + (f" in {place}" if place else "")
     style = "unknown" if all(asset.owner for asset in group) else None
     shape = NodeShape.CALL if first.kind == "procedure" else NodeShape.STORE
     where = f"({first.store})" if stores == 1 else f"({stores} stores, such as {first.store})"

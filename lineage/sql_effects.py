@@ -124,24 +124,20 @@ def _targets(writer: exp.Expr) -> list[exp.Table]:
 
 def _real_target(target: exp.Table, statement: exp.Expr, operation: Operation) -> exp.Table | None:
     """The table that T-SQL changes by an alias or through a query. None where there are several."""
-    if target.db:
-        return target
     name, found = target.name.lower(), target
-    if operation in ("update", "delete"):
-        for source in statement.find_all(exp.Table, exp.Subquery):
-            is_own = source.find_ancestor(exp.Select) is None
-            if source is not target and is_own and source.alias_or_name.lower() == name:
-                if isinstance(source, exp.Subquery):
-                    return _only_table(source.this, statement)
-                assert isinstance(source, exp.Table)
-                found = source
-                break
-    # In other dialects the target is a real table, even beside a query of its name.
+    may_be_alias = operation in ("update", "delete") and not target.db
+    for source in statement.find_all(exp.Table, exp.Subquery) if may_be_alias else ():
+        is_own = source is not target and source.find_ancestor(exp.Select) is None
+        if is_own and source.alias_or_name.lower() == name:
+            if not isinstance(source, exp.Table):
+                return _only_table(source.this, statement)
+            found = source
+            break
     query = _named_query(found, statement)
-    is_shadowed = query and any(
-        t.name.lower() == name for t in query.find_all(exp.Table) if not t.db
-    )
-    return _only_table(query, statement) if query and not is_shadowed else found
+    # In other dialects the target is a real table, even beside a query of its name.
+    if not query or any(t.name.lower() == name and not t.db for t in query.find_all(exp.Table)):
+        return found
+    return _only_table(query, statement)
 
 
 def _named_query(table: exp.Table, statement: exp.Expr) -> exp.Expr | None:

@@ -37,7 +37,7 @@ def script_movements(sql: str, store: ConnectedStore) -> Iterator[Movement]:
 
 
 def query_movements(sql: str, store: ConnectedStore) -> list[Movement]:
-    """What a source's query writes on the way, and last the read that gives its rows."""
+    """The movements of a source's query. The last is the read that gives its rows."""
     from .sql_parsing import UNKNOWN_NAME
 
     movements = list(script_movements(sql, store))

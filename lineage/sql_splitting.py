@@ -17,7 +17,7 @@ _JOINING = frozenset("union all except intersect as for then on".split())
 
 
 def statements_of(script: str) -> Iterator[str]:
-    """A condition comes as a query. Statements of control are left out."""
+    """The condition of an IF or a WHILE becomes a query. Other control flow is left out."""
     start, depth, cases = 0, 0, 0
     words: list[str] = []
     for token in _TOKEN.finditer(script):

@@ -43,7 +43,7 @@ class DocumentationSite:
         )
 
     def _add(self, folder: str, titles: dict[Hashable, str]) -> None:
-        """A name that is taken gets a mark of its own, so that no page moves when others come."""
+        """A file name that is taken gets a checksum, so that no page moves when others come."""
         taken = set()
         for subject, title in titles.items():
             plain = unicodedata.normalize("NFKD", current_mask().text(title))

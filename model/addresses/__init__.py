@@ -1,4 +1,4 @@
-"""Where a linked service points, and what a dataset names there."""
+"""Where a linked service points: its host and database, without any secret."""
 
 from .connection_strings import connection_parts
 from .services import STORAGE_TYPES, Address, address_of

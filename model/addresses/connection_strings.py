@@ -1,4 +1,4 @@
-"""The `key=value;` text in which many linked services hold their address."""
+"""Parsing a connection string, the `key=value;` text in which many linked services hold a host."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Giving each parameter its value: the argument, or else the default."""
+"""Binding the parameters of a pipeline, dataset or linked service to arguments and defaults."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""Following pipelines without running them: what each activity can know before the run."""
+"""Following pipelines without running them, for lineage and cost: what each activity can know."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -68,21 +68,25 @@ class PipelineCalls:
         self._unfollowed: list[PipelineCall] = []
         self.counts: Counter[Resource] = Counter()
         constants = Knowledge().value(bind(blueprint.factory.view.global_parameters, {}))
-        system = {
-            "globalParameters": constants,
-            "DataFactory": blueprint.name or unknown("factory"),
-        }
-        self.outside = Knowledge(system=system)
-        """What a trigger knows."""
+        name = blueprint.name or unknown("factory")
+        self._outside = Knowledge(system={"globalParameters": constants, "DataFactory": name})
+
+    def started_by(self, starter: Resource) -> list[PipelineCall]:
+        """The calls that a trigger makes, or that of a pipeline which is started by hand."""
+        if starter.kind is Kind.TRIGGER:
+            made = [self.made_by(call, self._outside) for call in starter.view.references]
+        else:
+            made = [self._call(starter, {}, self._outside)]
+        return list(filter(None, made))
 
     def made_by(self, reference: Reference | None, caller: Knowledge) -> PipelineCall | None:
         """The call that a reference makes. None if its pipeline is absent or cannot matter."""
         if reference is None or reference.kind is not Kind.PIPELINE:
             return None
         pipeline = self._blueprint.index.get(reference.key)
-        return self.call(pipeline, reference.arguments, caller) if pipeline else None
+        return self._call(pipeline, reference.arguments, caller) if pipeline else None
 
-    def call(
+    def _call(
         self, pipeline: Resource, arguments: dict[str, Any], caller: Knowledge
     ) -> PipelineCall | None:
         relevant = self._relevant[pipeline]

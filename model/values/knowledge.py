@@ -103,7 +103,7 @@ class Knowledge:
     def _call(self, name: str, arguments: list[Any]) -> Any:
         match name, arguments:
             case "pipeline", _:
-                return _Open({"parameters": self.parameters, **self.system})
+                return _Incomplete({"parameters": self.parameters, **self.system})
             case (("dataset" | "linkedservice"), _):
                 return self.parameters
             case "item", _:
@@ -111,12 +111,12 @@ class Knowledge:
             case "variables", [str(variable)]:
                 return self.variable(variable)
             case "activity", [str(activity)]:
-                return _Open(output=self.output(activity))
+                return _Incomplete(output=self.output(activity))
         return _partly_computed(name, arguments)
 
 
-class _Open(dict[str, Any]):
-    """An object that has further members at run time."""
+class _Incomplete(dict[str, Any]):
+    """An object that has further members at run time, such as `pipeline()`."""
 
 
 def _member(target: Any, key: Any, optional: bool) -> Any:
@@ -131,7 +131,7 @@ def _member(target: Any, key: Any, optional: bool) -> Any:
         found = target[key]
     if found is not _ABSENT:
         return found
-    is_missing = optional and not has_unknown(key) and not isinstance(target, _Open | str)
+    is_missing = optional and not has_unknown(key) and not isinstance(target, _Incomplete | str)
     return None if is_missing else unknown(MARK.sub("", str(key)))
 
 

@@ -1,4 +1,4 @@
-"""The way back from what an expression reads to each place that can fill it.
+"""Tracing a value backwards: from what an expression reads to each place that can fill it.
 
 Unlike `following`, it leaves out neither secure parameters nor inactive activities, so that a
 secret can be traced along it.

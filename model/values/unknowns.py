@@ -1,4 +1,4 @@
-"""What only a run can know, as a mark within text. Alone, a mark is a value of any type."""
+"""The marks within text for what only a run can know. Alone, a mark is a value of any type."""
 
 import re
 from functools import lru_cache

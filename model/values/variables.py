@@ -1,4 +1,4 @@
-"""Which Set Variable decides what an activity reads from a variable."""
+"""Which Set Variable decides what an activity reads from a variable, without running anything."""
 
 from collections import defaultdict
 from enum import Enum, auto
@@ -22,12 +22,9 @@ class Assignments:
         self._upstream = cache(lambda activity: {*activity.siblings.all_upstream(activity)})
         self.deciding = cache(self._deciding)
 
-    def setters(self, variable: str) -> list[Activity]:
-        return self._setters[variable.lower()]
-
     def _deciding(self, variable: str, reader: Activity) -> Activity | NoSetter:
         """The Set Variable that is sure to be the last before the reader."""
-        setters = [s for s in self.setters(variable) if self._may_affect(s, reader)]
+        setters = [s for s in self._setters[variable.lower()] if self._may_affect(s, reader)]
         for last in setters:
             is_sure = (
                 last.type == "SetVariable"
@@ -39,7 +36,7 @@ class Assignments:
         return NoSetter.ONLY_A_RUN_CAN_TELL if setters else NoSetter.DEFAULT_HOLDS
 
     def _is_overwritten(self, other: Activity, last: Activity, reader: Activity) -> bool:
-        """In a loop, a setter after the reader is overwritten if `last` is in that loop too."""
+        """Whether `last` replaces what `other` set, also where that was in a loop's pass before."""
         if other is last or self._precedes(other, last):
             return True
         loops = _shared_loops(reader, other)

@@ -1,4 +1,4 @@
-"""What a pipeline's expressions ask of a made-up value, and a value that gives all of it."""
+"""For made-up mocks: all that is wanted of one value, and a value that meets all of it."""
 
 import json
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ class Want(NamedTuple):
     value: object = _NO_VALUE
     rank: int = ORDINARY
     separator: str = ""
-    """With `length`: it is split here into at least that many parts."""
+    """Where the text is split. It must then have at least `length` parts."""
     length: int = 0
     instead_of: object = _NO_VALUE
     """Set where any value but this one will do."""
@@ -106,7 +106,7 @@ class Need:
         return value
 
     def is_met_by(self, default: object) -> bool:
-        """A default is a placeholder where the pipeline reads more of it than it has."""
+        """Whether a default will do. It is a mere placeholder if it lacks what is read of it."""
         if Within.JSON in self.inner and isinstance(default, str):
             try:
                 return self.inner[Within.JSON].is_met_by(json.loads(default))

@@ -1,4 +1,4 @@
-"""Working an expression backwards: what its operands must be for it to give what is wanted."""
+"""For made-up mocks: what an expression's operands must be for it to give what is wanted."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""What the expressions of a resource ask of the values that go into them."""
+"""For made-up mocks: what each expression of a resource asks of the values that go into it."""
 
 from collections.abc import Iterator
 from contextlib import suppress
