@@ -1,4 +1,4 @@
-"""The columns of a stream, as far as the script shows them."""
+"""The columns of one stream of a data flow, as far as the script shows them."""
 
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
@@ -35,14 +35,20 @@ class Columns:
         """Whether an expression may name further columns. Drifted ones need `byName`."""
         self._by_name: dict[str, list[StreamColumn]] = {}
 
+    @classmethod
+    def distinct(cls, fields: Iterable[StreamColumn], is_open: bool) -> "Columns":
+        """The first of these columns of each name."""
+        by_name: dict[str, StreamColumn] = {}
+        for field in fields:
+            by_name.setdefault(field.name, field)
+        return cls(by_name.values(), is_open)
+
     def named(self, name: str) -> list[StreamColumn]:
         """The columns of a name: several after a join. Other letter case is the last resort."""
         if not self._by_name:
             for field in self.fields:
                 self._by_name.setdefault(field.name, []).append(field)
-        if found := self._by_name.get(name):
-            return found
-        return self._by_lower_case.get(name.lower(), [])
+        return self._by_name.get(name) or self._by_lower_case.get(name.lower(), [])
 
     @cached_property
     def _by_lower_case(self) -> dict[str, list[StreamColumn]]:

@@ -1,16 +1,16 @@
-"""Following columns through each transformation."""
+"""Following columns through a data flow's steps, for `check`, lineage and the DSL."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
 from ..digraph import depths, reachable
 from . import tree
 from .columns import UNKNOWN, Columns, StreamColumn
-from .functions import FUNCTIONS
+from .functions import kind_of_function
 from .patterns import matches, name_from
 from .transformations import CLAUSES, MATCHING, PATTERN_WORDS, PATTERNS, TRANSFORMATIONS
-from .tree import Call, FlowNode, FlowStep, Member, Name, Pair, Script, Text
+from .tree import CacheCall, Call, FlowNode, FlowStep, Member, Name, Pair, Script, Text
 
 _NAMING_OPTIONS = (
     "rowUrlColumn scoreColumn headerColumnName bodyColumnName statusColumnName".split()
@@ -19,6 +19,11 @@ _NAMING_OPTIONS = (
 _OPENING_OPTIONS = frozenset(("partitionRootPath", "columnTypeMap"))
 _SYSTEM_COLUMNS = "id _rid _self _etag _attachments _ts".split()
 _NOT_TRACED = StreamColumn("", "", is_traced=False)
+# These steps leave the columns of their first input under the stream that defined them.
+_KEEPING = frozenset(
+    """filter sort exists assert alterRow derive window parse stringify keyGenerate rank cast call
+    join lookup""".split()
+)
 
 
 class Unresolved(NamedTuple):
@@ -54,7 +59,7 @@ class Streams:
         return self._columns.get(stream, UNKNOWN)
 
     def add(self, step: FlowStep) -> None:
-        columns = _Follower(step, self).result()
+        columns = _StepFollower(step, self).result()
         for stream in step.streams:
             is_twice = stream in self._columns
             own = columns.renamed_to(stream) if step.outputs else columns
@@ -72,7 +77,7 @@ class Streams:
         return self._inputs_of(stream)[:1] if step and step.word in _KEEPING else []
 
     def may_reach(self, name: str, reader: FlowStep) -> bool:
-        """Whether a step or stream of this name lies before a step, or the way is not known."""
+        """Whether rows of the named step may reach the reader. An unknown way counts as one."""
         inputs = [stream.text for stream in reader.inputs]
         for stream in (*inputs, *reachable(inputs, self._inputs_of)):
             step = self.givers.get(stream)
@@ -98,7 +103,7 @@ class Streams:
         return [earlier.text for earlier in step.inputs] if step else []
 
 
-class _Follower:
+class _StepFollower:
     """Works out what a step's expressions read, and the columns that it gives."""
 
     def __init__(self, step: FlowStep, streams: Streams) -> None:
@@ -116,7 +121,7 @@ class _Follower:
         step = self._step
         if step.word not in TRANSFORMATIONS:
             return UNKNOWN
-        columns = _RULES.get(step.word, _Follower._same)(self, step.operands)
+        columns = self._given(step.operands)
         if step.word in ("source", "call", "join"):
             columns = self._with_optional_columns(columns)
         if not CLAUSES.issuperset(step.clauses):
@@ -128,11 +133,52 @@ class _Follower:
             self._read(partitioning.children)
         return columns
 
-    def _same(self, operands: list[FlowNode]) -> Columns:
-        self._read(operands)
-        return self._first
+    def _given(self, operands: list[FlowNode]) -> Columns:
+        """The columns that the step gives, by its transformation."""
+        match self._step.word:
+            case "source" | "input":
+                return declared if (declared := self._declared()).fields else UNKNOWN
+            case "select" | "foldDown" | "sink" | "output":
+                return self._mapped(operands)
+            case "join" | "lookup":
+                return self._joined(operands)
+            case "union":
+                return self._united()
+            case "aggregate":
+                return self._defined(operands)
+            case "pivot":
+                keys = [node for node in operands if type(node) is Call and node.text == "groupBy"]
+                self._read(node for node in operands if node not in keys)
+                return self._defined(keys).beside(UNKNOWN)
+            case "unpivot":
+                kept = self._defined(operands)
+                turned = [field for field in self._first.fields if not kept.named(field.name)]
+                untraced = [_NOT_TRACED] if self._first.is_open else []
+                return kept.overlaid(self._declared(*turned, *untraced))
+            case "compose":
+                self._read(operands)
+                return UNKNOWN
+        added = self._added(operands)
+        return self._first.overlaid(added) if added else self._first
 
-    def _both(self, operands: list[FlowNode]) -> Columns:
+    def _added(self, operands: list[FlowNode]) -> Columns | None:
+        """The columns that a step adds to those of its first input, or puts in their place."""
+        match self._step.word:
+            case "derive" | "window" | "parse" | "stringify":
+                return self._defined(operands, keeps_others=True)
+            case "keyGenerate" | "rank":
+                return self._declared(*self._read(operands))
+            case "cast":
+                return self._declared()
+            case "call":
+                mapping = self._step.clause("mapColumn")
+                sent = self._defined(mapping.children if mapping else ())
+                answer = self._declared(*sent.fields, _NOT_TRACED)
+                return answer if answer.fields else UNKNOWN
+        self._read(operands)
+        return None
+
+    def _joined(self, operands: list[FlowNode]) -> Columns:
         self._read(operands)
         streams, join = self._streams, self._step.name
         how = (self._step.option("joinType") or Text("left")).text.removesuffix("_outer")
@@ -149,20 +195,6 @@ class _Follower:
                 streams.outer_keys.setdefault(right, []).append(join)
         return self._scope
 
-    def _source(self, _: list[FlowNode]) -> Columns:
-        declared = self._declared(lambda _: ())
-        return declared if declared.fields else UNKNOWN
-
-    def _derived(self, operands: list[FlowNode]) -> Columns:
-        return self._first.overlaid(self._defined(operands, keeps_others=True))
-
-    def _numbered(self, operands: list[FlowNode]) -> Columns:
-        ordered_by = self._read(operands)
-        return self._first.overlaid(self._declared(lambda _: ordered_by))
-
-    def _cast(self, _: list[FlowNode]) -> Columns:
-        return self._first.overlaid(self._declared(self._find))
-
     def _mapped(self, operands: list[FlowNode]) -> Columns:
         mapping = self._step.clause("mapColumn")
         if self._step.word == "foldDown":
@@ -170,7 +202,7 @@ class _Follower:
         if mapping and mapping.children:
             return self._defined(mapping.children)
         step, fields = self._step, self._first.fields
-        unique = Columns(_first_of_each(fields), self._first.is_open or step.word == "foldDown")
+        unique = Columns.distinct(fields, self._first.is_open or step.word == "foldDown")
         if len(unique.fields) < len(fields):
             # A bare select is how namesakes are dropped, but an outer join needs both its keys.
             outer_keys = [field for field in fields if self._streams.is_outer_key(field, step)]
@@ -178,47 +210,24 @@ class _Follower:
             self._note_lost((field.name, field) for field in (*unique.fields, *needed))
         return unique if step.word == "sink" else unique.renamed_to(step.name)
 
-    def _pivoted(self, operands: list[FlowNode]) -> Columns:
-        keys = [node for node in operands if type(node) is Call and node.text == "groupBy"]
-        self._read(node for node in operands if node not in keys)
-        return self._defined(keys).beside(UNKNOWN)
-
-    def _unpivoted(self, operands: list[FlowNode]) -> Columns:
-        kept = self._defined(operands)
-        turned = [field for field in self._first.fields if not kept.named(field.name)]
-        parents = [*turned, _NOT_TRACED] if self._first.is_open else turned
-        return kept.overlaid(self._declared(lambda _: parents))
-
-    def _called(self, operands: list[FlowNode]) -> Columns:
-        mapping = self._step.clause("mapColumn")
-        sent = self._defined(mapping.children if mapping else ())
-        answer = self._declared(lambda _: (*sent.fields, _NOT_TRACED))
-        return self._first.overlaid(answer if answer.fields else UNKNOWN)
-
-    def _composed(self, operands: list[FlowNode]) -> Columns:
-        self._read(operands)
-        return UNKNOWN
-
-    def _united(self, _: list[FlowNode]) -> Columns:
+    def _united(self) -> Columns:
         by_name = self._step.option("byName") != tree.Keyword("false")
         merged: dict[object, list[StreamColumn]] = {}
         for columns in self._inputs:
             self._note_lost((field.name, field) for field in columns.fields)
             for position, field in enumerate(columns.fields):
                 merged.setdefault(field.name if by_name else position, []).append(field)
-        is_open = self._scope.is_open
-        fields = [
-            StreamColumn(f[0].name, self._step.name, tuple(f), not is_open) for f in merged.values()
-        ]
-        return Columns(_first_of_each(fields), is_open)
+        stream, is_open = self._step.name, self._scope.is_open
+        fields = (StreamColumn(f[0].name, stream, tuple(f), not is_open) for f in merged.values())
+        return Columns.distinct(fields, is_open)
 
-    def _declared(self, parents: Callable[[FlowNode], Iterable[StreamColumn]]) -> Columns:
-        clause, stream = self._step.clause("output"), self._step.name
-        fields = {
-            node.text: StreamColumn(node.text, stream, tuple(parents(node)))
-            for node in (clause.children if clause else ())
-            if type(node) is not Pair
-        }
+    def _declared(self, *parents: StreamColumn) -> Columns:
+        """The columns in the step's `output(...)`. A cast makes each from the one of its name."""
+        step, fields = self._step, {}
+        for node in clause.children if (clause := step.clause("output")) else ():
+            if type(node) is not Pair:
+                own = tuple(self._find(node)) if step.word == "cast" else parents
+                fields[node.text] = StreamColumn(node.text, step.name, own)
         return Columns(fields.values())
 
     def _with_optional_columns(self, columns: Columns) -> Columns:
@@ -228,9 +237,7 @@ class _Follower:
         is_open = len(names) < len(naming) or not _OPENING_OPTIONS.isdisjoint(step.options)
         names += _SYSTEM_COLUMNS if step.option("systemColumns") == tree.Keyword("true") else []
         added = [StreamColumn(name, step.name) for name in names if not columns.named(name)]
-        return (
-            columns.beside(Columns(_first_of_each(added), is_open)) if added or is_open else columns
-        )
+        return columns.beside(Columns.distinct(added, is_open)) if added or is_open else columns
 
     def _defined(self, items: Sequence[FlowNode], keeps_others: bool = False) -> Columns:
         """The columns that assignments, bare names and patterns give."""
@@ -253,7 +260,7 @@ class _Follower:
                 fields.append(self._assigned(item))
         given = [(f.name, f.parents[0] if f.parents else f) for f in fields if f]
         self._note_lost(pair for pair in given if not keeps_others or pair[0] == pair[1].name)
-        return Columns(_first_of_each(filter(None, fields)), None in fields)
+        return Columns.distinct(filter(None, fields), None in fields)
 
     def _note_lost(self, columns: Iterable[tuple[str, StreamColumn]]) -> None:
         """`columns` pairs each name that the step gives with the column that fills it."""
@@ -302,46 +309,34 @@ class _Follower:
     def _read(self, nodes: Iterable[FlowNode], words: Collection[str] = ()) -> list[StreamColumn]:
         """The columns that expressions read. `words` are names that mean something else here."""
         found: list[StreamColumn] = []
-        pending = list(nodes)[::-1]
-        while pending:
-            node = pending.pop()
+        for node in nodes:
             kind, children = type(node), node.children
             if kind is Name:
                 found += [] if node.text in words else self._find(node)
-                continue
-            if kind is Pair and node.text == "=":
-                children = children[1:]
-            elif kind is Call and (node.text in MATCHING or _hides_columns(node)):
-                found.append(_NOT_TRACED)
-                children = () if node.text in MATCHING else children
             elif kind is tree.Local:
                 found += self._locals.get(node.text, [_NOT_TRACED])
-            elif kind is Member or kind is tree.CacheCall:
-                cached, children = self._cached(node)
-                found += cached
-            pending += children[::-1]
+            elif kind is Call and node.text in MATCHING:
+                found.append(_NOT_TRACED)
+            elif kind is Member and (lookup := _cache_call_in(node)):
+                found += self._cached(lookup.text, node) + self._read(lookup.children, words)
+            elif children or kind is Call:
+                if kind is CacheCall or (kind is Call and kind_of_function(node.text) == "schema"):
+                    found.append(_NOT_TRACED)
+                is_assignment = kind is Pair and node.text == "="
+                found += self._read(children[1:] if is_assignment else children, words)
         return found
 
-    def _cached(self, node: FlowNode) -> tuple[list[StreamColumn], tuple[FlowNode, ...]]:
-        """The column that `cache#lookup(key).column` reads, and what is left to read."""
-        if type(node) is tree.CacheCall:
-            return [_NOT_TRACED], node.children
-        holder = node.children[0]
-        holder = holder.children[0] if type(holder) is tree.Index else holder
-        if type(holder) is not tree.CacheCall:
-            return [], node.children
-        columns = self._streams[holder.text]
-        if not (found := columns.named(node.text)) and not columns.is_open:
-            self._streams.unresolved.append(Unresolved(self._step, node, columns))
-        return found or [_NOT_TRACED], holder.children
+    def _cached(self, sink: str, member: FlowNode) -> list[StreamColumn]:
+        """The column that `sink#lookup(key).member` reads."""
+        columns = self._streams[sink]
+        if not (found := columns.named(member.text)) and not columns.is_open:
+            self._streams.unresolved.append(Unresolved(self._step, member, columns))
+        return found or [_NOT_TRACED]
 
     def _find(self, node: FlowNode) -> list[StreamColumn]:
-        found = self._scope.named(node.text)
-        is_qualified = type(node) is Name and bool(node.children)
-        if len(found) == 1 and not is_qualified:
-            self._read_by += found
-            return found
-        if is_qualified:
+        """The columns that a name can mean."""
+        found, is_known = self._scope.named(node.text), True
+        if type(node) is Name and node.children:
             stream = node.children[0].text
             if exact := [field for field in found if field.stream == stream]:
                 self._note_if_several(node, exact)
@@ -353,15 +348,14 @@ class _Follower:
                 return [_NOT_TRACED]
             # Studio names the step that defined a column. Any that it passed is let through.
             there = self._streams[stream]
-            passed = there.named(node.text)
+            passed, is_known = there.named(node.text), not there.is_open
             found = [f for f in found if f in passed] or (found if passed or there.is_open else [])
         if not found and not self._scope.is_open and not self._may_be_path(node.text):
             self._streams.unresolved.append(Unresolved(self._step, node, self._scope))
-        elif not is_qualified or not self._streams[node.children[0].text].is_open:
+        elif is_known:
             self._note_if_several(node, found)
-        found = found or [_NOT_TRACED]
-        self._read_by += found
-        return found
+        self._read_by += found or [_NOT_TRACED]
+        return found or [_NOT_TRACED]
 
     def _note_if_several(self, node: FlowNode, found: list[StreamColumn]) -> None:
         if len(found) > 1 and (self._is_strict or node in self._compared()):
@@ -379,11 +373,11 @@ class _Follower:
         return [node for condition in conditions for node in condition.walk()]
 
 
-def _first_of_each(fields: Iterable[StreamColumn]) -> Iterable[StreamColumn]:
-    by_name: dict[str, StreamColumn] = {}
-    for field in fields:
-        by_name.setdefault(field.name, field)
-    return by_name.values()
+def _cache_call_in(member: FlowNode) -> FlowNode | None:
+    """The call in `sink#lookup(key).member`, or in `sink#outputs()[1].member`."""
+    holder = member.children[0]
+    holder = holder.children[0] if type(holder) is tree.Index else holder
+    return holder if type(holder) is CacheCall else None
 
 
 def _equated_names(tests: list[FlowNode]) -> Iterator[str]:
@@ -398,29 +392,3 @@ def _equated_names(tests: list[FlowNode]) -> Iterator[str]:
 
 def _before_splits(field: StreamColumn) -> StreamColumn:
     return _before_splits(field.parents[0]) if "@" in field.stream and field.parents else field
-
-
-def _hides_columns(call: FlowNode) -> bool:
-    function = FUNCTIONS.get(call.text.lower())
-    return function is not None and function.kind == "schema"
-
-
-_RULES: dict[str, Callable[[_Follower, list[FlowNode]], Columns]] = {
-    **dict.fromkeys(("source", "input"), _Follower._source),
-    **dict.fromkeys(("derive", "window", "parse", "stringify"), _Follower._derived),
-    **dict.fromkeys(("select", "foldDown", "sink", "output"), _Follower._mapped),
-    **dict.fromkeys(("join", "lookup"), _Follower._both),
-    **dict.fromkeys(("keyGenerate", "rank"), _Follower._numbered),
-    "aggregate": _Follower._defined,
-    "call": _Follower._called,
-    "cast": _Follower._cast,
-    "compose": _Follower._composed,
-    "pivot": _Follower._pivoted,
-    "union": _Follower._united,
-    "unpivot": _Follower._unpivoted,
-}
-_KEEPING = frozenset(
-    """filter sort exists assert alterRow derive window parse stringify keyGenerate rank cast call
-    join lookup""".split()
-)
-"""The steps that leave the columns of their first input under the stream that defined them."""

@@ -150,3 +150,9 @@ FUNCTIONS = {
     for signature in signatures.split()
 }
 """The functions by lower-case name, as the language ignores their case."""
+
+
+def kind_of_function(name: str) -> str | None:
+    """Such as "aggregate" or "cache". None for a function that is not listed."""
+    function = FUNCTIONS.get(name.lower())
+    return function.kind if function else None

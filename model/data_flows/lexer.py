@@ -1,4 +1,4 @@
-"""A script as tokens. They are plain strings: positions are worked out only for a diagnostic."""
+"""Splitting a data flow's script into tokens. A token's line is found only for a diagnostic."""
 
 import re
 from functools import lru_cache

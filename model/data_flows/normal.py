@@ -1,4 +1,4 @@
-"""A script's normal form: its tree, without what is only layout or spelling."""
+"""The normal form of a data flow, by which `diff` and the importer compare two scripts."""
 
 from dataclasses import replace
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""How tightly operators bind, and where that is certain enough to leave brackets out."""
+"""The order of a data flow's operators, and where it is certain enough to leave brackets out."""
 
 from .tree import FlowNode, Group, Operation, Pair, Prefix
 

@@ -1,4 +1,4 @@
-"""A script's text in, its tree out. The grammar knows no transformation, function or option."""
+"""Parsing a data flow's script into its tree. The grammar knows no transformation or function."""
 
 import re
 from collections.abc import Callable
@@ -69,6 +69,15 @@ def within_depth(node: FlowNode) -> FlowNode:
     raise TooDeepError(node.at)
 
 
+def _is_label(token: str) -> bool:
+    """Whether a token can name a step or a stream. It may start with a digit."""
+    return token.isidentifier() or token.isalnum()
+
+
+def _is_name(token: str) -> bool:
+    return _is_label(token) or token[:1] == "{"
+
+
 class _ScriptParser:
     def __init__(self, text: str, depth: int = 0) -> None:
         self._tokens, self._comments = tokens_of(text)
@@ -111,7 +120,7 @@ class _ScriptParser:
         return TypedName(name, tuple(parts), at)
 
     def _definition(self) -> tree.LibraryFunction:
-        at, name = self._at, self._word("the name of a function")
+        at, name = self._at, self._next("the name of a function", str.isidentifier)
         self._expect("(")
         takes = self._list(self._type, ")")
         self._expect("as")
@@ -121,30 +130,26 @@ class _ScriptParser:
         return tree.LibraryFunction(name, takes, returns, body, at, self._comments_so_far())
 
     def _step(self) -> FlowStep:
-        inputs = []
-        if self._tokens[self._at + 1] != "(":
-            inputs.append(self._stream())
-            while self._take(","):
-                inputs.append(self._stream())
-        at, word = self._at, self._word("a transformation")
+        inputs = self._separated(self._stream, ",") if self._tokens[self._at + 1] != "(" else ()
+        at, word = self._at, self._next("a transformation", str.isidentifier)
         self._expect("(")
         self._caches = []
         arguments = self._list(self.argument, ")")
         if self._at - at > MAX_DEPTH:
             within_depth(FlowNode("", arguments, at))
         self._expect("~>")
-        name = self._label("the name of the step")
+        name = self._next("the name of the step")
         outputs: tuple[str, ...] = ()
         if self._take("@"):
             self._expect("(")
-            outputs = self._list(lambda: self._label("the name of an output"), ")")
+            outputs = self._list(lambda: self._next("the name of an output"), ")")
         caches, comments = tuple(self._caches), self._comments_so_far()
-        return FlowStep(word, name, tuple(inputs), arguments, outputs, at, caches, comments)
+        return FlowStep(word, name, inputs, arguments, outputs, at, caches, comments)
 
     def _stream(self) -> tree.StreamName:
-        at, name = self._at, self._label("the name of a stream")
+        at, name = self._at, self._next("the name of a stream")
         if self._take("@"):
-            name += "@" + self._label("the name of an output")
+            name += "@" + self._next("the name of an output")
         return tree.StreamName(name, (), at)
 
     def _comments_so_far(self) -> tuple[str, ...]:
@@ -249,9 +254,7 @@ class _ScriptParser:
         raise self._unexpected("a value")
 
     def _qualified_column(self) -> FlowNode:
-        at, names = self._at, [self._name()]
-        while self._take("@"):
-            names.append(self._name())
+        at, names = self._at, self._separated(self._name, "@")
         return tree.Name(names[-1], (tree.StreamName("@".join(names[:-1]), (), at),), at)
 
     def _template(self, token: str, at: int) -> FlowNode:
@@ -313,36 +316,27 @@ class _ScriptParser:
         return TypedName(name, (self.formatted_type(),))
 
     def _list(self, item: Callable[[], T], closer: str) -> tuple[T, ...]:
-        found, tokens = [], self._tokens
-        if tokens[self._at] != closer:
-            found.append(item())
-            while tokens[self._at] == ",":
-                self._at += 1
-                found.append(item())
-        if tokens[self._at] != closer:
+        found = self._separated(item, ",") if self._tokens[self._at] != closer else ()
+        if not self._take(closer):
             raise self._unexpected(f'"," or "{closer}"' if closer else '","')
-        self._at += 1
+        return found
+
+    def _separated(self, item: Callable[[], T], separator: str) -> tuple[T, ...]:
+        found = [item()]
+        while self._tokens[self._at] == separator:
+            self._at += 1
+            found.append(item())
         return tuple(found)
 
     def _name(self) -> str:
-        token = self._tokens[self._at]
-        if not _is_name(token):
-            raise self._unexpected("a name")
-        self._at += 1
-        return token.removeprefix("{").removesuffix("}")
+        return self._next("a name", _is_name).removeprefix("{").removesuffix("}")
 
-    def _label(self, what: str) -> str:
-        """The name of a step or a stream, which may start with a digit."""
-        token = self._tokens[self._at]
-        if not (token.isidentifier() or token.isalnum()):
+    def _next(self, what: str, fits: Callable[[str], bool] = _is_label) -> str:
+        """Take the next token. `what` says in an error what was expected there."""
+        if not fits(token := self._tokens[self._at]):
             raise self._unexpected(what)
         self._at += 1
         return token
-
-    def _word(self, what: str) -> str:
-        if not self._tokens[self._at].isidentifier():
-            raise self._unexpected(what)
-        return self._label(what)
 
     def _take(self, token: str) -> bool:
         if self._tokens[self._at] != token:
@@ -365,10 +359,6 @@ class _ScriptParser:
         # A string is not quoted back, since it may be a secret.
         found = "a text" if token[:1] in ("'", '"') else f'"{token[:40]}"' if token else "the end"
         return ScriptSyntaxError(f"expected {wanted}, and found {found}", self._at)
-
-
-def _is_name(token: str) -> bool:
-    return token.isidentifier() or token.isalnum() or token[:1] == "{"
 
 
 @lru_cache(maxsize=4096)

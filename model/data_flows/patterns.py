@@ -1,4 +1,4 @@
-"""Which columns a pattern takes, where their names alone decide it."""
+"""Which columns a data flow's pattern, such as `each(match(...))`, takes, judged by name."""
 
 from .tree import Array, Bound, Call, FlowNode, Group, Keyword, Name, Operation, Pair, Prefix, Text
 

@@ -1,4 +1,4 @@
-"""A tree as text, laid out as Studio lays it out."""
+"""Printing a data flow's tree as a script, laid out as Studio lays it out."""
 
 import re
 from collections.abc import Callable, Iterable

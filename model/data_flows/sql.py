@@ -1,4 +1,4 @@
-"""The SQL of a source or a sink. The service pastes parameters into it, and cannot bind them."""
+"""Escaping parameters in the SQL of a data flow. The service pastes them in, and cannot bind."""
 
 import re
 from collections.abc import Collection, Mapping

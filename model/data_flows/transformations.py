@@ -1,4 +1,4 @@
-"""The 27 transformations, and the words that structure their arguments."""
+"""The 27 transformations of data flows, and the words that structure their arguments."""
 
 from typing import NamedTuple
 
