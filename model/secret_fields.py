@@ -1,4 +1,4 @@
-"""Which properties take a secret, and which of them a way of signing in needs.
+"""Which properties of a linked service take a secret, and which each way of signing in needs.
 
 The catalogue knows each connector's secret fields. It does not say when each is used, so the
 tables here do, by the names that connectors share.

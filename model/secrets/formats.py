@@ -1,4 +1,4 @@
-"""Secrets that text gives away by its own form: an address, a statement, a vendor's token."""
+"""The patterns by which text gives a secret away: a URL, a statement, a vendor's token."""
 
 from typing import NamedTuple
 

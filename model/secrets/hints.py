@@ -1,4 +1,4 @@
-"""A quick search that rules out most JSON and most text: no rule can match without a hint."""
+"""A quick search for words such as "pass", without which JSON or text holds no secret."""
 
 import re
 from functools import cache

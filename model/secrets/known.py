@@ -1,4 +1,4 @@
-"""The secrets that one command or API call has met. They are forgotten when it ends."""
+"""The secrets that one command or API call has met, kept until it ends to mask its output."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Text and JSON with their secrets replaced."""
+"""Replacing secrets with asterisks in text, JSON, diagnostics and lines of Python."""
 
 import re
 from base64 import b64encode

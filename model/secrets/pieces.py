@@ -1,4 +1,4 @@
-"""The parts of a secret that is joined from settings.
+"""The pieces of a secret that is joined from settings, for masking.
 
 A template holds each part by itself, so each must be masked by itself.
 """

@@ -1,4 +1,4 @@
-"""The secrets of a whole factory, in all of its environments at once."""
+"""The search for the secrets of a whole factory, in all of its environments at once."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -34,9 +34,9 @@ from .suspicion import (
 _Where: TypeAlias = tuple[Resource, JsonPath]
 _Candidate: TypeAlias = tuple[Resource, Leaf]
 
-# A secret that equals one of these is a poor secret, and the factory would break without them.
+# These keys hold names, which stay even if one equals a secret: the factory needs them.
 _IDENTIFIERS = frozenset(("name", "referencename", "activity", "variablename"))
-# What stands beside a secret, as the user does in `concat(user, ':', password)`.
+# Names of values that only stand beside a secret, as `user` does in `concat(user, ':', password)`.
 _COMPANION = r"(?i)(?:id|user|name|tenant)\Z"
 
 
@@ -91,8 +91,8 @@ class _Search:
     def run(self) -> FactorySecrets:
         candidates = [(r, leaf) for r in self._resources for leaf in self._leaves(r)]
         self._add_secrets_among(candidates)
-        self._add_copies()
-        return FactorySecrets(list(self._found.values()), self._protected(candidates))
+        self._add_other_occurrences()
+        return FactorySecrets(list(self._found.values()), self._masked_but_no_fault(candidates))
 
     def _leaves(self, resource: Resource) -> Iterable[Leaf]:
         if resource.kind is Kind.LINKED_SERVICE:
@@ -114,9 +114,9 @@ class _Search:
                 if named and passed > followed.get(named, Suspicion.NONE):
                     if passed is Suspicion.PROBABLE or not re.search(_COMPANION, named.name):
                         followed[named] = passed
-                        queue += self._filling(named, passed)
+                        queue += self._leaves_filling(named, passed)
 
-    def _filling(self, named: NamedValue, suspicion: Suspicion) -> Iterator[_Candidate]:
+    def _leaves_filling(self, named: NamedValue, suspicion: Suspicion) -> Iterator[_Candidate]:
         for resource, place, name in origins_of(named, self._blueprint):
             # What stands within a setting has no path, and is judged as a part of that setting.
             if not resource.view.deferred or path_to(place.container, resource.properties):
@@ -124,7 +124,7 @@ class _Search:
                     yield resource, leaf
 
     def _judge(self, resource: Resource, leaf: Leaf) -> list[tuple[Read, Suspicion]]:
-        """Add the leaf's secret, if it has one, and give what it reads where a secret belongs."""
+        """Add the leaf's secret, if any. Give back what the leaf reads in place of a secret."""
         if isinstance(leaf.value, DeployTimeValue):
             return self._judge_deferred(resource, leaf, leaf.value)
         spans, reads = self._inspect(leaf.value, leaf.suspicion)
@@ -164,7 +164,7 @@ class _Search:
         return reads
 
     def _add(self, secret: WrittenSecret, leaf: Leaf) -> None:
-        """What was found in one place first gains the later spans and values."""
+        """Note a secret. If its place has one already, that gains the spans and values."""
         first = self._found.get((secret.resource, secret.path), secret)
         spans = joined(str(leaf.value), [*first.spans, *secret.spans])
         self._found[secret.resource, secret.path] = first._replace(
@@ -181,10 +181,10 @@ class _Search:
                 named = value_read(read, resource, self._blueprint)
                 if named and named not in followed:
                     followed.add(named)
-                    queue += self._filling(named, Suspicion.NONE)
+                    queue += self._leaves_filling(named, Suspicion.NONE)
         return {(resource, leaf.path) for resource, leaf in queue[naming:]}
 
-    def _add_copies(self) -> None:
+    def _add_other_occurrences(self) -> None:
         values = {v for secret in self._found.values() for v in secret.values if _is_distinctive(v)}
         values.update([part for value in values for part in random_parts(value)])
         if not values:
@@ -209,7 +209,7 @@ class _Search:
                     copy = WrittenSecret(resource, leaf.path, leaf.name, own, held, is_copy=True)
                     self._add(copy, leaf)
 
-    def _protected(self, candidates: list[_Candidate]) -> Iterator[str]:
+    def _masked_but_no_fault(self, candidates: list[_Candidate]) -> Iterator[str]:
         for _, leaf in candidates:
             if leaf.is_encrypted:
                 yield from self._texts(leaf)

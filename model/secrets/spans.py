@@ -1,8 +1,9 @@
-"""The secrets within one string. In an expression only text can be one, never code."""
+"""Finding the secrets within one string. In an expression only text can be one, never code."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from ..expressions import (
@@ -75,10 +76,8 @@ def inspect(text: str, suspicion: Suspicion = Suspicion.NONE) -> FoundSpans:
 def occurrences(text: str, value: str) -> Iterator[Span]:
     """Each place where a string holds this value as text."""
     for part in _all_text(_parts_of(text)):
-        end = 0
-        while (start := part.value.find(value, end)) >= 0:
-            end = start + len(value)
-            yield part.span(start, end)
+        for match in re.finditer(re.escape(value), part.value):
+            yield part.span(*match.span())
 
 
 def joined(text: str, spans: list[Span]) -> list[Span]:
@@ -141,7 +140,7 @@ def _all_text(parts: list[_Text | Expression]) -> Iterator[_Text]:
         if isinstance(part, _Text):
             yield part
         elif not as_read(part):
-            for inner, _ in _inner(part, Suspicion.NONE):
+            for inner, _ in _operands(part, Suspicion.NONE):
                 yield from _all_text(_flattened(inner))
 
 
@@ -149,9 +148,7 @@ def _inspect_parts(parts: list[_Text | Expression], whole: Suspicion, findings: 
     """Text is judged as it will be joined, with a hole for each part that is computed."""
     parts = [piece for part in parts for piece in _around_masks(part)]
     texts = [part.value.replace(HOLE, " ") if isinstance(part, _Text) else HOLE for part in parts]
-    flat, starts = "".join(texts), [0]
-    for text in texts:
-        starts.append(starts[-1] + len(text))
+    flat, starts = "".join(texts), [0, *accumulate(map(len, texts))]
     suspects = list(suspects_in(flat))
     if whole:
         # In concat(user, ':', password), the secret begins after the colon.
@@ -189,14 +186,12 @@ def _varies(part: _Text | Expression) -> bool:
 
 def _around_masks(part: _Text | Expression) -> Iterator[_Text | Expression]:
     """A mask is a hole too: it stands for a secret that the release supplies."""
-    if not isinstance(part, _Text):
-        yield part
-    elif MASK not in part.value:
-        yield from [part] if part.value else ()
-    else:
+    if isinstance(part, _Text) and MASK in part.value:
         for match in re.finditer(r"(\*{10,})|(?:(?!\*{10}).)+", part.value, re.DOTALL):
             start = part.span(*match.span()).start
             yield Literal(None) if match[1] else _Text(match[0], start, part.is_quoted)
+    elif not isinstance(part, _Text) or part.value:
+        yield part
 
 
 def _is_secret_piece(piece: str, suspicion: Suspicion) -> bool:
@@ -211,11 +206,11 @@ def _inspect_code(tree: _Text | Expression, suspicion: Suspicion, findings: Foun
     if read := as_read(tree):
         findings.reads.extend([(read, suspicion)] if suspicion else ())
         return
-    for inner, level in _inner(tree, suspicion):
+    for inner, level in _operands(tree, suspicion):
         _inspect_parts(_flattened(inner), level, findings)
 
 
-def _inner(tree: Expression, suspicion: Suspicion) -> Iterator[tuple[Expression, Suspicion]]:
+def _operands(tree: Expression, suspicion: Suspicion) -> Iterator[tuple[Expression, Suspicion]]:
     """What a computed value is made from, and how suspect each of these is."""
     weaker = min(suspicion, Suspicion.POSSIBLE)
     if isinstance(tree, Access | Doubtful):

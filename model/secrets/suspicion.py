@@ -1,8 +1,8 @@
-"""How much a name says that its value is a secret, and what the value must then look like."""
+"""How strongly a name says that its value is a secret, and what the value must then look like."""
 
 import re
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import lru_cache
 from string import digits, punctuation
 
 GUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
@@ -54,6 +54,7 @@ _NAMES = {
         r"|(?<![a-z])(?:auth|authentication|authorization|sig|creds?|jwt|sas|appid|session_?id)"
     ),
 }
+_ENDINGS = {level: rf"(?:{names})\Z" for level, names in _NAMES.items()}
 _PLURALS = ("passwords", "secrets", "tokens")
 _WORD_ENDS = f"{digits}{punctuation} "
 # They say which one it is, not what: "password_prod", "apiKeyValue".
@@ -96,7 +97,9 @@ def suspicion_of(name: str) -> Suspicion:
     while len(words) > 1 and words[-1] in _QUALIFIERS:
         words.pop()
     spelled = "_".join(words)
-    found = next((level for level, ends in _endings() if ends.search(spelled)), Suspicion.NONE)
+    found = next(
+        (s for s, ending in _ENDINGS.items() if re.search(ending, spelled)), Suspicion.NONE
+    )
     # "kvPassword" mostly holds the name that a vault has the password under.
     return min(found, Suspicion.PROBABLE) if {"kv", "akv", "vault"} & {*words} else found
 
@@ -186,8 +189,3 @@ def _is_made_of_words(value: str) -> bool:
     """An example is "SalesOrderLine2ID"."""
     words = [word for word in re.findall("[A-Z][a-z]{3,}", value) if re.search("[aeiouy]", word)]
     return len(words) >= 3 and len("".join(words)) >= 0.8 * len(re.findall("[A-Za-z]", value))
-
-
-@cache
-def _endings() -> list[tuple[Suspicion, re.Pattern[str]]]:
-    return [(level, re.compile(rf"(?:{ending})\Z")) for level, ending in _NAMES.items()]

@@ -1,4 +1,4 @@
-"""Where a secret may stand within text: a connection string, an address, SQL, JSON, a command."""
+"""Finding where a secret may stand in text: a connection string, a URL, SQL, JSON or a command."""
 
 import re
 from collections.abc import Iterator
@@ -130,7 +130,7 @@ class _Assignment:
             suspicion = suspicion_of_number(self._name, suspicion)
             return Suspect(*literal.span(), suspicion) if literal[1] else None
         quoted = re.compile(_QUOTED).match(text, start)
-        if quoted and self._is_whole(quoted):
+        if quoted and self._encloses_value(quoted):
             first, last = quoted.span(quoted.lastindex or 0)
             is_variable = text[start] == "{" and re.fullmatch(r"[A-Za-z_.]+|\d", text[first:last])
             return Suspect(first, last, Suspicion.POSSIBLE if is_variable else suspicion)
@@ -144,8 +144,8 @@ class _Assignment:
             return Suspicion.POSSIBLE
         return Suspicion.PROBABLE if name == "token" or joint["arrow"] else Suspicion.CERTAIN
 
-    def _is_whole(self, quoted: re.Match[str]) -> bool:
-        """Not if the quote closes the text that the name is in, or is only part of a password."""
+    def _encloses_value(self, quoted: re.Match[str]) -> bool:
+        """Whether quotes enclose the value. One may close outer text, or be in a password."""
         mark, after = self._text[self._start], self._text[quoted.end() : quoted.end() + 1]
         is_name_closed = self._joint[0].lstrip("\\").startswith(("'", '"'))
         is_closing = mark in "'\"" and self._before.count(mark) % 2 and not is_name_closed
@@ -166,7 +166,7 @@ class _Assignment:
         return Suspect(start, start + len(value), min(suspicion, at_most))
 
     def _extent(self) -> Suspect:
-        """Where a value without quotes stands here, and how sure it can then be."""
+        """Where a value without quotes stands, and the most suspicion that it can have."""
         before, sign, start = self._before, self._sign, self._start
         quotes = "" if re.match(r"[\w ]+=[^\"']", before) else "\"'"
         enclosing = "".join(f"|{quote}" for quote in quotes if before.count(quote) % 2)
