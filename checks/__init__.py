@@ -1,4 +1,4 @@
-"""A blueprint in, diagnostics out. `rules` lists the families of rules."""
+"""The checks: `run_checks` finds a blueprint's diagnostics. `rules.py` lists every rule."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The diagnostics that a project has accepted, so that only new ones fail or show."""
+"""A baseline: the diagnostics that a project has accepted, so that only new ones fail or show."""
 
 import re
 from collections import Counter

@@ -5,7 +5,6 @@ differs there. The `Subject` notes each such read, so a rule need not know of en
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import Diagnostic
@@ -30,37 +29,24 @@ def findings(resource: Resource, factories: Sequence[ResolvedFactory]) -> list[D
     view = resource.view
     if view.deferred and not has_only_text_settings(view, [f.environment for f in factories]):
         return [d for f in factories for d in findings(resource.resolve(f.environment), [f])]
-    found: list[Diagnostic] = []
-    subject, rules = Subject(resource, factories[0]), RULES[resource.kind]
+    subject, rules = Subject(resource, factories), RULES[resource.kind]
     try:
         for factory in factories:
             subject.resolved = factory
             resolve_texts(subject)
-            if not (rules := _apply(rules, subject, factories, found)):
+            if not (rules := _apply(rules, subject, is_again=factory is not factories[0])):
                 break
     finally:
         restore_texts(view)
-    return found
+    return subject.found
 
 
-def _apply(
-    rules: Sequence[Rule],
-    subject: Subject,
-    factories: Sequence[ResolvedFactory],
-    found: list[Diagnostic],
-) -> list[Rule]:
-    """Add to `found`, and give back the rules that must run for the next environment too."""
-    again, factory = [], subject.resolved
+def _apply(rules: Sequence[Rule], subject: Subject, is_again: bool) -> list[Rule]:
+    """Run the rules, and give back those that must run for the next environment too."""
+    again = []
     for rule in rules:
-        subject.is_particular = factory is not factories[0]
+        subject.is_particular = is_again
         rule(subject)
         if subject.is_particular:
             again.append(rule)
-        if subject.found:
-            where = tuple(
-                f.environment for f in ([factory] if subject.is_particular else factories)
-            )
-            is_everywhere = where == factory.blueprint.environments
-            found += (d if is_everywhere else replace(d, environments=where) for d in subject.found)
-            subject.found.clear()
     return again

@@ -1,4 +1,4 @@
-"""The factory as one environment gets it. Only what a rule asks for is resolved."""
+"""The other resources, as a rule sees them in one environment. Each is resolved on demand."""
 
 from functools import cache
 

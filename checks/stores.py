@@ -1,6 +1,7 @@
-"""Where a reference leads: a dataset, its linked service and the service's runtime."""
+"""What the rules know of a store: a dataset, its linked service and the service's runtime."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 
 from ..model.catalogue import shape
@@ -52,32 +53,34 @@ class LinkedStore:
         return str(self.dataset or self.service)
 
 
+@dataclass
 class BoundDataset:
     """A dataset's settings with one reference's arguments put in for its parameters.
 
     A value that is still an expression belongs to the pipeline. None means absent.
     """
 
-    def __init__(self, store: LinkedStore, reference: Reference) -> None:
-        self.store = store
-        self.reference = reference
+    store: LinkedStore
+    reference: Reference
 
     def type_property(self, key: str) -> object:
-        return self._supplied(self.store.type_properties.value(key))
+        return self._with_argument(self.store.type_properties.value(key))
 
     def part(self, key: str) -> object:
         """A property of a file's location."""
-        return self._supplied(self.store.location.value(key))
+        return self._with_argument(self.store.location.value(key))
 
     @property
     def container(self) -> object:
         return next(filter(None, map(self.part, _CONTAINER_KEYS)), None)
 
-    def is_parameter(self, key: str) -> bool:
-        return _parameter_in(self.store.location.text(key)) is not None
+    def parameter_in(self, key: str) -> str | None:
+        """The parameter that a property of a file's location comes from."""
+        read = whole_read(self.store.location.text(key))
+        return read.path[0] if read and read.accessor == "dataset" and read.path else None
 
-    def _supplied(self, value: object) -> object:
-        name = _parameter_in(value) if isinstance(value, str) else None
+    def _with_argument(self, value: object) -> object:
+        name = _whole_parameter(value) if isinstance(value, str) else None
         if name is None:
             return value
         declared = self.store.parameters.get(name)
@@ -85,6 +88,6 @@ class BoundDataset:
 
 
 @lru_cache(maxsize=2**12)
-def _parameter_in(text: str) -> str | None:
+def _whole_parameter(text: str) -> str | None:
     read = whole_read(text)
     return read.path[0] if read and read.accessor == "dataset" and len(read.path) == 1 else None

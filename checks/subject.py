@@ -1,7 +1,8 @@
 """What a rule is given: a resource, the factory around it, and the ways to report a fault."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from dataclasses import replace
+from typing import Generic, TypeAlias, TypeVar
 
 from ..model.diagnostics import Diagnostic, Severity
 from ..model.kinds import Key, Kind
@@ -13,6 +14,7 @@ from .resolved_factory import ResolvedFactory
 from .stores import LinkedStore
 
 Rule: TypeAlias = "Callable[[Subject], None]"
+Where = TypeVar("Where")
 
 # The service does not validate an inactive activity, but these hold for it all the same.
 _FOR_INACTIVE_TOO = frozenset(
@@ -24,18 +26,45 @@ class PythonNote(str):
     """Advice in the DSL's words, which would puzzle someone who edits in Studio."""
 
 
-class Subject:
+class Reporter(Generic[Where]):
+    """The ways to report a fault. `Where` is what points to the fault, such as a place in JSON."""
+
+    is_python = False
+
+    def error(self, code: str, message: str, where: Where, *notes: str) -> None:
+        """Report what the service is known to refuse, or a run to fail on."""
+        self.report(True, code, message, where, *notes)
+
+    def suspect(
+        self, code: str, message: str, where: Where, *notes: str, is_certain: bool = False
+    ) -> None:
+        """Report a mistake that the service may take: an error in Python, and a warning in JSON.
+
+        JSON that has it may well be in production. With `is_certain`, it is an error there too.
+        """
+        self.report(is_certain or self.is_python, code, message, where, *notes)
+
+    def warn(self, code: str, message: str, where: Where, *notes: str) -> None:
+        self.report(False, code, message, where, *notes)
+
+    def report(self, is_error: bool, code: str, message: str, where: Where, *notes: str) -> None:
+        raise NotImplementedError
+
+
+class Subject(Reporter[Place | None]):
     """The resource that a rule judges, in one environment, with the ways to report on it."""
 
-    def __init__(self, resource: Resource, factory: ResolvedFactory) -> None:
+    def __init__(self, resource: Resource, factories: Sequence[ResolvedFactory]) -> None:
         self.resource = resource
         self.view = view = resource.view
-        self.resolved = factory
-        self.configuration = factory.configuration
+        self.resolved = factories[0]
+        """The factory of the environment whose turn it is."""
+        self.configuration = self.resolved.configuration
+        self._factories = factories
         self.activities = view.activities
         self.is_python = resource.is_python
         self.is_particular = False
-        """Whether a rule has looked at something that differs between environments."""
+        """Whether the running rule has read something that differs between environments."""
         self.found: list[Diagnostic] = []
         self._by_type: dict[str, list[Activity]] = {}
         for activity in view.activities:
@@ -44,32 +73,19 @@ class Subject:
     def of_type(self, activity_type: str) -> Sequence[Activity]:
         return self._by_type.get(activity_type, ())
 
-    def error(self, code: str, message: str, place: Place | None = None, *notes: str) -> None:
-        """Report what the service is known to refuse, or a run to fail on."""
-        self.report(True, code, message, place, *notes)
-
-    def suspect(self, code: str, message: str, place: Place | None = None, *notes: str) -> None:
-        """Report a mistake that the service may take.
-
-        JSON that has it may well be in production. In Python, nothing is lost by mending it.
-        """
-        self.report(self.is_python, code, message, place, *notes)
-
-    def warn(self, code: str, message: str, place: Place | None = None, *notes: str) -> None:
-        self.report(False, code, message, place, *notes)
-
     def report(
         self, is_error: bool, code: str, message: str, place: Place | None, *notes: str
     ) -> None:
-        if place and _is_unknown(place):
+        is_inactive = place and place.activity and not place.activity.is_active
+        if (place and _is_unknown(place)) or (is_inactive and code not in _FOR_INACTIVE_TOO):
             return
-        is_exempt = place and place.activity and not place.activity.is_active
-        if not is_exempt or code in _FOR_INACTIVE_TOO:
-            severity = Severity.ERROR if is_error else Severity.WARNING
-            own = [str(note) for note in notes if self.is_python or type(note) is not PythonNote]
-            self.found.append(
-                self.resource.diagnostic(code, message, place, *own, severity=severity)
-            )
+        severity = Severity.ERROR if is_error else Severity.WARNING
+        shown = [str(note) for note in notes if self.is_python or type(note) is not PythonNote]
+        found = self.resource.diagnostic(code, message, place, *shown, severity=severity)
+        holds_in = [self.resolved] if self.is_particular else self._factories
+        if len(holds_in) < len(self.resolved.blueprint.environments):
+            found = replace(found, environments=tuple(each.environment for each in holds_in))
+        self.found.append(found)
 
     def target(self, reference: Reference | None) -> Resource | None:
         """The resource behind a reference, where the factory knows it."""

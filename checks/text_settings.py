@@ -1,4 +1,4 @@
-"""Checking all environments in a single view of a pipeline, where its settings are only plain text.
+"""A shortcut for `environments.py`: one view of a pipeline whose settings are only plain text.
 
 A view for each environment costs more than all the rules. Plain text, such as a notebook's path,
 leaves the view as it is. So only the text is exchanged, in an object that notes who reads it.
@@ -17,7 +17,7 @@ from .subject import Subject
 
 
 class _Watched(Node):
-    """An activity's resolved `typeProperties`. A rule that reads a setting there is particular."""
+    """An activity's resolved `typeProperties`, which tells the subject when a setting is read."""
 
     def __init__(self, written: JsonObject, subject: Subject) -> None:
         super().__init__(written)
@@ -69,9 +69,8 @@ def resolve_texts(subject: Subject) -> None:
     """Until `restore_texts`, the subject's activities hold the text of its environment."""
     for written, _, activity in subject.view.deferred:
         if activity:
-            activity.node["typeProperties"] = activity.type_properties.data = _Watched(
-                written, subject
-            )
+            resolved = _Watched(written, subject)
+            activity.node["typeProperties"] = activity.type_properties.data = resolved
 
 
 def restore_texts(view: View) -> None:

@@ -8,7 +8,6 @@ from ...model.nodes import member, unwrapped
 from ...model.view import Members, is_dynamic
 from ..stores import LinkedStore
 from ..subject import Subject
-from .sides import Role
 
 _Column: TypeAlias = tuple[Members, dict[str, object]]
 """A mapping, and how it points to its column on one side: by name, path or ordinal."""
@@ -23,13 +22,11 @@ def check(subject: Subject, properties: Members, sink: LinkedStore | None) -> No
     added = [c.value("name") for c in properties.within("source").each("additionalColumns")]
     _check_ways(subject, "source", [(m, ways) for m, ways in read if ways.get("name") not in added])
     _check_ways(subject, "sink", written)
-    _check_repeats(subject, written)
+    _check_written(subject, written, sink)
     for role, columns in (("source", read), ("sink", written)):
         for mapping, ways in columns:
             if "path" in ways:
                 _check_path(subject, ways["path"], mapping, role)
-    if sink and sink.format and sink.format.not_in_column_names:
-        _check_names(subject, written, sink, re.compile(sink.format.not_in_column_names))
 
 
 def check_pagination(subject: Subject, source: Members) -> None:
@@ -39,7 +36,7 @@ def check_pagination(subject: Subject, source: Members) -> None:
                 _check_path(subject, rules.text(key), rules, key)
 
 
-def _columns(mappings: list[Members], role: Role) -> Iterator[_Column]:
+def _columns(mappings: list[Members], role: str) -> Iterator[_Column]:
     """The catalogue does not describe a mapping, so its keys are in any letter case."""
     for mapping in mappings:
         node, ways = member(mapping.data, role), {}
@@ -52,7 +49,7 @@ def _columns(mappings: list[Members], role: Role) -> Iterator[_Column]:
             yield mapping, ways
 
 
-def _check_ways(subject: Subject, role: Role, columns: list[_Column]) -> None:
+def _check_ways(subject: Subject, role: str, columns: list[_Column]) -> None:
     used: dict[str, object] = {}
     for mapping, ways in columns:
         used |= ways
@@ -65,29 +62,24 @@ def _check_ways(subject: Subject, role: Role, columns: list[_Column]) -> None:
             return
 
 
-def _check_repeats(subject: Subject, columns: list[_Column]) -> None:
-    seen = set()
+def _check_written(subject: Subject, columns: list[_Column], sink: LinkedStore | None) -> None:
+    """Each of the sink's columns is filled once, and has a name that its format allows."""
+    filled, refused = set(), sink and sink.format and sink.format.not_in_column_names
     for mapping, ways in columns:
-        for value in ways.values():
-            if isinstance(value, (str, int)):
-                if value in seen and not is_dynamic(value):
-                    message = f'two columns are mapped to "{value}"'
-                    subject.suspect("invalid-mapping", message, mapping.place("sink"))
-                seen.add(value)
+        for way, value in ways.items():
+            if not isinstance(value, (str, int)) or is_dynamic(value):
+                continue
+            if value in filled:
+                message = f'two columns are mapped to "{value}"'
+                subject.suspect("invalid-mapping", message, mapping.place("sink"))
+            filled.add(value)
+            if sink and refused and way == "name" and (found := re.search(refused, str(value))):
+                message = f'{sink.type} refuses "{found[0]}" in the name of the column "{value}"'
+                note = "map it to another name"
+                subject.suspect("invalid-column-name", message, mapping.place("sink"), note)
 
 
 def _check_path(subject: Subject, path: object, holder: Members, key: str) -> None:
     if isinstance(path, str) and _DOUBLE_QUOTED.match(path) and not is_dynamic(path):
         message = "a JSON path quotes a name with single quotes, as in $['a']"
         subject.suspect("invalid-path", message, holder.place(key))
-
-
-def _check_names(
-    subject: Subject, columns: list[_Column], sink: LinkedStore, refused: re.Pattern[str]
-) -> None:
-    for mapping, ways in columns:
-        name = ways.get("name")
-        if isinstance(name, str) and (found := refused.search(name)) and not is_dynamic(name):
-            message = f'{sink.type} refuses "{found[0]}" in the name of the column "{name}"'
-            note = "map it to another name"
-            subject.suspect("invalid-column-name", message, mapping.place("sink"), note)

@@ -1,6 +1,6 @@
-"""Metadata-driven copies that would write over their source, or over each other."""
+"""Rules for metadata-driven copies: none may write over its source, or over another's tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ...model.blueprint import Blueprint
@@ -8,63 +8,55 @@ from ...model.copies import MetadataCopy, TableRoute
 from ...model.diagnostics import Diagnostic, Severity
 from ...model.kinds import Kind
 
-Finding = tuple[TableRoute, str]
 # The first environment to fill a place from a source of one name, and its route.
 _Fillers = dict[tuple[object, str], tuple[str, TableRoute]]
+# The script that seeds each list of tables, by its control database and its name there.
+_Scripts = dict[tuple[object, str], str]
 
 
 def of_factory(blueprint: Blueprint) -> Iterator[Diagnostic]:
     fillers: _Fillers = {}
-    scripts: dict[tuple[object, str], str] = {}
+    scripts: _Scripts = {}
     for environment in blueprint.environments if blueprint.copies else ():
         copies = blueprint.resolve(environment).copies
         routes = [route for copy in copies for route in copy.routes() if route.table.enabled]
-        collisions = (*_into_one_place(routes), *_across_environments(routes, environment, fillers))
-        for diagnostic in (
-            *_first_of_each_copy("copy-onto-source", _onto_source(routes)),
-            *_first_of_each_copy("copies-collide", collisions),
-            *_of_copies(copies, blueprint, scripts),
-        ):
-            yield replace(diagnostic, environments=(environment,))
+        # In a list of thousands, a copy's first fault is enough to show the cause.
+        firsts: dict[object, Diagnostic] = {}
+        for found in (*_overwritten(routes), *_across_environments(routes, environment, fillers)):
+            firsts.setdefault((found.code, found.name), found)
+        for found in (*firsts.values(), *_of_lists_and_sinks(copies, blueprint, scripts)):
+            yield replace(found, environments=(environment,))
 
 
-def _first_of_each_copy(code: str, findings: Iterable[Finding]) -> Iterable[Diagnostic]:
-    """In a list of thousands, one finding is enough to show the cause."""
-    firsts: dict[str, Diagnostic] = {}
-    for (copy, table, _), message in findings:
-        found = Diagnostic(code, message, Severity.ERROR, table.location, Kind.PIPELINE, copy.name)
-        firsts.setdefault(copy.name, found)
-    return firsts.values()
+def _error(code: str, message: str, route: TableRoute) -> Diagnostic:
+    location = route.table.location
+    return Diagnostic(code, message, Severity.ERROR, location, Kind.PIPELINE, route.copy.name)
 
 
-def _onto_source(routes: list[TableRoute]) -> Iterator[Finding]:
-    for route in routes:
-        copy, table, _ = route
-        read = table.folder if table.mode == "files" else str(table).lower()
-        if (route.source.address, read) == route.place:
-            remedy = "give it a target or another sink"
-            yield route, f'"{copy.name}" would copy {table} onto itself; {remedy}'
-
-
-def _into_one_place(routes: list[TableRoute]) -> Iterator[Finding]:
-    """A folder within another counts too, since a reload clears a table's whole folder."""
+def _overwritten(routes: list[TableRoute]) -> Iterator[Diagnostic]:
+    """The tables that would land on their own source, or where another table lands."""
     owners = {route.place: route for route in reversed(routes)}
     for route in routes:
-        address, path = route.place
-        steps = path.split("/") if route.copy.sink.kind == "lake" else [path]
+        (copy, table, _), (address, path) = route, route.place
+        read = table.folder if table.mode == "files" else str(table).lower()
+        if (route.source.address, read) == (address, path):
+            fault = f'"{copy.name}" would copy {table} onto itself'
+            yield _error("copy-onto-source", f"{fault}; give it a target or another sink", route)
+        # A folder within another counts too, since a reload clears a table's whole folder.
+        steps = path.split("/") if copy.sink.kind == "lake" else [path]
         for depth in range(1, len(steps) + 1):
             other = owners.get((address, "/".join(steps[:depth])))
-            if other and (other.copy is not route.copy or depth < len(steps)):
+            if other and (other.copy is not copy or depth < len(steps)):
                 message = (
-                    f'{route.table} of "{route.copy.name}" would land in {route.destination}, '
+                    f'{table} of "{copy.name}" would land in {route.destination}, '
                     f'which {other.table} of "{other.copy.name}" fills; give one a target'
                 )
-                yield route, message
+                yield _error("copies-collide", message, route)
 
 
 def _across_environments(
     routes: list[TableRoute], environment: str, fillers: _Fillers
-) -> Iterator[Finding]:
+) -> Iterator[Diagnostic]:
     for route in routes:
         place = route.place
         first, other = fillers.setdefault((place, route.source_name), (environment, route))
@@ -75,13 +67,12 @@ def _across_environments(
                 f"{first} and {environment} would both copy {route.table} to "
                 f"{'/'.join(place)}; put env.name into the sink's address, folder or schema"
             )
-            yield route, message
+            yield _error("copies-collide", message, route)
 
 
-def _of_copies(
-    copies: list[MetadataCopy], blueprint: Blueprint, scripts: dict[tuple[object, str], str]
+def _of_lists_and_sinks(
+    copies: list[MetadataCopy], blueprint: Blueprint, scripts: _Scripts
 ) -> Iterator[Diagnostic]:
-    """`scripts` has the script that seeds each list, over all environments so far."""
     lists: dict[tuple[object, str], MetadataCopy] = {}
     for copy in copies:
         pipeline = blueprint.require(Kind.PIPELINE, copy.name)

@@ -1,4 +1,4 @@
-"""A copy that empties or overwrites what it is about to read."""
+"""The rule against a copy that empties or overwrites what it is about to read."""
 
 import re
 from collections.abc import Sequence
@@ -62,7 +62,7 @@ def _is_same_file(source: Side, sink: Side) -> bool:
 def _mean_the_same(
     source: Side, sink: Side, read: Sequence[object], written: Sequence[object]
 ) -> bool:
-    """An expression of a dataset's own gives another value with other arguments."""
+    """Equal texts that read a dataset's parameters mean the same only with equal arguments."""
     return read == written and ("dataset()" not in str(read) or _has_same_arguments(source, sink))
 
 

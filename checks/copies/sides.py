@@ -1,6 +1,7 @@
 """Rules for one side of a copy or a Lookup: its source or sink, against the dataset there."""
 
 import re
+from dataclasses import dataclass
 from functools import cache
 from typing import Literal, TypeAlias
 
@@ -10,12 +11,14 @@ from ...model.connectors import connector, table_type
 from ...model.nodes import member
 from ...model.service_types import SERVICE_TYPES, service_type
 from ...model.values.arguments import unbound
-from ...model.view import Members, Reference, is_dynamic
-from ..stores import BoundDataset, LinkedStore
+from ...model.view import Activity, Members, Use, is_dynamic
+from ..stores import BoundDataset
 from ..subject import PythonNote, Subject, a
+from .mappings import check_pagination
 
 Role: TypeAlias = Literal["source", "sink"]
 
+_USES = {"source": Use.READS, "sink": Use.WRITES}
 _IN_PLACE_OF_A_TABLE = ("query", "storedprocedurename")
 _QUERY_KEYS = ("sqlReaderQuery", "oracleReaderQuery", "query")
 # Fabric's pages spell them "?Df...".
@@ -23,16 +26,12 @@ _ANY_HOOK = r"(?i)\?A?df[a-z]*(Partition|Slice)[a-z]*"
 _WRITTEN_ESCAPES = r"(\\[tnr]|\\u[0-9a-fA-F]{4})+"
 
 
+@dataclass
 class Side(BoundDataset):
     """A dataset as an activity reads or writes it. `options` is the activity's source or sink."""
 
-    def __init__(
-        self, store: LinkedStore, reference: Reference, role: Role, options: Members
-    ) -> None:
-        self.store = store
-        self.reference = reference
-        self.role = role
-        self.options = options
+    role: Role
+    options: Members
 
     @property
     def files(self) -> Members:
@@ -49,8 +48,21 @@ class Side(BoundDataset):
         )
 
 
-def check_source(subject: Subject, source: Side) -> None:
-    _check_dataset(subject, source)
+def checked_side(subject: Subject, activity: Activity, role: Role) -> Side | None:
+    """Check an activity's source or sink, and give it back if its dataset is known."""
+    use = _USES[role]
+    for reference in activity.references:
+        if reference.use is use:
+            if not (store := subject.store(reference)):
+                break
+            side = Side(store, reference, role, activity.type_properties.within(role))
+            _check_dataset(subject, side)
+            (_check_source if role == "source" else _check_sink)(subject, side)
+            return side
+    return None
+
+
+def _check_source(subject: Subject, source: Side) -> None:
     if source.lacks_table() and not _has_statement(source.options):
         message = f"{source.store} names no table, and the source has no query"
         subject.suspect("missing-table", message, source.reference.place)
@@ -58,10 +70,10 @@ def check_source(subject: Subject, source: Side) -> None:
         if source.options.data.get(key):
             _check_partitions(subject, source, key)
             break
+    check_pagination(subject, source.options)
 
 
-def check_sink(subject: Subject, sink: Side) -> None:
-    _check_dataset(subject, sink)
+def _check_sink(subject: Subject, sink: Side) -> None:
     if sink.store.format:
         _check_wildcards(subject, sink)
     elif sink.options.text("sqlWriterStoredProcedureName"):
@@ -74,7 +86,7 @@ def check_sink(subject: Subject, sink: Side) -> None:
 def _check_dataset(subject: Subject, side: Side) -> None:
     """Studio rewrites a source or sink only when it is edited, so stale ones get published."""
     role, store, given = side.role, side.store, side.options.type
-    fitting = _fitting(role, store.type)
+    fitting = _fitting_types(role, store.type)
     if fitting and given in fitting:
         if "storeSettings" in side.options.data:
             _check_location(subject, side)
@@ -88,7 +100,7 @@ def _check_dataset(subject: Subject, side: Side) -> None:
 
 
 @cache
-def _fitting(role: Role, dataset_type: str) -> tuple[str, ...] | None:
+def _fitting_types(role: Role, dataset_type: str) -> tuple[str, ...] | None:
     found = connector(dataset_type)
     if found is None:
         return None

@@ -1,31 +1,20 @@
-"""What a Copy and a Lookup can read and write, and which options a pair of stores allows."""
+"""Rules for a Lookup and a Copy: their formats, and the options that a pair of stores allows."""
 
-from ...model.view import Activity, Use
+from ...model.view import Activity
 from ..stores import LinkedStore
 from ..subject import Subject
 from . import mappings, self_copies, staging
-from .sides import Role, Side, check_sink, check_source
-
-_USES = {"source": Use.READS, "sink": Use.WRITES}
+from .sides import Side, checked_side
 
 
 def check(subject: Subject) -> None:
     for lookup in subject.of_type("Lookup"):
-        if source := _side(subject, lookup, "source"):
-            check_source(subject, source)
-            mappings.check_pagination(subject, source.options)
-            if source.store.format and not source.store.format.has_rows:
-                message = (
-                    f"a Lookup cannot read {source.store}, since {source.store.type} has no rows"
-                )
-                subject.error("unsupported-format", message, source.reference.place)
+        source = checked_side(subject, lookup, "source")
+        if source and source.store.format and not source.store.format.has_rows:
+            message = f"a Lookup cannot read {source.store}, since {source.store.type} has no rows"
+            subject.error("unsupported-format", message, source.reference.place)
     for copy in subject.of_type("Copy"):
-        source, sink = _side(subject, copy, "source"), _side(subject, copy, "sink")
-        if source:
-            check_source(subject, source)
-            mappings.check_pagination(subject, source.options)
-        if sink:
-            check_sink(subject, sink)
+        source, sink = checked_side(subject, copy, "source"), checked_side(subject, copy, "sink")
         if "translator" in copy.type_properties.data:
             mappings.check(subject, copy.type_properties, sink.store if sink else None)
         if source and source.store.type and sink and sink.store.type:
@@ -33,15 +22,6 @@ def check(subject: Subject) -> None:
             _check_options(subject, copy, source, sink)
             staging.check(subject, copy, source, sink)
             self_copies.check(subject, copy, source, sink)
-
-
-def _side(subject: Subject, activity: Activity, role: Role) -> Side | None:
-    use = _USES[role]
-    for reference in activity.references:
-        if reference.use is use:
-            store, options = subject.store(reference), activity.type_properties.within(role)
-            return Side(store, reference, role, options) if store else None
-    return None
 
 
 def _check_stores(subject: Subject, copy: Activity, source: LinkedStore, sink: LinkedStore) -> None:

@@ -1,4 +1,4 @@
-"""Stores that load and unload through files: Delta Lake, Snowflake and Synapse."""
+"""Rules for a copy's staging, which Delta Lake, Snowflake and Synapse need for most data."""
 
 from ...model.service_types import NEED_STAGING, Staging
 from ...model.view import Activity, Members

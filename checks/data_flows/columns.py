@@ -1,4 +1,4 @@
-"""Names that are no column of their stream, or that are several, and columns that a step loses."""
+"""Rules for a data flow's columns: each name must mean one column, and no step may lose one."""
 
 from ...model.data_flows.following import Unresolved
 from ...model.data_flows.printer import print_name, print_node
@@ -7,32 +7,30 @@ from ...model.diagnostics import suggest
 from .flow_subject import FlowSubject
 
 
-def check(parsed: FlowSubject) -> None:
-    seen = set()
-    for found in parsed.streams.unresolved:
+def check(flow: FlowSubject) -> None:
+    reported = set()
+    for found in flow.streams.unresolved:
         step, node = found.step, found.node
         name = print_node(node) if type(node) is Name and node.children else node.text
-        if (step.name, name) in seen:
+        if (step.name, name) in reported:
             continue
-        seen.add((step.name, name))
+        reported.add((step.name, name))
         if found.candidates:
-            message = f'"{step.name}" gets {len(found.candidates)} columns named "{name}"'
-            note = _how_to_choose(found, parsed.subject.is_python)
             # Published flows do map such a name, so the service may sometimes take the first.
-            parsed.subject.suspect("ambiguous-column", message, *parsed.where(step, node), note)
+            message = f'"{step.name}" gets {len(found.candidates)} columns named "{name}"'
+            flow.suspect("ambiguous-column", message, node, _how_to_choose(found, flow.is_python))
         else:
             message = f'no column "{name}" reaches "{step.name}"'
-            is_doubtful = type(node) is TypedName or _is_made_here(found)
-            report = parsed.subject.suspect if is_doubtful else parsed.subject.error
-            report("unknown-column", message, *parsed.where(step, node), *_hints(found))
-    for step in parsed.steps:
-        if lost := dict.fromkeys(f'"{name}"' for at, name in parsed.streams.lost if at is step):
+            is_certain = type(node) is not TypedName and not _is_made_here(found)
+            flow.suspect("unknown-column", message, node, *_hints(found), is_certain=is_certain)
+    for step in flow.steps:
+        if lost := dict.fromkeys(f'"{name}"' for at, name in flow.streams.lost if at is step):
             names = ", ".join(lost)
             message = f'"{step.name}" keeps only the first of the columns with one name: {names}'
             note = "pick one of each with select, or give the others names of their own"
-            if parsed.streams.outer_keys:
+            if flow.streams.outer_keys:
                 note += "; merge the keys of an outer join with coalesce()"
-            parsed.subject.suspect("ambiguous-column", message, *parsed.where(step), note)
+            flow.suspect("ambiguous-column", message, step, note)
 
 
 def _how_to_choose(found: Unresolved, is_python: bool) -> str:

@@ -1,20 +1,19 @@
-"""Functions, parameters and locals: that they exist, and that they stand where they may."""
+"""Rules for a data flow's expressions: the functions, parameters and locals that they use."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from ...model.data_flows import tree
-from ...model.data_flows.functions import FUNCTIONS, FlowFunction
+from ...model.data_flows.functions import FUNCTIONS, kind_of_function
 from ...model.data_flows.transformations import CLAUSES, MATCHING, PATTERNS, TRANSFORMATIONS
 from ...model.data_flows.tree import Call, FlowNode, FlowStep, LibraryFunction, Name, Pair
 from ...model.diagnostics import misspelling_of, suggest
-from ..expressions.date_formats import slip_in
+from ..expressions.calls import check_time_format, describe_count
 from ..subject import PythonNote
 from .flow_subject import FlowSubject
 
+# The steps in which each kind of function can stand.
 _HOMES = {"aggregate": ("aggregate", "pivot", "window"), "window": ("window",)}
 _TYPES = frozenset(
     """any binary boolean byte date decimal double float integer long short string timestamp
@@ -24,138 +23,60 @@ _UNDOCUMENTED = frozenset(("values", "keys", "fuzzycompare"))
 _CHECKED_LEAVES = frozenset((tree.Parameter, tree.Local, tree.Bound, tree.Type))
 _FORMATTING = ("toDate", "toTimestamp", "toString", "isDate", "isTimestamp")
 _TYPE_WORD = re.compile(r"'(?:[^'\\]|\\.)*'|\{[^}]*\}|\w* as |([^\W\d]\w*)")
+# Parameters and a library's functions stand outside of any step.
+_NO_STEP = FlowStep("", "")
 
 
-class _Around(NamedTuple):
-    """What encloses a node."""
-
-    aggregate: bool = False
-    lambda_: bool = False
-    pattern: bool = False
-
-
-def check(parsed: FlowSubject) -> None:
-    _ExpressionChecker(parsed, None).visit(parsed.script.parameters, _Around())
-    for step in parsed.steps:
+def check(flow: FlowSubject) -> None:
+    _check_nodes(flow, _NO_STEP, flow.script.parameters, set())
+    for step in flow.steps:
         if step.word in TRANSFORMATIONS:
-            _ExpressionChecker(parsed, step).visit(step.arguments, _Around())
+            _check_nodes(flow, step, step.arguments, set())
         if step.word in ("aggregate", "pivot"):
-            _check_aggregated(parsed, step)
-    for function in parsed.script.functions:
-        nodes = (*function.takes, function.returns, function.body)
-        _ExpressionChecker(parsed, function).visit(nodes, _Around())
-        _check_definition(parsed, function)
+            _check_aggregated(flow, step)
+    for function in flow.script.functions:
+        _check_nodes(flow, _NO_STEP, (*function.takes, function.returns, function.body), set())
+        _check_definition(flow, function)
 
 
-@dataclass
-class _ExpressionChecker:
-    parsed: FlowSubject
-    owner: FlowStep | LibraryFunction | None
+def _check_nodes(
+    flow: FlowSubject, step: FlowStep, nodes: Iterable[FlowNode], within: set[str]
+) -> None:
+    """`within` says what encloses the nodes: any of "aggregate", "lambda" and "pattern"."""
+    for node in nodes:
+        kind = type(node)
+        if kind is Call:
+            _check_nodes(flow, step, node.children, within | _check_call(flow, step, node, within))
+        elif kind in _CHECKED_LEAVES:
+            _check_leaf(flow, step, node, within)
+        elif kind is tree.CacheCall and kind_of_function(node.children[0].text) != "cache":
+            _report_unknown(flow, node.children[0])
+        elif node.children:
+            _check_nodes(flow, step, node.children, within)
 
-    def visit(self, nodes: Iterable[FlowNode], around: _Around) -> None:
-        for node in nodes:
-            kind = type(node)
-            if kind is Call:
-                self.visit(node.children, self._call(node, around))
-            elif kind in _CHECKED_LEAVES:
-                self._leaf(node, around)
-            elif kind is tree.CacheCall and not _reads_cache(node.children[0]):
-                self._unknown(node.children[0])
-            elif node.children:
-                self.visit(node.children, around)
 
-    def _leaf(self, node: FlowNode, around: _Around) -> None:
-        match node:
-            case tree.Type(text):
-                for word in _unknown_words(text):
-                    notes = suggest(word, sorted(_TYPES))
-                    self._suspect("unknown-type", f'"{word}" is no type', node, *notes)
-            case tree.Parameter(name):
-                known = [parameter.text for parameter in self.parsed.script.parameters]
-                if name.lower() not in map(str.lower, known):
-                    message = f'the data flow has no parameter "{name}"'
-                    self._error("unknown-parameter", message, node, *suggest(name, known))
-            case tree.Local(name) if name not in (known := self._locals()):
+def _check_leaf(flow: FlowSubject, step: FlowStep, node: FlowNode, within: set[str]) -> None:
+    match node:
+        case tree.Type(text):
+            for word in _unknown_words(text):
+                flow.suspect("unknown-type", f'"{word}" is no type', node, *suggest(word, _TYPES))
+        case tree.Parameter(name):
+            known = [parameter.text for parameter in flow.script.parameters]
+            if name.lower() not in map(str.lower, known):
+                message = f'the data flow has no parameter "{name}"'
+                flow.error("unknown-parameter", message, node, *suggest(name, known))
+        case tree.Local(name):
+            nodes = (inner for argument in step.arguments for inner in argument.walk())
+            known = [n.children[0].text for n in nodes if type(n) is Pair and n.text == ":="]
+            if name not in known:
                 message = f'this step has no local "{name}"'
-                self._error("unknown-local", message, node, *suggest(name, known))
-            case tree.Bound(sign) if sign[0] == "#" and not around.lambda_:
-                message = f"{sign} means something only within a function such as map() or filter()"
-                self._suspect("out-of-scope", message, node)
-            case tree.Bound(sign) if sign[0] == "$" and not around.pattern:
-                message = f"{sign} means something only within a pattern, such as each()"
-                self._suspect("out-of-scope", message, node)
-
-    def _call(self, call: FlowNode, around: _Around) -> _Around:
-        """Check a call, and say what encloses its arguments."""
-        if call.text in CLAUSES:
-            return around._replace(pattern=True) if call.text in MATCHING else around
-        function = FUNCTIONS.get(call.text.lower()) or self.parsed.library.get(call.text.lower())
-        if function is None:
-            self._unknown(call)
-            return _Around(around.aggregate, lambda_=True, pattern=True)
-        self._check_count(call, function)
-        if function.name in _FORMATTING and call.children[1:]:
-            self._check_format(call.children[1])
-        if homes := _HOMES.get(function.kind):
-            word = self.owner.word if isinstance(self.owner, FlowStep) else None
-            if word not in homes:
-                message = f"{function.name}() can stand only in a step of {' or '.join(homes)}"
-                self._error("misplaced-function", message, call)
-            elif around.aggregate and word != "window":
-                self._error("misplaced-function", "one aggregate cannot stand within another", call)
-            elif function.kind == "window" and not self._is_ordered():
-                message = f"{function.name}() needs an order, and this window has none"
-                self._suspect("invalid-transformation", message, call, PythonNote("give order_by="))
-            return around._replace(aggregate=True)
-        return around._replace(lambda_=True) if "lambda" in function.parameters else around
-
-    def _is_ordered(self) -> bool:
-        clauses = self.owner.clauses if isinstance(self.owner, FlowStep) else {}
-        return "asc" in clauses or "desc" in clauses
-
-    def _check_count(self, call: FlowNode, function: FlowFunction) -> None:
-        if not function.takes(count := len(call.children)):
-            least, most = function.required, len(function.parameters)
-            wanted = f"{least} to {most}" if least < most else str(least)
-            wanted = f"at least {least}" if function.repeats else wanted
-            noun = "argument" if wanted in ("1", "at least 1") else "arguments"
-            message = f"{function.name}() takes {wanted} {noun}, and is given {count}"
-            # Microsoft's pages leave out optional arguments that its own examples use.
-            is_doubtful = count > most and function.kind != "library"
-            report = self._suspect if is_doubtful else self._error
-            report("wrong-arity", message, call)
-
-    def _check_format(self, node: FlowNode) -> None:
-        # The formats of flows mark the afternoon with "a", where those of pipelines have "t".
-        if type(node) is tree.Text and (slip := slip_in(node.text.replace("a", "t"))):
-            where, note = self.parsed.where(self.owner, node), f'write it as in "{slip[1]}"'
-            self.parsed.subject.warn("doubtful-format", slip[0], *where, note)
-
-    def _unknown(self, call: FlowNode) -> None:
-        subject, where = self.parsed.subject, self.parsed.where(self.owner, call)
-        if call.text == "ERROR_FUNCTION":
-            message = "Studio saved this expression while it was empty or invalid"
-            subject.warn("unfinished-expression", message, *where)
-        elif call.text.lower() not in _UNDOCUMENTED:
-            known = [
-                *(f.name for f in (FUNCTIONS | self.parsed.library).values()),
-                *sorted(CLAUSES),
-            ]
-            # Microsoft's list is not complete, and a library may be deployed from elsewhere.
-            report = subject.suspect if misspelling_of(call.text, known) else subject.warn
-            message = f'"{call.text}" is no function of data flows that adfgen knows'
-            report("unknown-function", message, *where, *suggest(call.text, known))
-
-    def _locals(self) -> list[str]:
-        arguments = self.owner.arguments if isinstance(self.owner, FlowStep) else ()
-        nodes = (node for argument in arguments for node in argument.walk())
-        return [node.children[0].text for node in nodes if type(node) is Pair and node.text == ":="]
-
-    def _error(self, code: str, message: str, node: FlowNode, *notes: str) -> None:
-        self.parsed.subject.error(code, message, *self.parsed.where(self.owner, node), *notes)
-
-    def _suspect(self, code: str, message: str, node: FlowNode, *notes: str) -> None:
-        self.parsed.subject.suspect(code, message, *self.parsed.where(self.owner, node), *notes)
+                flow.error("unknown-local", message, node, *suggest(name, known))
+        case tree.Bound(sign) if sign[0] == "#" and "lambda" not in within:
+            message = f"{sign} means something only within a function such as map() or filter()"
+            flow.suspect("out-of-scope", message, node)
+        case tree.Bound(sign) if sign[0] == "$" and "pattern" not in within:
+            message = f"{sign} means something only within a pattern, such as each()"
+            flow.suspect("out-of-scope", message, node)
 
 
 @lru_cache(maxsize=256)
@@ -163,34 +84,67 @@ def _unknown_words(type_text: str) -> list[str]:
     return sorted({*_TYPE_WORD.findall(type_text)} - _TYPES - {""})
 
 
-def _reads_cache(call: FlowNode) -> bool:
-    function = FUNCTIONS.get(call.text.lower())
-    return function is not None and function.kind == "cache"
+def _check_call(flow: FlowSubject, step: FlowStep, call: FlowNode, within: set[str]) -> set[str]:
+    """Check a call, and say what it encloses its arguments in."""
+    if call.text in CLAUSES:
+        return {"pattern"} if call.text in MATCHING else set()
+    function = FUNCTIONS.get(call.text.lower()) or flow.library.get(call.text.lower())
+    if function is None:
+        _report_unknown(flow, call)
+        return {"lambda", "pattern"}
+    if not function.takes(count := len(call.children)):
+        most = None if function.repeats else len(function.parameters)
+        message = describe_count(function.name, count, function.required, most)
+        # Microsoft's pages leave out optional arguments that its own examples use.
+        is_certain = count < function.required or function.kind == "library"
+        flow.suspect("wrong-arity", message, call, is_certain=is_certain)
+    if function.name in _FORMATTING and count > 1 and type(format := call.children[1]) is tree.Text:
+        # The formats of flows mark the afternoon with "a", where those of pipelines have "t".
+        check_time_format(flow, format.text.replace("a", "t"), format)
+    if function.kind not in _HOMES:
+        return {"lambda"} if "lambda" in function.parameters else set()
+    if step.word not in (homes := _HOMES[function.kind]):
+        message = f"{function.name}() can stand only in a step of {' or '.join(homes)}"
+        flow.error("misplaced-function", message, call)
+    elif "aggregate" in within and step.word != "window":
+        flow.error("misplaced-function", "one aggregate cannot stand within another", call)
+    elif function.kind == "window" and not (step.clause("asc") or step.clause("desc")):
+        message = f"{function.name}() needs an order, and this window has none"
+        flow.suspect("invalid-transformation", message, call, PythonNote("give order_by="))
+    return {"aggregate"}
 
 
-def _check_aggregated(parsed: FlowSubject, step: FlowStep) -> None:
+def _report_unknown(flow: FlowSubject, call: FlowNode) -> None:
+    if call.text == "ERROR_FUNCTION":
+        message = "Studio saved this expression while it was empty or invalid"
+        flow.warn("unfinished-expression", message, call)
+    elif call.text.lower() not in _UNDOCUMENTED:
+        known = [*(f.name for f in (FUNCTIONS | flow.library).values()), *sorted(CLAUSES)]
+        # Microsoft's list is not complete, and a library may be deployed from elsewhere.
+        report = flow.suspect if misspelling_of(call.text, known) else flow.warn
+        message = f'"{call.text}" is no function of data flows that adfgen knows'
+        report("unknown-function", message, call, *suggest(call.text, known))
+
+
+def _check_aggregated(flow: FlowSubject, step: FlowStep) -> None:
     """Outside an aggregate, only a key has one value for its group."""
     clauses = [clause for word in ("groupBy", "pivotBy") if (clause := step.clause(word))]
     keys = {node.text.lower() for clause in clauses for node in clause.walk()}
-    pending = [
-        node.children[1] for node in step.operands if type(node) is Pair and node.text == "="
-    ]
+    pending: list[FlowNode] = [n for n in step.operands if type(n) is Pair and n.text == "="]
     for node in pending:
-        function = FUNCTIONS.get(node.text.lower())
         if type(node) is Name and node.text.lower() not in keys and not keys & PATTERNS:
             message = f'"{node.text}" is neither grouped by nor aggregated'
             note = "group by it, or wrap it in a function such as first() or sum()"
-            parsed.subject.suspect("ungrouped-column", message, *parsed.where(step, node), note)
-        elif type(node) is not Call or (function and function.kind != "aggregate"):
+            flow.suspect("ungrouped-column", message, node, note)
+        elif type(node) is not Call or kind_of_function(node.text) not in (None, "aggregate"):
             is_assignment = type(node) is Pair and node.text == "="
             pending += node.children[1:] if is_assignment else node.children
 
 
-def _check_definition(parsed: FlowSubject, function: LibraryFunction) -> None:
-    subject, own = parsed.subject, [other.name.lower() for other in parsed.script.functions]
+def _check_definition(flow: FlowSubject, function: LibraryFunction) -> None:
+    own = [other.name.lower() for other in flow.script.functions]
     if function.name.lower() in FUNCTIONS or own.count(function.name.lower()) > 1:
-        message = f'another function is named "{function.name}"'
-        parsed.subject.suspect("duplicate-name", message, *parsed.where(function))
+        flow.suspect("duplicate-name", f'another function is named "{function.name}"', function)
     arguments = [f"i{number}" for number in range(1, len(function.takes) + 1)]
     nodes = list(function.body.walk())
     members = {id(node.children[0]) for node in nodes if type(node) is Pair and node.text == "="}
@@ -198,7 +152,6 @@ def _check_definition(parsed: FlowSubject, function: LibraryFunction) -> None:
         if type(node) is Name and node.text not in arguments and id(node) not in members:
             message = f'{function.name}() has no argument "{node.text}"'
             note = f"it has {', '.join(arguments) or 'none'}"
-            subject.error("unknown-parameter", message, *parsed.where(function, node), note)
+            flow.error("unknown-parameter", message, node, note)
         elif type(node) is Call and node.text.lower() in set(own) - FUNCTIONS.keys():
-            message = "a function of a library cannot call another"
-            parsed.subject.suspect("misplaced-function", message, *parsed.where(function, node))
+            flow.suspect("misplaced-function", "a function of a library cannot call another", node)

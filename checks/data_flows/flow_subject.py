@@ -1,25 +1,39 @@
-"""A data flow under check: its script, its streams, and where each step is written."""
+"""What a rule for data flows is given: the script, its streams, and the ways to report."""
 
 from functools import cached_property
+from typing import TypeAlias
 
 from ...model.data_flows.flow import LIBRARY, ParsedFlow, step_entries
 from ...model.data_flows.following import Streams
 from ...model.data_flows.functions import FlowFunction
+from ...model.data_flows.parser import ScriptSyntaxError, TooDeepError
 from ...model.data_flows.tree import FlowNode, FlowStep, LibraryFunction, Script
 from ...model.kinds import Kind
 from ...model.view import Place
 from ...model.view.spelling import wire_of
-from ..subject import Subject
+from ..subject import Reporter, Subject
+
+_Part: TypeAlias = FlowStep | LibraryFunction | FlowNode
 
 
-class FlowSubject:
-    def __init__(self, subject: Subject, flow: ParsedFlow, script: Script) -> None:
+class FlowSubject(Reporter[_Part]):
+    def __init__(self, subject: Subject) -> None:
         self.subject = subject
-        self.flow = flow
-        self.script = script
-        self.steps = script.steps
+        self.is_python = subject.is_python
+        self.parsed = ParsedFlow(subject.view.data)
+        self.script = self.parsed.script or Script()
+        self.steps = self.script.steps
         self.entries = step_entries(subject.resource)
-        self.streams = Streams(script)
+        self.streams = Streams(self.script)
+
+    def check_syntax(self) -> bool:
+        """Report a script that does not parse, and say whether there is a script to check."""
+        try:
+            return self.parsed.parse() is not None
+        except ScriptSyntaxError as error:
+            code = "limit-exceeded" if isinstance(error, TooDeepError) else "flow-syntax"
+            self.error(code, str(error), FlowNode(at=error.at))
+            return False
 
     @cached_property
     def library(self) -> dict[str, FlowFunction]:
@@ -32,15 +46,11 @@ class FlowSubject:
             for f in flow.script.functions
         }
 
-    def where(
-        self, owner: FlowStep | LibraryFunction | None, node: FlowNode | None = None
-    ) -> tuple[Place | None, str]:
-        """The place of a step or of a node within it, and a note that says the same."""
-        place, line = place_of(self.flow, max(node.at if node else 0, owner.at if owner else 0))
-        within = f'in "{owner.name}", ' if owner else ""
-        return place, f"{within}at line {line} of the script"
-
-
-def place_of(flow: ParsedFlow, token: int) -> tuple[Place, int]:
-    container, key, line = flow.locate(token)
-    return Place(wire_of(container), key), line
+    def report(self, is_error: bool, code: str, message: str, part: _Part, *notes: str) -> None:
+        """Report at the part's line of the script, with a note that names its step or function."""
+        container, key, line = self.parsed.locate(part.at)
+        where = f"at line {line} of the script"
+        owners = self.steps or self.script.functions
+        if begun := [each.name for each in owners if each.at <= part.at]:
+            where = f'in "{begun[-1]}", {where}'
+        self.subject.report(is_error, code, message, Place(wire_of(container), key), where, *notes)

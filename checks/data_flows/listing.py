@@ -1,11 +1,11 @@
-"""A flow's lists of sources, transformations and sinks against its script."""
+"""Rules for a data flow's lists of sources, transformations and sinks: they match its script."""
 
 from ...model.data_flows.flow import LISTS
 from ...model.data_flows.transformations import TRANSFORMATIONS
 from ...model.diagnostics import suggest
 from ...model.nodes import as_text
-from ...model.view import Place
-from ...model.view.spelling import wire_of
+from ...model.view import Members
+from ..subject import Reporter, Where
 from .flow_subject import FlowSubject
 
 _LIST_OF = {"source": "sources", "sink": "sinks"}
@@ -13,30 +13,30 @@ _LIST_OF = {"source": "sources", "sink": "sinks"}
 _IN_ONE_LIST = TRANSFORMATIONS.keys() - {"compose", "input", "output"}
 
 
-def check(parsed: FlowSubject) -> None:
-    listed = {key: {as_text(e.get("name")): e for e in parsed.flow.entries(key)} for key in LISTS}
-    given: dict[str, list[str]] = {key: [] for key in LISTS}
-    for step in parsed.steps:
+def check(flow: FlowSubject) -> None:
+    listed = {key: {as_text(e.get("name")): e for e in flow.parsed.entries(key)} for key in LISTS}
+    scripted: dict[str, list[str]] = {key: [] for key in LISTS}
+    for step in flow.steps:
         key = _LIST_OF.get(step.word, "transformations")
         homes = (key,) if step.word in _IN_ONE_LIST else LISTS
         for home in homes:
-            given[home].append(step.name)
+            scripted[home].append(step.name)
         if not any(step.name in listed[home] for home in homes):
             message = f"the script's \"{step.name}\" is not among the data flow's {key}"
-            _report(parsed, key, message, *parsed.where(step))
+            _report(flow, key, message, step)
         elif step.word in _LIST_OF and "dataset" not in (entry := listed[key][step.name]):
             if not (step.option("store") or step.option("format")):
                 message = f'the {step.word} "{step.name}" has no dataset and no inline format'
-                parsed.subject.suspect("missing-store", message, Place(wire_of(entry)))
+                flow.subject.suspect("missing-store", message, Members(entry).place())
     for key, entries in listed.items():
-        for name in sorted(entries.keys() - given[key]):
-            message = f'the script has no {key[:-1]} "{name}"'
-            _report(parsed, key, message, Place(wire_of(entries[name])), *suggest(name, given[key]))
+        for name in sorted(entries.keys() - scripted[key]):
+            message, notes = f'the script has no {key[:-1]} "{name}"', suggest(name, scripted[key])
+            _report(flow.subject, key, message, Members(entries[name]).place(), *notes)
 
 
-def _report(parsed: FlowSubject, key: str, message: str, place: Place | None, *notes: str) -> None:
+def _report(reporter: Reporter[Where], key: str, message: str, where: Where, *notes: str) -> None:
     """Only sources and sinks need their entry: it holds their store."""
     if key == "transformations":
-        parsed.subject.warn("unlisted-step", message, place, *notes)
+        reporter.warn("unlisted-step", message, where, *notes)
     else:
-        parsed.subject.error("unknown-stream", message, place, *notes)
+        reporter.error("unknown-stream", message, where, *notes)

@@ -1,4 +1,4 @@
-"""Rules for the steps of a script, and the streams between them."""
+"""Rules for the steps of a data flow's script, and for the streams between them."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -21,26 +21,23 @@ _CHOOSING = frozenset(("join", "lookup", "exists"))
 _ENDS = frozenset(("sink", "output", "compose"))
 
 
-def check(parsed: FlowSubject) -> None:
-    steps, subject = parsed.steps, parsed.subject
-    streams = {name.lower(): step for step in steps for name in step.streams}
+def check(flow: FlowSubject) -> None:
+    steps = flow.steps
+    givers = {name.lower(): step for step in steps for name in step.streams}
     for step in _repeats(steps, lambda step: step.name):
-        message = f'two steps of the script are named "{step.name}"'
-        subject.error("duplicate-name", message, *parsed.where(step))
-    for node in _repeats(parsed.script.parameters, lambda node: node.text):
-        message = f'two parameters are named "{node.text}"'
-        subject.error("duplicate-name", message, *parsed.where(None, node))
+        flow.error("duplicate-name", f'two steps of the script are named "{step.name}"', step)
+    for node in _repeats(flow.script.parameters, lambda node: node.text):
+        flow.error("duplicate-name", f'two parameters are named "{node.text}"', node)
     for step in steps:
-        _check_inputs(parsed, step, streams)
-        _check_form(parsed, step)
-    for cycle in cycles(parsed.script.needs):
+        _check_inputs(flow, step, givers)
+        _check_form(flow, step)
+    for cycle in cycles(flow.script.needs):
         message = f"these steps read each other: {' -> '.join(steps[n].name for n in cycle)}"
-        subject.error("dependency-cycle", message, *parsed.where(steps[cycle[0]]))
-    read = set().union(*parsed.script.needs.values())
+        flow.error("dependency-cycle", message, steps[cycle[0]])
+    read = set().union(*flow.script.needs.values())
     for number, step in enumerate(steps):
         if number not in read and step.word not in _ENDS and step.word in TRANSFORMATIONS:
-            message = f'the rows of "{step.name}" reach no sink'
-            subject.suspect("dangling-stream", message, *parsed.where(step))
+            flow.suspect("dangling-stream", f'the rows of "{step.name}" reach no sink', step)
 
 
 def _repeats(items: Iterable[T], name_of: Callable[[T], str]) -> list[T]:
@@ -49,48 +46,43 @@ def _repeats(items: Iterable[T], name_of: Callable[[T], str]) -> list[T]:
     return [item for n, item in enumerate(items) if first.setdefault(name_of(item), n) != n]
 
 
-def _check_inputs(parsed: FlowSubject, step: FlowStep, streams: dict[str, FlowStep]) -> None:
-    for stream in step.inputs:
-        giver = streams.get(stream.text.lower())
-        if giver and giver.word != "sink":
-            continue
-        if not giver and _is_of_flowlet(parsed, stream.text):
-            continue
-        names = [name for other in parsed.steps if other is not step for name in other.streams]
-        message = f'no step gives a stream "{stream.text}"'
-        notes = ("it is a sink",) if giver else suggest(stream.text, names)
-        parsed.subject.error("unknown-stream", message, *parsed.where(step, stream), *notes)
+def _check_inputs(flow: FlowSubject, step: FlowStep, givers: dict[str, FlowStep]) -> None:
+    for name in (stream.text for stream in step.inputs):
+        giver = givers.get(name.lower())
+        if giver.word == "sink" if giver else not _is_of_flowlet(flow, name):
+            others = [given for other in flow.steps if other is not step for given in other.streams]
+            notes = ("it is a sink",) if giver else suggest(name, others)
+            flow.error("unknown-stream", f'no step gives a stream "{name}"', step, *notes)
     for name in dict.fromkeys(step.caches):
-        sink = streams.get(name.lower())
+        sink = givers.get(name.lower())
         if not sink or sink.word != "sink" or sink.option("store") != Text("cache"):
-            caches = [s.name for s in parsed.steps if s.option("store") == Text("cache")]
+            caches = [s.name for s in flow.steps if s.option("store") == Text("cache")]
             message = f'the flow has no cached sink "{name}"'
-            notes = suggest(name, caches)
-            parsed.subject.error("unknown-stream", message, *parsed.where(step), *notes)
+            flow.error("unknown-stream", message, step, *suggest(name, caches))
 
 
-def _is_of_flowlet(parsed: FlowSubject, stream: str) -> bool:
+def _is_of_flowlet(flow: FlowSubject, stream: str) -> bool:
     """The flowlet itself says which outputs it has."""
-    return any(s.word == "compose" and s.name == stream.partition("@")[0] for s in parsed.steps)
+    return any(s.word == "compose" and s.name == stream.partition("@")[0] for s in flow.steps)
 
 
-def _check_form(parsed: FlowSubject, step: FlowStep) -> None:
-    subject = parsed.subject
+def _check_form(flow: FlowSubject, step: FlowStep) -> None:
     if step.word not in TRANSFORMATIONS:
         is_slip = bool(misspelling_of(step.word, TRANSFORMATIONS))
         message = f'"{step.word}" is no transformation that adfgen knows'
         notes = suggest(step.word, TRANSFORMATIONS)
-        subject.report(is_slip, "unknown-transformation", message, *parsed.where(step), *notes)
+        flow.report(is_slip, "unknown-transformation", message, step, *notes)
         return
+    needs = TRANSFORMATIONS[step.word].needs
     if fault := _wrong_inputs(step) or _wrong_outputs(step):
-        subject.error("invalid-transformation", fault, *parsed.where(step))
-    elif fault := _missing_part(step):
-        subject.suspect("invalid-transformation", fault, *parsed.where(step))
+        flow.error("invalid-transformation", fault, step)
+    elif needs and {*needs}.isdisjoint(map(_role, step.operands)):
+        flow.suspect("invalid-transformation", f"{step.word} has no {' or '.join(needs)}", step)
     for key, choices in _CHOICES.items() if step.word in _CHOOSING else ():
         value = step.option(key)
         if type(value) is Text and value.text.lower() not in choices:
             message, notes = f'"{value.text}" is no {key}', suggest(value.text, choices)
-            subject.suspect("invalid-transformation", message, *parsed.where(step, value), *notes)
+            flow.suspect("invalid-transformation", message, value, *notes)
 
 
 def _wrong_inputs(step: FlowStep) -> str | None:
@@ -113,13 +105,8 @@ def _wrong_outputs(step: FlowStep) -> str | None:
     return None
 
 
-def _missing_part(step: FlowStep) -> str | None:
-    needs = TRANSFORMATIONS[step.word].needs
-    is_missing = needs and {*needs}.isdisjoint(map(_role, step.operands))
-    return f"{step.word} has no {' or '.join(needs)}" if is_missing else None
-
-
 def _role(node: FlowNode) -> str:
+    """What an argument is to its step, in the words of `Transformation.needs`."""
     if type(node) is Call and node.text in CLAUSES:
         return "column" if node.text in PATTERNS else node.text
     return {"=": "column", ":=": "local"}.get(node.text, "") if type(node) is Pair else "condition"

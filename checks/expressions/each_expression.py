@@ -1,69 +1,50 @@
-"""The rule for each expression: its own faults, what it reads, and whether its result fits."""
-
-from functools import cache
+"""Checking each expression of a resource: its own faults, what it reads, and what it gives."""
 
 from ...model.expressions.functions import ANY
 from ...model.expressions.reads import plain_reads, reads_in
 from ...model.view import Place
 from ..references import unused
 from ..subject import Subject
-from . import results
+from .results import Results
 from .scopes import ReadableNames
-from .types import STRING, Analysis, Problem, Types, analyse
+from .types import STRING, Types, analyse
 
-# A caller can pass any type for a parameter, whatever it declares.
+# The reads whose type is certain. A caller can pass any type for a parameter, whatever it declares.
 _PROVEN = ("activity", "variables")
-_TEXT = results.Result(STRING, STRING)
 
 
 def check(subject: Subject) -> None:
     names = ReadableNames(subject)
-    found = results.Results(subject, names)
+    results = Results(subject, names)
     passed_on = names.plain_parameters()
     for place in subject.view.expressions:
         text = place.container[place.key]
         if parameter := passed_on.get(text):
-            result = _result_of_read(names.use(parameter), "pipeline")
+            types, certain = names.use(parameter), ANY
         else:
-            result = _check_expression(subject, names, place, text)
-        if result.types is not ANY:
-            found.add(place, result)
-    found.check()
+            types, certain = _infer(subject, names, place, text)
+        if types is not ANY:
+            results.add(place, types, certain)
+    results.check()
     unused.declarations(subject, names)
 
 
-def _check_expression(
-    subject: Subject, names: ReadableNames, place: Place, text: str
-) -> results.Result:
+def _infer(subject: Subject, names: ReadableNames, place: Place, text: str) -> tuple[Types, Types]:
+    """Check an expression, and give the two parts of its `Result`."""
     # Most expressions only read, so there is nothing to infer.
     if plain := plain_reads(text):
         for read in plain:
             types = names.check(read, place)
-        return _TEXT if read.position > 1 else _result_of_read(types, read.accessor)
-    known: list[tuple[int, Types]] = []
-    proven: list[tuple[int, Types]] = []
-    for read in reads_in(text):
-        types = names.check(read, place)
-        if types is not ANY:
-            known.append((read.position, types))
-            if read.accessor in _PROVEN:
-                proven.append((read.position, types))
-    analysis = analyse(text, tuple(known))
-    certain = analysis if len(proven) == len(known) else analyse(text, tuple(proven))
-    for problem in analysis.problems:
-        _report(subject, place, problem, certain)
-    return results.Result(analysis.result, certain.result)
-
-
-@cache
-def _result_of_read(types: Types, accessor: str) -> results.Result:
-    return results.Result(types, types if accessor in _PROVEN else ANY)
-
-
-def _report(subject: Subject, place: Place, problem: Problem, certain: Analysis) -> None:
-    message = f"{problem.message} ({_column(place.value, problem.position)})"
-    is_error = problem.is_error and (subject.is_python or problem in certain.problems)
-    subject.report(is_error, problem.code, message, place, *problem.notes)
+        is_within_text, is_proven = read.position > 1, read.accessor in _PROVEN
+        return (STRING, STRING) if is_within_text else (types, types if is_proven else ANY)
+    known = {r: types for r in reads_in(text) if (types := names.check(r, place)) is not ANY}
+    likely = analyse(text, tuple((r.position, known[r]) for r in known))
+    proven = analyse(text, tuple((r.position, known[r]) for r in known if r.accessor in _PROVEN))
+    for problem in likely.problems:
+        message = f"{problem.message} ({_column(text, problem.position)})"
+        is_error = problem.is_error and (subject.is_python or problem in proven.problems)
+        subject.report(is_error, problem.code, message, place, *problem.notes)
+    return likely.result, proven.result
 
 
 def _column(text: str, position: int) -> str:

@@ -1,4 +1,4 @@
-"""Reading another activity: it must have run before, and have what is read."""
+"""Rules for reading another activity's output: it must have run before, and have that member."""
 
 from collections.abc import Iterable
 
@@ -34,10 +34,9 @@ def check_output(subject: Subject, read: Read, place: Place) -> ValueType:
             warn_if_exposed(subject, place, f'the secure output of "{source.name}"')
         if source.type == "ExecutePipeline":
             _check_returned(subject, source, read, place)
-        owner = f'the output of "{source.name}"'
-        return follow(subject, source.output, read, 1, owner, place, source)
+        return follow(subject, read, place, source, "the output", source.output)
     elif part == "error":
-        return follow(subject, _ERROR, read, 1, f'the error of "{source.name}"', place)
+        return follow(subject, read, place, source, "the error", _ERROR)
     elif part not in ("", *_PARTS) and misspelling_of(part, _PARTS):
         message = f'an activity has no "{read.path[0]}"'
         subject.warn("unknown-output", message, place, *suggest(part, _PARTS))
@@ -45,32 +44,26 @@ def check_output(subject: Subject, read: Read, place: Place) -> ValueType:
 
 
 def follow(
-    subject: Subject,
-    found: ValueType,
-    read: Read,
-    start: int,
-    owner: str,
-    place: Place,
-    source: Activity | None = None,
+    subject: Subject, read: Read, place: Place, source: Activity, part: str, found: ValueType
 ) -> ValueType:
-    """The type at the end of a read's path, from the type that its first `start` steps give."""
+    """The type at the end of a read's path. `found` is the type of that part of the source."""
+    start = 1 if read.accessor == "activity" else 0
     for index in range(start, len(read.path)):
         name = read.path[index]
         if name is None:
             found = found.item or UNKNOWN
-            continue
-        inner = found.member(name) or (OF_EVERY_RUN.member(name) if index == start else None)
-        if inner is None:
-            is_procedure = source and index == start and source.type == "SqlServerStoredProcedure"
-            if is_procedure or _is_mistaken(found, name):
+        elif inner := found.member(name) or (index == start and OF_EVERY_RUN.member(name)):
+            found = inner
+        else:
+            giver = source if index == start and part == "the output" else None
+            if _is_mistaken(found, name) or (giver and giver.type == "SqlServerStoredProcedure"):
                 holder = f'"{read.path[index - 1] or "an item"}" in ' if index > start else ""
-                message = f'{holder}{owner} has no "{name}"'
-                notes = _why_not(source if index == start else None, found, name)
+                message = f'{holder}{part} of "{source.name}" has no "{name}"'
                 is_certain = found.membership is Membership.EXACT or found.name != "object"
                 is_error = not read.optional[index] and (is_certain or subject.is_python)
+                notes = _advice(giver, found, name)
                 subject.report(is_error, "unknown-output", message, place, *notes)
             return UNKNOWN
-        found = inner
     return UNKNOWN if any(read.optional) else found
 
 
@@ -82,7 +75,7 @@ def _is_mistaken(found: ValueType, name: str) -> bool:
     return found.membership is Membership.EXACT
 
 
-def _why_not(source: Activity | None, found: ValueType, name: str) -> Iterable[str]:
+def _advice(source: Activity | None, found: ValueType, name: str) -> Iterable[str]:
     kind, wanted = source and source.type, name.lower()
     if found.name == "array":
         return ("it is an array; read an item first, as in [0], or count it with length()",)

@@ -1,4 +1,4 @@
-"""Whether what an expression gives fits its place: a condition, a variable, an argument."""
+"""Rules for what an expression gives: it must fit its condition, variable or parameter."""
 
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ class Result(NamedTuple):
     types: Types
     """The types that an expression can have, if each parameter holds what it declares."""
     certain: Types
+    """The types that it can have whatever a caller passes."""
 
 
 _UNKNOWN = Result(ANY, ANY)
@@ -28,13 +29,13 @@ class Results:
     def __init__(self, subject: Subject, names: ReadableNames) -> None:
         self._subject = subject
         self._names = names
-        self._found: dict[tuple[int, object], Result] = {}
+        self._found: dict[tuple[int, object], tuple[Types, Types]] = {}
         self._with_collections: dict[Activity | None, None] = {}
 
-    def add(self, place: Place, result: Result) -> None:
+    def add(self, place: Place, types: Types, certain: Types) -> None:
         container, key, activity = place
-        self._found[id(container), key] = result
-        if result.types <= _COLLECTIONS:
+        self._found[id(container), key] = types, certain
+        if types <= _COLLECTIONS:
             self._with_collections[activity] = None
 
     def check(self) -> None:
@@ -47,7 +48,7 @@ class Results:
                     self._check_assignment(activity, name)
         for function in subject.of_type("AzureFunctionActivity"):
             place = function.type_properties.place("body")
-            if place.key and self._at(place).types == {"array"}:
+            if place.key and self._result_at(place).types == {"array"}:
                 message = "the body of a function cannot be a bare array"
                 subject.warn("wrong-result-type", message, place, "wrap it in string()")
         for activity in filter(None, self._with_collections):
@@ -57,11 +58,11 @@ class Results:
             if reference.kind is Kind.PIPELINE or reference.activity in self._with_collections:
                 self._check_arguments(reference)
 
-    def _at(self, place: Place) -> Result:
+    def _result_at(self, place: Place) -> Result:
         value = place.value
         if expression_text(value):
             container, key = (value, "value") if isinstance(value, dict) else place[:2]
-            return self._found.get((id(container), key), _UNKNOWN)
+            return Result(*self._found.get((id(container), key), _UNKNOWN))
         literal = unwrapped(value)
         if literal is None or is_dynamic(literal) or is_odd_wrapper(value):
             return _UNKNOWN
@@ -71,18 +72,16 @@ class Results:
     def _check_widgets(self, parameters: Members) -> None:
         for name in filter(parameters.expression, parameters):
             place = parameters.place(name)
-            if (types := self._at(place).types) <= _COLLECTIONS:
+            if (types := self._result_at(place).types) <= _COLLECTIONS:
                 message = f'the notebook parameter "{name}" takes text, not {describe(types)}'
                 self._subject.warn("wrong-result-type", message, place, "wrap it in string()")
 
     def _check_steering(self, place: Place, key: str, wanted: str) -> None:
-        result = self._at(place) if place.key else _UNKNOWN
+        result = self._result_at(place) if place.key else _UNKNOWN
         if wanted not in result.types and not fits(unwrapped(place.value), wanted):
             # The service converts between the scalars here, and reads some text as an array.
-            is_certain = result.certain <= _COLLECTIONS or (
-                wanted == "array" and result.certain.isdisjoint(("string", "array"))
-            )
-            self._report(is_certain, f'"{key}"', wanted, result, place)
+            is_no_array = wanted == "array" and result.certain.isdisjoint(("string", "array"))
+            self._report(is_no_array or result.certain <= _COLLECTIONS, f'"{key}"', wanted, place)
 
     def _check_assignment(self, activity: Activity, name: str) -> None:
         properties = activity.type_properties
@@ -94,24 +93,23 @@ class Results:
                 self._subject.error("wrong-result-type", message, properties.place("variableName"))
         elif wanted and "value" in properties:
             place, what = properties.place("value"), f'the variable "{name}"'
-            result = self._at(place)
+            result = self._result_at(place)
             if wanted in result.types:
                 return
             if properties.expression("value"):
                 is_certain = wanted not in result.certain and not _may_fail_on_purpose(activity)
-                self._report(is_certain, what, wanted, result, place)
+                self._report(is_certain, what, wanted, place)
             elif not fits(properties.value("value"), wanted):
-                self._report(False, what, wanted, result, place)
+                self._report(False, what, wanted, place)
             elif wanted == "array":
                 message = f"{what} takes an array, and this is text that only looks like one"
                 self._subject.warn("wrong-result-type", message, place, "wrap it in json()")
 
-    def _report(
-        self, is_certain: bool, what: str, wanted: str, result: Result, place: Place
-    ) -> None:
-        message = f"{what} takes {a(wanted)}, and this gives {describe(result.types)}"
-        report = self._subject.error if is_certain else self._subject.suspect
-        report("wrong-result-type", message, place, *_conversion(wanted, result.types))
+    def _report(self, is_certain: bool, what: str, wanted: str, place: Place) -> None:
+        types = self._result_at(place).types
+        message = f"{what} takes {a(wanted)}, and this gives {describe(types)}"
+        notes = _conversion(wanted, types)
+        self._subject.suspect("wrong-result-type", message, place, *notes, is_certain=is_certain)
 
     def _check_arguments(self, reference: Reference) -> None:
         target = self._subject.target(reference) if reference.arguments else None
@@ -120,7 +118,7 @@ class Results:
             if not declared or not declared.type or not expression_text(value):
                 continue
             place, wanted = Place(reference.arguments, name, reference.activity), declared.type
-            if wanted in (types := self._at(place).types):
+            if wanted in (types := self._result_at(place).types):
                 continue
             message = f'"{name}" is declared as {a(wanted)}, and is given {describe(types)}'
             if wanted == "string":

@@ -1,4 +1,4 @@
-"""What an expression may read in its place, and the type of what it reads."""
+"""Rules for what an expression reads, such as a parameter: it must exist in that place."""
 
 from ...model.diagnostics import misspelling_of, suggest
 from ...model.expressions import print_member
@@ -28,6 +28,8 @@ _TYPES["float"] = frozenset(("integer", "float"))
 
 
 class ReadableNames:
+    """Checks the reads of one resource, gives their types, and notes which names are used."""
+
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._resource = subject.resource
@@ -57,7 +59,7 @@ class ReadableNames:
         return ANY
 
     def plain_parameters(self) -> dict[str, Declaration]:
-        """Most expressions only pass a parameter on: each that is no secret, by that text."""
+        """The parameters that are not secure, each by the expression that only reads it."""
         start = _START_OF_PARAMETER.get(self._resource.kind)
         plain = (each for each in self._view.parameters if start and not each.is_secure)
         return {f"{start}{print_member(each.name)}": each for each in plain}
@@ -77,7 +79,7 @@ class ReadableNames:
         return declared
 
     def _out_of_scope(self, read: Read, place: Place) -> None:
-        """Studio objects, but a run evaluates a dataset within its pipeline, so some do work."""
+        """Studio refuses such a read, but some work: a run evaluates a dataset in its pipeline."""
         kind = self._resource.kind
         note = f"give the {kind.label} a parameter, and pass the value to it"
         is_global = kind is Kind.LINKED_SERVICE and "globalParameters" in read.path[:1]
@@ -147,12 +149,8 @@ class ReadableNames:
         target = activity.variable if activity and activity.type == "SetVariable" else None
         if target and target.lower() == read.name.lower():
             message = f'Set Variable cannot read "{target}", the variable that it sets'
-            self._subject.error(
-                "self-reference",
-                message,
-                place,
-                "set a second variable to the new value, and then this one to the second",
-            )
+            note = "set a second variable to the new value, and then this one to the second"
+            self._subject.error("self-reference", message, place, note)
         declared = self.variable(read.name, place)
         return _TYPES.get(declared.type, ANY) if declared and not read.path else ANY
 
@@ -172,7 +170,7 @@ class ReadableNames:
             subject.suspect("unknown-system-variable", message, place, note)
 
     def _item(self, read: Read, place: Place) -> ValueType:
-        loop = _iterating(place)
+        loop = _loop_around(place)
         if loop is None:
             message = "item() exists only within a ForEach, and in a Filter's condition"
             self._subject.error("out-of-scope", message, place)
@@ -180,10 +178,10 @@ class ReadableNames:
         item = self._items.get(loop) or self._items.setdefault(loop, _item_of(self._subject, loop))
         if read.path and not item.members:
             return UNKNOWN
-        return follow(self._subject, item, read, 0, f'an item of "{loop.name}"', place)
+        return follow(self._subject, read, place, loop, "an item", item)
 
 
-def _iterating(place: Place) -> Activity | None:
+def _loop_around(place: Place) -> Activity | None:
     activity = place.activity
     if activity and activity.type == "Filter":
         condition = activity.type_properties.place("condition")

@@ -1,6 +1,5 @@
-"""What can be told of an expression without running it: its syntax, its calls and its type."""
+"""What `check` can tell of an expression without running it: its syntax, calls and type."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -19,8 +18,8 @@ from ...model.expressions import (
 from ...model.expressions.functions import ANY, FUNCTIONS, NUMBER, Function
 from ...model.expressions.reads import ACCESSORS
 from ...model.zones import iana_zone, windows_zone, zone_names
-from ..subject import a
-from .date_formats import slip_in
+from ..subject import Reporter, a
+from .calls import check_time_format, describe_count
 from .unevaluated import READ_WITHIN_TEXT
 
 Types: TypeAlias = frozenset[str]
@@ -43,23 +42,6 @@ class Problem(NamedTuple):
     is_error: bool = True
 
 
-class Analysis(NamedTuple):
-    result: Types
-    problems: tuple[Problem, ...]
-
-
-@lru_cache(maxsize=2**16)
-def analyse(text: str, read_types: tuple[tuple[int, Types], ...] = ()) -> Analysis:
-    """`read_types` gives the types of parameters, variables and outputs, by position."""
-    try:
-        tree = parse(text)
-    except ExpressionSyntaxError as error:
-        return Analysis(ANY, (Problem("expression-syntax", error.reason, error.position),))
-    inference = _Inference(dict(read_types))
-    result = inference.type_of(tree)
-    return Analysis(result, tuple(inference.problems))
-
-
 def describe(types: Types) -> str:
     names = sorted(types - NUMBER | {"number"} if types >= NUMBER else types)
     return " or ".join(name if name == "null" else a(name) for name in names)
@@ -72,12 +54,22 @@ def describe_unknown_zone(zone: str) -> tuple[str, ...]:
     return f'"{zone[:60]}" is no Windows time zone', *notes
 
 
-class _Inference:
-    def __init__(self, read_types: Mapping[int, Types]) -> None:
-        self._read_types = read_types
-        self.problems: list[Problem] = []
+class Analysis(Reporter[Expression]):
+    """An expression's type and problems. `read_types` has the type of each read, by position."""
 
-    def type_of(self, tree: Expression) -> Types:
+    def __init__(self, text: str, read_types: tuple[tuple[int, Types], ...] = ()) -> None:
+        self._read_types = dict(read_types)
+        self.problems: list[Problem] = []
+        self.result = ANY
+        try:
+            self.result = self._type_of(parse(text))
+        except ExpressionSyntaxError as error:
+            self.problems.append(Problem("expression-syntax", error.reason, error.position))
+
+    def report(self, is_error: bool, code: str, message: str, at: Expression, *notes: str) -> None:
+        self.problems.append(Problem(code, message, at.position, notes, is_error))
+
+    def _type_of(self, tree: Expression) -> Types:
         if type(tree) is Literal:
             return _OF_LITERALS[type(tree.value)]
         if type(tree) is Call:
@@ -85,29 +77,29 @@ class _Inference:
         if type(tree) is Access:
             return self._member(tree)
         if type(tree) is Doubtful:
-            self._warn("doubtful-syntax", f"Microsoft's engine refuses {tree.reason}", tree)
-            return self.type_of(tree.meaning)
+            self.warn("doubtful-syntax", f"Microsoft's engine refuses {tree.reason}", tree)
+            return self._type_of(tree.meaning)
         assert isinstance(tree, Interpolation)
         for part in tree.parts:
             if not isinstance(part, str):
-                self.type_of(part)
+                self._type_of(part)
         return STRING
 
     def _member(self, access: Access) -> Types:
         """What `read_types` gives for an accessor is the type at the end of its chain."""
-        target, root = self.type_of(access.target), access.target
+        target, root = self._type_of(access.target), access.target
         if type(access.key) is not Literal:
-            self.type_of(access.key)
+            self._type_of(access.key)
         while type(root) is Access:
             root = root.target
         if type(root) is Call and root.name.lower() in ACCESSORS:
             return target
         if type(root) is not Doubtful and not target & {"array", "object"}:
-            self._add("wrong-argument-type", f"{describe(target)} has no members", access)
+            self.error("wrong-argument-type", f"{describe(target)} has no members", access)
         return ANY
 
     def _call(self, call: Call) -> Types:
-        arguments = list(map(self.type_of, call.arguments))
+        arguments = list(map(self._type_of, call.arguments))
         name = call.name.lower()
         if name in ACCESSORS:
             self._check_count(call, ACCESSORS[name], ACCESSORS[name])
@@ -122,20 +114,19 @@ class _Inference:
         return function.result
 
     def _unknown(self, call: Call) -> None:
-        message = f'Data Factory has no function "{call.name}"'
-        known = [*(function.name for function in FUNCTIONS.values()), *ACCESSORS]
-        notes, is_certain = suggest(call.name, known), call.name.lower() not in _UNDOCUMENTED
-        if not is_certain:
-            message, notes = f'Data Factory does not document the function "{call.name}"', ()
-        self.problems.append(Problem("unknown-function", message, call.position, notes, is_certain))
+        if call.name.lower() in _UNDOCUMENTED:
+            message = f'Data Factory does not document the function "{call.name}"'
+            self.warn("unknown-function", message, call)
+        else:
+            known = [*(function.name for function in FUNCTIONS.values()), *ACCESSORS]
+            message = f'Data Factory has no function "{call.name}"'
+            self.error("unknown-function", message, call, *suggest(call.name, known))
 
     def _check_count(self, call: Call, least: int, most: int | None) -> bool:
         count = len(call.arguments)
         if least <= count <= (count if most is None else most):
             return True
-        wanted = {None: f"at least {least}", least: f"{least}"}.get(most, f"{least} to {most}")
-        noun = "argument" if wanted.endswith("1") else "arguments"
-        self._add("wrong-arity", f"{call.name}() takes {wanted} {noun}, and is given {count}", call)
+        self.error("wrong-arity", describe_count(call.name, count, least, most), call)
         return False
 
     def _check_arguments(self, call: Call, function: Function, arguments: list[Types]) -> None:
@@ -144,33 +135,30 @@ class _Inference:
             if not types & parameter.types:
                 wanted = f'{describe(parameter.types)} as "{parameter.name}"'
                 message = f"{call.name}() takes {wanted}, and is given {describe(types)}"
-                self._add("wrong-argument-type", message, argument)
+                self.error("wrong-argument-type", message, argument)
             elif isinstance(argument, Literal) and isinstance(argument.value, str):
                 self._check_word(parameter.name, argument.value, argument)
         is_comparison = function.name.startswith(("greater", "less"))
         if is_comparison and STRING in arguments and any(types <= NUMBER for types in arguments):
             message = f"{call.name}() cannot compare text with a number"
-            self._add("wrong-argument-type", message, call)
+            self.error("wrong-argument-type", message, call)
 
     def _check_word(self, parameter: str, word: str, argument: Expression) -> None:
         if "@" in word and READ_WITHIN_TEXT.search(word):
             message = "nothing is evaluated within quotes"
             note = "close the quotes, and use concat()"
-            self._warn("unevaluated-expression", message, argument, note)
-        elif parameter == "format" and (slip := slip_in(word)):
-            self._warn("doubtful-format", slip[0], argument, f'write it as in "{slip[1]}"')
+            self.warn("unevaluated-expression", message, argument, note)
+        elif parameter == "format":
+            check_time_format(self, word, argument)
         elif parameter == "unit" and word.title() not in _TIME_UNITS:
             message = f'"{word[:40]}" is no unit of time'
-            self._add("unknown-value", message, argument, *suggest(word, _TIME_UNITS))
+            self.error("unknown-value", message, argument, *suggest(word, _TIME_UNITS))
         elif parameter in ("zone", "source", "target") and not iana_zone(word):
             message, *notes = describe_unknown_zone(word)
-            self._add("unknown-time-zone", message, argument, *notes)
+            self.error("unknown-time-zone", message, argument, *notes)
 
-    def _add(self, code: str, message: str, where: Expression, *notes: str) -> None:
-        self.problems.append(Problem(code, message, where.position, notes))
 
-    def _warn(self, code: str, message: str, where: Expression, *notes: str) -> None:
-        self.problems.append(Problem(code, message, where.position, notes, is_error=False))
+analyse = lru_cache(maxsize=2**16)(Analysis)
 
 
 def _result(function: Function, arguments: list[Types]) -> Types:

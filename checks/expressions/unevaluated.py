@@ -1,4 +1,4 @@
-"""Text that was meant as an expression, and that the service leaves as it is."""
+"""The rule against text that was meant as an expression, and that the service leaves as it is."""
 
 import re
 

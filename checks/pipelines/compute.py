@@ -1,4 +1,4 @@
-"""What an activity asks of the linked service that it runs on."""
+"""Rules for the linked service that an activity runs on, and for a notebook's arguments."""
 
 from ...model.view import Activity, is_dynamic
 from ..subject import Subject, a
@@ -29,9 +29,8 @@ def _check_service(subject: Subject, activity: Activity, wanted: tuple[str, ...]
         place = members.place("linkedServiceName")
         subject.suspect("mismatched-connector", message, place, f"it needs {a(wanted[0])}")
     elif activity.type == "Script" and store.service_type == "SnowflakeV2":
-        has_parameters = any(
-            s.values("parameters") for s in activity.type_properties.each("scripts")
-        )
+        scripts = activity.type_properties.each("scripts")
+        has_parameters = any(script.values("parameters") for script in scripts)
         if has_parameters and store.service.view.members.text("version") in ("", "1.0"):
             message = f"version 1.0 of the Snowflake connector, in {store}, binds no parameters"
             note = 'set the linked service\'s "version" to "1.1"'

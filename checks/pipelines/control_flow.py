@@ -1,4 +1,4 @@
-"""The structure of a pipeline: names, dependencies and nesting."""
+"""Rules for the structure of a pipeline: its activities' names, dependencies and nesting."""
 
 from ...model import digraph
 from ...model.diagnostics import suggest
@@ -49,8 +49,8 @@ def _check_nesting(subject: Subject, activity: Activity, parent: Activity) -> No
     is_branch_in_loop = parent.description.is_loop and not activity.description.is_loop
     if (is_container and not is_branch_in_loop) or activity.type == "Validation":
         message = f"{a(activity.type)} cannot stand inside {a(parent.type)}"
-        report = subject.error if is_container else subject.suspect
-        report("illegal-nesting", message, activity.place(), "move it to a child pipeline")
+        note = "move it to a child pipeline"
+        subject.suspect("illegal-nesting", message, activity.place(), note, is_certain=is_container)
 
 
 def _check_container(subject: Subject, container: Activity) -> None:

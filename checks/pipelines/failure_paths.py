@@ -1,4 +1,4 @@
-"""Steps that cannot run, handlers that run too seldom, and those that hide the failure."""
+"""Rules for failure handling: activities that cannot run, and handlers that hide a failure."""
 
 from ...model.view import FAILED, SKIPPED, SUCCEEDED, Activity, Branch
 from ..subject import PythonNote, Subject

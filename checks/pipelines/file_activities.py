@@ -60,7 +60,7 @@ def _check_delete(subject: Subject, activity: Activity, dataset: BoundDataset) -
     is_narrowed = any(key.startswith(("wildcardFolder", "prefix", "fileList")) for key in files)
     is_recursive = files.flag("recursive") or properties.flag("recursive")
     parts = ("folderPath", "fileName")
-    if is_recursive and not is_narrowed and any(map(dataset.is_parameter, parts)):
+    if is_recursive and not is_narrowed and any(map(dataset.parameter_in, parts)):
         if all(_may_be_empty(subject, activity, dataset.part(part)) for part in parts):
             message = f'if its path is empty, "{activity.name}" deletes the whole container'
             note = "start the path with a fixed folder, or test it with empty() first"

@@ -1,6 +1,6 @@
-"""Iterations that overwrite each other, and loops that cannot end."""
+"""Rules for loops: parallel iterations that share a variable, and an Until that cannot end."""
 
-from ...model.expressions import Call, ExpressionSyntaxError, parse, walk
+from ...model.expressions import Call, parse, walk
 from ...model.expressions.reads import Read, reads_in
 from ...model.view import Activity
 from ..subject import Subject
@@ -24,15 +24,11 @@ def check(subject: Subject) -> None:
 
 
 def _may_change(subject: Subject, loop: Activity, condition: str) -> bool:
-    try:
-        tree = parse(condition)
-    except ExpressionSyntaxError:
-        return True
-    if any(isinstance(node, Call) and node.name.lower() in _CHANGING for node in walk(tree)):
-        return True
     # A condition of constants alone is a way to run the body once, or to time out on purpose.
-    reads = reads_in(condition)
-    return not reads or any(_is_changed(subject, loop, read) for read in reads)
+    if not (reads := reads_in(condition)):
+        return True
+    called = {node.name.lower() for node in walk(parse(condition)) if isinstance(node, Call)}
+    return bool(called & _CHANGING) or any(_is_changed(subject, loop, read) for read in reads)
 
 
 def _is_changed(subject: Subject, loop: Activity, read: Read) -> bool:

@@ -1,4 +1,4 @@
-"""The methods, bodies and answers of web requests."""
+"""Rules for Web, WebHook and Azure Function activities: their methods, bodies and secrets."""
 
 import re
 

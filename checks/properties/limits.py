@@ -1,4 +1,4 @@
-"""Counts and sizes that the service bounds."""
+"""Rules for the service's limits on counts and sizes, such as a pipeline's activities."""
 
 from datetime import timedelta
 
@@ -17,33 +17,33 @@ def check_pipeline(subject: Subject) -> None:
     limits = subject.configuration.limits
     if len(activities) > limits.activities:
         place = activities[limits.activities].place()
-        _bound(subject, len(activities), "activities", "activities in a pipeline", place)
-    _bound(subject, len(subject.view.parameters), "parameters", "parameters of a pipeline")
-    _bound(subject, len(pipeline.name), "pipeline_name", "characters in a pipeline's name")
+        _limit(subject, len(activities), "activities", "activities in a pipeline", place)
+    _limit(subject, len(subject.view.parameters), "parameters", "parameters of a pipeline")
+    _limit(subject, len(pipeline.name), "pipeline_name", "characters in a pipeline's name")
     for activity in activities:
         if len(activity.name) > limits.activity_name:
             what = "characters in an activity's name"
-            _bound(subject, len(activity.name), "activity_name", what, activity.place())
+            _limit(subject, len(activity.name), "activity_name", what, activity.place())
         timeout = "policy" in activity.data and activity.policy.duration("timeout")
         if timeout and timeout > _LONGEST_TIMEOUT:
             message = "an activity's timeout is at most 7 days"
             subject.warn("out-of-range", message, activity.place("policy"))
     for switch in subject.of_type("Switch"):
         cases = switch.type_properties.values("cases")
-        _bound(subject, len(cases), "switch_cases", "cases in a switch", switch.place())
+        _limit(subject, len(cases), "switch_cases", "cases in a switch", switch.place())
     kilobytes = size_of(pipeline.properties) // 1024
-    _bound(subject, kilobytes, "resource_kilobytes", "KB in a pipeline")
+    _limit(subject, kilobytes, "resource_kilobytes", "KB in a pipeline")
     for place in subject.view.expressions:
         text = place.container[place.key]
         # The limit is on each expression, and text can hold several.
         if len(text) > limits.expression_length and text[0] == "@" and text[1] != "{":
-            _bound(subject, len(text), "expression_length", "characters in an expression", place)
+            _limit(subject, len(text), "expression_length", "characters in an expression", place)
 
 
 def check_factory(subject: Subject) -> None:
     factory, subject.is_particular = subject.resolved, True
     count = sum(resource.is_in(factory.environment) for resource in factory.blueprint.resources)
-    _bound(subject, count, "resources", "resources in a factory")
+    _limit(subject, count, "resources", "resources in a factory")
     for constant in subject.view.global_parameters:
         size = len(dump_json(constant.default, compact=True)) // 1024
         if size > _PAYLOAD_KILOBYTES:
@@ -52,7 +52,7 @@ def check_factory(subject: Subject) -> None:
             subject.warn("limit-exceeded", message, constant.default_place, note)
 
 
-def _bound(subject: Subject, count: int, name: str, what: str, place: Place | None = None) -> None:
+def _limit(subject: Subject, count: int, name: str, what: str, place: Place | None = None) -> None:
     limit = getattr(subject.configuration.limits, name)
     if count > limit:
         is_error = subject.is_python if name in _UNPROVEN else name != "resource_kilobytes"

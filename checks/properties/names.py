@@ -1,4 +1,4 @@
-"""The characters and lengths that the service allows in names."""
+"""Rules for names: the characters and lengths that the service allows in them."""
 
 import re
 
@@ -33,8 +33,8 @@ def check(subject: Subject) -> None:
     if rule := broken_rule(resource.kind, resource.name):
         message = f'"{resource.name}" cannot name {a(resource.kind.label)}'
         # A release names the factory that it goes to.
-        report = subject.suspect if resource.kind is Kind.FACTORY else subject.error
-        report("invalid-name", message, None, rule)
+        is_certain = resource.kind is not Kind.FACTORY
+        subject.suspect("invalid-name", message, None, rule, is_certain=is_certain)
     for activity in subject.activities:
         if not _ACTIVITY.fullmatch(activity.name) and isinstance(activity.data.get("name"), str):
             rule = "it starts with a letter, a digit or _, and has none of . + ? / < > * % & : \\"

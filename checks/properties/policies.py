@@ -1,4 +1,4 @@
-"""A team's own rules, each a JSON Schema."""
+"""The rule that applies a team's own policies, each a JSON Schema in `adfgen.toml`."""
 
 from typing import Any
 

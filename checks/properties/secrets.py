@@ -1,4 +1,4 @@
-"""Secrets that are written out. No message holds one."""
+"""The rule against secrets in plain text. No message holds one."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What does not fit the catalogue: properties, their types and their ranges."""
+"""Rules for JSON that does not fit the catalogue: unknown or missing properties and types."""
 
 from ...model.declared_types import type_of
 from ...model.diagnostics import misspelling_of, suggest
@@ -43,7 +43,7 @@ def check(subject: Subject) -> None:
             case WrongStructure(place, name, wanted, is_evaluated):
                 message = f'"{name}" takes {a(wanted)} here, not {a(type_of(place.value))}'
                 # The API types the others, so the service cannot read them.
-                (subject.suspect if is_evaluated else subject.error)("wrong-type", message, place)
+                subject.suspect("wrong-type", message, place, is_certain=not is_evaluated)
 
 
 def _unknown_property(subject: Subject, oddity: UnknownProperty) -> None:
@@ -72,16 +72,14 @@ def _missing_property(subject: Subject, oddity: MissingProperty) -> None:
     # Studio keeps a secret, and often the whole connection, in the encrypted credential.
     if node.get("encryptedCredential"):
         return
-    slip = next(
-        (key for key in node if key not in layout.slots and misspelling_of(key, [name])), None
-    )
-    if slip and subject.is_python:
+    # In Python, the misspelt key is an error already.
+    if subject.is_python and any(misspelling_of(key, [name]) for key in node.keys() - layout.slots):
         return
     # Studio publishes drafts, such as a stopped trigger without a pipeline.
     is_running = subject.resource.kind is Kind.TRIGGER and subject.view.is_started
     is_certain = is_running or owner.family.name == "Activity" or name in _ALWAYS_NEEDED
-    report = subject.error if is_certain else subject.suspect
-    report("missing-property", f'{a(owner.name)} needs "{name}"', place)
+    message = f'{a(owner.name)} needs "{name}"'
+    subject.suspect("missing-property", message, place, is_certain=is_certain)
 
 
 def _unknown_type(subject: Subject, oddity: UnknownType) -> None:
@@ -91,9 +89,8 @@ def _unknown_type(subject: Subject, oddity: UnknownType) -> None:
     if not isinstance(tag, str):
         slip = next((other for other in node if misspelling_of(other, [key])), None)
         is_certain = node is subject.resource.properties or expected.name == "Activity"
-        report = subject.error if is_certain else subject.suspect
-        message = f'{a(expected.name)} needs "{key}", as text'
-        report("missing-property", message, Place(node, slip, activity))
+        message, place = f'{a(expected.name)} needs "{key}", as text', Place(node, slip, activity)
+        subject.suspect("missing-property", message, place, is_certain=is_certain)
     elif tag not in _OUTSIDE_THE_API:
         meant = misspelling_of(tag, expected.variants)
         is_version = bool(meant) and tag.rstrip("V0123456789") == str(meant).rstrip("V0123456789")

@@ -1,4 +1,4 @@
-"""Checking a single value against its field of the catalogue."""
+"""Rules for a single value against its field in the catalogue: its type, range and choices."""
 
 import re
 
@@ -74,7 +74,7 @@ def check_scalar(subject: Subject, place: Place, field: Field) -> None:
         found = "" if isinstance(value, str) else f", not {a(type_of(value))}"
         # The API types the others, so the service cannot read them.
         is_certain = not field.expression and field.type not in ("string", "timespan")
-        (subject.error if is_certain else subject.suspect)("wrong-type", message + found, place)
+        subject.suspect("wrong-type", message + found, place, is_certain=is_certain)
     elif field.choices:
         _check_choice(subject, place, field, str(value))
     elif field.minimum is not None:
@@ -87,8 +87,8 @@ def check_range(subject: Subject, place: Place, name: str, least: int, most: int
     if is_number and (int(value) < least or (most is not None and int(value) > most)):
         bounds = f"at least {least}" if most is None else f"from {least} to {most:,}"
         is_certain = name in _ENFORCED_RANGES or subject.view.is_started
-        report = subject.error if is_certain else subject.suspect
-        report("out-of-range", f'"{name}" must be {bounds}, and is {value}', place)
+        message = f'"{name}" must be {bounds}, and is {value}'
+        subject.suspect("out-of-range", message, place, is_certain=is_certain)
 
 
 def fits(value: object, wanted: str) -> bool:
@@ -115,7 +115,7 @@ def fits(value: object, wanted: str) -> bool:
 
 
 def _is_computed(node: JsonObject) -> bool:
-    """The view notes an oddly spelt expression. Studio offers Key Vault where the API does not."""
+    """Whether an object is a secret, or an oddly spelt expression, which has its own warning."""
     if (tagged := tagged_as(node)) and tagged.tag == EXPRESSION:
         return tagged.is_oddly_spelt(node)
     return tagged is not None and tagged.tag in _SECRETS
@@ -136,9 +136,8 @@ def _check_expression(subject: Subject, place: Place, field: Field, text: str) -
     elif _is_meant_to_be_evaluated(subject, place, field):
         note = "for a value that differs between environments, use env.value() or env.map()"
         is_certain = field.type != "string" or field.name == "referenceName"
-        report = subject.error if is_certain else subject.suspect
         message = f'Data Factory evaluates no expression in "{field.name}"'
-        report("misplaced-expression", message, place, note)
+        subject.suspect("misplaced-expression", message, place, note, is_certain=is_certain)
 
 
 def _is_meant_to_be_evaluated(subject: Subject, place: Place, field: Field) -> bool:

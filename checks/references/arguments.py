@@ -1,4 +1,4 @@
-"""The arguments of each reference against the parameters of its target."""
+"""Rules for arguments and defaults: each must fit the parameter that it is for."""
 
 import re
 from collections.abc import Collection
@@ -12,7 +12,7 @@ from ...model.nodes import JsonObject, unwrapped
 from ...model.resource import Resource
 from ...model.values.arguments import unbound
 from ...model.view import Declaration, Declarations, Members, Place, Reference, is_dynamic
-from ..properties.values import expression_text, fits
+from ..properties.values import fits
 from ..subject import Subject, a
 
 # The activity that runs a data flow supplies what its datasets need.
@@ -30,7 +30,9 @@ def check(subject: Subject) -> None:
     for reference in view.references:
         target = subject.find(reference.key)
         if target and reference.kind is Kind.DATA_FLOW:
-            _check_data_flow(subject, reference, target)
+            from ..data_flows.arguments import check_call
+
+            check_call(subject, reference, target)
         # Of a resource that is known only by name and type, the parameters are not known.
         elif target and len(target.properties) > ("type" in target.properties):
             declared = target.view.parameters
@@ -108,7 +110,7 @@ def _parameters_read(target: Resource) -> tuple[set[str], set[str]]:
 def _check_value(
     subject: Subject, place: Place, declaration: Declaration, is_default: bool = False
 ) -> None:
-    """`results` judges an expression."""
+    """Check a fixed value. `expressions/results.py` checks what an expression gives."""
     wanted, value = declaration.type, unwrapped(place.value)
     if wanted is None or value in (None, "") or is_dynamic(value):
         return
@@ -127,29 +129,3 @@ def _check_value(
 def _runs_pipeline(place: Place) -> bool:
     """A trigger's text is read as JSON. That of Execute Pipeline stays text."""
     return place.activity is not None and place.activity.type == "ExecutePipeline"
-
-
-def _check_data_flow(subject: Subject, reference: Reference, flow: Resource) -> None:
-    from ...model.data_flows.flow import ParsedFlow
-
-    if reference.activity is None or flow.view.type != "MappingDataFlow":
-        return
-    _check_streams(subject, reference, flow)
-    if script := ParsedFlow(flow.view.data).script:
-        declared = {
-            p.text: {"defaultValue": None} if p.children[1:] else {} for p in script.parameters
-        }
-        check_arguments(subject, reference.arguments, reference, flow, Declarations(declared))
-
-
-def _check_streams(subject: Subject, reference: Reference, flow: Resource) -> None:
-    """The arguments of the datasets that a data flow reads and writes."""
-    if expression_text(reference.call.value("datasetParameters")):
-        return
-    by_stream, streams = reference.call.within("datasetParameters"), flow.view.type_properties
-    for stream in (*streams.each("sources"), *streams.each("sinks")):
-        fixed = stream.reference("dataset")
-        dataset = subject.target(fixed)
-        if fixed and dataset and dataset.view.parameters:
-            given, declared = by_stream.within(stream.text("name")).data, dataset.view.parameters
-            check_arguments(subject, given, reference, dataset, declared, fixed.arguments)

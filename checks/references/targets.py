@@ -1,4 +1,4 @@
-"""References between resources: each must lead somewhere, and none back to itself."""
+"""Rules for references between resources: each must lead somewhere, and none back to itself."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What is declared and never used."""
+"""Rules for resources, parameters and variables that nothing uses."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A dataset against its linked service, and against what its format and store need."""
+"""Rules for a dataset: it must fit its linked service, its format and its store."""
 
 import re
 

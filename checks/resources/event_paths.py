@@ -1,4 +1,4 @@
-"""A storage event's folder starts with the container, which a dataset must then not name again."""
+"""The rule against using a storage event's folder below a container: it starts with one."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from ...model.expressions.reads import whole_read
 from ...model.kinds import Kind
 from ...model.nodes import unwrapped
 from ...model.resource import Resource
-from ...model.view import Place, Reference
+from ...model.view import Place
 from ..stores import BoundDataset, LinkedStore
 from ..subject import Subject
 
@@ -15,13 +15,12 @@ def check(subject: Subject) -> None:
     for call in subject.view.references:
         for name, value in call.arguments.items():
             pipeline = subject.target(call)
-            if pipeline and _path_read(value)[-1:] == ("folderpath",):
-                for store in _using_as_folder(subject, pipeline, name, {pipeline}):
-                    message = (
-                        f"the event's folder starts with the container, which {store} names too"
-                    )
-                    note = "pass it as the container, or take the container off the folder"
-                    subject.warn("invalid-path", message, Place(call.arguments, name), note)
+            if not pipeline or _path_read(value)[-1:] != ("folderpath",):
+                continue
+            for store in _using_as_folder(subject, pipeline, name, {pipeline}):
+                message = f"the event's folder starts with the container, which {store} names too"
+                note = "pass it as the container, or take the container off the folder"
+                subject.warn("invalid-path", message, Place(call.arguments, name), note)
 
 
 def _using_as_folder(
@@ -31,17 +30,13 @@ def _using_as_folder(
     for reference in pipeline.view.references:
         if reference.kind is Kind.DATASET:
             store = subject.store(reference)
-            if store and _has_folder(store, reference, own):
-                yield store
+            dataset = store and BoundDataset(store, reference)
+            if dataset and dataset.container and _path_read(dataset.part("folderPath")) == own:
+                yield dataset.store
         elif reference.kind is Kind.PIPELINE and (child := subject.target(reference)):
             for name, value in reference.arguments.items():
                 if _path_read(value) == own and child not in seen:
                     yield from _using_as_folder(subject, child, name, seen | {child})
-
-
-def _has_folder(store: LinkedStore, reference: Reference, path: tuple[str, str]) -> bool:
-    address = BoundDataset(store, reference)
-    return bool(address.container) and _path_read(address.part("folderPath")) == path
 
 
 def _path_read(value: object) -> tuple[str, ...]:

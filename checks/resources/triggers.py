@@ -12,7 +12,6 @@ from ..subject import Subject
 from . import event_paths
 
 _FREQUENCY_OF = {"weekDays": "Week", "monthDays": "Month", "monthlyOccurrences": "Month"}
-_RANGES = {"minutes": (0, 59), "hours": (0, 23), "monthDays": (-31, 31)}
 _MAX_WINDOW_DEPENDENCIES = 5
 
 
@@ -34,27 +33,19 @@ def check(subject: Subject) -> None:
 
 def _refuse(subject: Subject, message: str, place: Place) -> None:
     """The service judges a trigger when it is started."""
-    report = subject.error if subject.view.is_started else subject.suspect
-    report("invalid-trigger", message, place)
+    subject.suspect("invalid-trigger", message, place, is_certain=subject.view.is_started)
 
 
 def _check_recurrence(subject: Subject, recurrence: Members) -> None:
-    check_range(subject, recurrence.place("interval"), "interval", 1, 1000)
     _check_zone(subject, recurrence)
     _check_period(subject, recurrence)
     frequency, schedule = recurrence.fixed_text("frequency"), recurrence.within("schedule")
     for key in schedule:
         if frequency and isinstance(schedule.value(key), list):
             _check_fits_frequency(subject, schedule, key, frequency)
-        for index in range(len(schedule.values(key))) if key in _RANGES else ():
-            check_range(subject, Place(schedule.place(key).value, index), key, *_RANGES[key])
-    occurrences = schedule.each("monthlyOccurrences")
-    for entry in occurrences:
-        check_range(subject, entry.place("occurrence"), "occurrence", -5, 5)
-    for key, counts in (
-        ("monthDays", schedule.values("monthDays")),
-        ("monthlyOccurrences", [entry.integer("occurrence") for entry in occurrences]),
-    ):
+    occurrences = [entry.integer("occurrence") for entry in schedule.each("monthlyOccurrences")]
+    month_days = schedule.values("monthDays")
+    for key, counts in (("monthDays", month_days), ("monthlyOccurrences", occurrences)):
         if 0 in counts:
             _refuse(subject, f'"{key}" counts from 1, or back from -1', schedule.place(key))
 

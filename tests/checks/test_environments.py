@@ -143,7 +143,7 @@ def test_each_environment_is_judged_as_if_it_were_the_only_one(make, seed):
 def test_a_new_rule_sees_every_resource_in_every_environment(read, monkeypatch):
     def rule(subject):
         if "/old" in str(read(subject)):
-            subject.warn("retired", "an old notebook")
+            subject.warn("retired", "an old notebook", None)
 
     monkeypatch.setitem(RULES, Kind.PIPELINE, [rule])
     env = adf.Environments(*ENVIRONMENTS)

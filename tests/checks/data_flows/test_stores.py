@@ -7,6 +7,7 @@ from adfgen import FlowValue, Value, cf, col
 from adfgen.model.catalogue import shape
 from adfgen.model.data_flows.stores import FLOW_STORES
 from support.flows import flow_diagnostics, studio_folder
+from support.studio_json import checked, ref, service, step
 
 VAULT = adf.KeyVault("ls_vault", "https://vault.example.com/")
 LOGIN = {"user": "etl", "password": VAULT.secret("etl")}
@@ -83,6 +84,33 @@ def test_a_step_fits_its_store(body, code):
 def test_a_file_name_that_the_activity_gives_is_ignored_too():
     datasets = {"out": {"file": "a.csv"}}
     assert codes_of(writing(ds_any()), datasets=datasets) == ["ignored-file-name"]
+
+
+@pytest.mark.parametrize(
+    ("own", "passed", "codes"),
+    [
+        ({}, {"db": "shop"}, []),
+        ({"db": "shop"}, {}, []),
+        ({}, {}, ["missing-argument"]),
+        ({"db": "shop"}, {"bd": "shop"}, ["unknown-argument"]),
+        ({}, {"db": ["shop"]}, ["wrong-argument-type"]),
+    ],
+)
+def test_an_inline_source_needs_the_arguments_of_its_linked_service(own, passed, codes, tmp_path):
+    server = service("AzureSqlDatabase", server="example.com", database="@{linkedService().db}")
+    flow = service(
+        "MappingDataFlow",
+        sources=[{"name": "a", "linkedService": ref("ls", "LinkedService") | {"parameters": own}}],
+        sinks=[{"name": "b"}],
+        script="source(format: 'table') ~> a\na sink(store: 'cache') ~> b",
+    )
+    call = ref("df", "DataFlow") | {"linkedServiceParameters": {"a": {"linkedService": passed}}}
+    resources = {
+        "linkedService/ls": server | {"parameters": {"db": {"type": "String"}}},
+        "dataflow/df": flow,
+        **step("ExecuteDataFlow", dataflow=call),
+    }
+    assert [d.code for d in checked(tmp_path, resources)] == codes
 
 
 @adf.flowlet

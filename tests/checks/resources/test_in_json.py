@@ -13,12 +13,16 @@ from support.studio_json import (
 )
 
 
-def schedule(frequency, **parts):
-    recurrence = {"frequency": frequency, "interval": 1, "startTime": "2027-01-01T00:00:00Z"}
+def schedule(frequency, every=1, **parts):
+    recurrence = {"frequency": frequency, "interval": every, "startTime": "2027-01-01T00:00:00Z"}
     trigger = service("ScheduleTrigger", recurrence={**recurrence, "schedule": parts})
     runs = [{"pipelineReference": ref("p", "Pipeline"), "parameters": {"list": []}}]
     started = {**trigger, "runtimeState": "Started", "pipelines": runs}
     return {"trigger/t": started, **step("Wait", waitTimeInSeconds=1)}
+
+
+def on_monday(occurrence):
+    return schedule("Month", monthlyOccurrences=[{"day": "Monday", "occurrence": occurrence}])
 
 
 CASES = [
@@ -33,6 +37,14 @@ CASES = [
         schedule("Month", monthDays=[4], weekDays=[]),
         schedule("Month", monthDays=[4]),
     ),
+    ("out-of-range", schedule("Day", every=0), schedule("Day", every=1)),
+    ("out-of-range", schedule("Day", every=1001), schedule("Day", every=1000)),
+    ("out-of-range", schedule("Day", hours=[0, 24]), schedule("Day", hours=[0, 23])),
+    ("out-of-range", schedule("Day", minutes=["60"]), schedule("Day", minutes=["59"])),
+    ("out-of-range", schedule("Month", monthDays=[-32]), schedule("Month", monthDays=[-31])),
+    ("invalid-trigger", schedule("Month", monthDays=[0]), schedule("Month", monthDays=[1])),
+    ("out-of-range", on_monday(6), on_monday(-5)),
+    ("invalid-trigger", on_monday(0), on_monday(5)),
 ]
 
 
