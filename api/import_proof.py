@@ -1,4 +1,4 @@
-"""Writing a project, and rebuilding it to see that it means what its source does everywhere."""
+"""The proof of `adfgen import`: rebuilding the new project, and comparing it with its source."""
 
 import gc
 from collections.abc import Callable, Collection, Iterator
@@ -12,11 +12,11 @@ from ..diff.showing import edit_lines
 from ..generators.python.project.preparation import PreparedFactory
 from ..generators.python.project.writer import PythonProject
 from ..generators.python.syntax.tree import InexactError
+from ..generators.python.values.trial import inexact_pairs
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import AdfgenError, Diagnostic, fault
 from ..model.json_text import fingerprint
-from ..model.kinds import Key, Kind
-from ..model.meaning import has_same_steps, meaning_of
+from ..model.kinds import Key
 from ..model.resource import Resource
 from .formatting import formatted
 from .load import load
@@ -61,19 +61,18 @@ def proven(
 
 def differences(prepared: PreparedFactory, rebuilt: Blueprint) -> Iterator[tuple[Key, Diagnostic]]:
     """Each resource that differs, once. Secrets are put back before comparing."""
-    secrets, source = prepared.secrets, prepared.blueprint
-    originals = {r.key: r for r in secrets.sources if r.kind is not Kind.FACTORY}
+    source, secrets = prepared
     for key, either in (rebuilt.index | source.index).items():
         before, after = source.index.get(key), rebuilt.index.get(key)
-        if after and key in originals:
-            before = originals[key]
-            after = replace(after, properties=secrets.restored(after.properties))
         if not (before and after) or before.name != after.name:
             yield key, _would_change(str(either))
-        elif found := _difference(before, after, source.environments):
-            yield key, found
-    owner = next((r for r in secrets.sources if r.kind is Kind.FACTORY), source.factory)
-    restored = replace(rebuilt.factory, properties=secrets.restored(rebuilt.factory.properties))
+        elif any(before.is_in(name) != after.is_in(name) for name in source.environments):
+            yield key, _would_change(f"where {before} is deployed")
+        else:
+            where = filter(before.is_in, source.environments)
+            if sides := next(inexact_pairs(*secrets.put_back(before, after), where), None):
+                yield key, _would_change(str(before), *sides)
+    owner, restored = secrets.put_back(source.factory, rebuilt.factory)
     frames = (
         replace(source, factory=owner, resources=[]),
         replace(rebuilt, factory=restored, resources=[]),
@@ -84,21 +83,6 @@ def differences(prepared: PreparedFactory, rebuilt: Blueprint) -> Iterator[tuple
             yield owner.key, _would_change("the factory", pair.old, pair.new)
         for name in sorted({name for name, _ in _carried(old) ^ _carried(new)}):
             yield owner.key, _would_change(name)
-
-
-def _difference(
-    before: Resource, after: Resource, environments: tuple[str, ...]
-) -> Diagnostic | None:
-    if any(before.is_in(name) != after.is_in(name) for name in environments):
-        return _would_change(f"where {before} is deployed")
-    where = filter(before.is_in, environments)
-    for old, new in dict.fromkeys((before.resolve(name), after.resolve(name)) for name in where):
-        if fingerprint(old.properties) != fingerprint(new.properties) and (
-            fingerprint(meaning_of(old)) != fingerprint(meaning_of(new))
-            or not has_same_steps(old, new)
-        ):
-            return _would_change(str(before), old, new)
-    return None
 
 
 def _would_change(

@@ -1,4 +1,4 @@
-"""A resource of a live factory as Python, to bring a hot fix home."""
+"""`adfgen pull`: a resource of a live factory as Python, so that a hot fix can join the source."""
 
 import ast
 from dataclasses import replace
@@ -8,6 +8,8 @@ from itertools import pairwise
 from azure.core.credentials import TokenProvider
 
 from ..diff.live import resource_in_terms_of
+from ..generators.python.project.preparation import prepare
+from ..generators.python.project.writer import write_resource
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import AdfgenError, fault, suggest
 from ..model.resource import Resource
@@ -16,8 +18,8 @@ from ..release.hidden_values import encrypted_credential
 from ..release.reading import read_live
 from ..release.selection import matches
 from .destination import choose_environment, service_for
+from .formatting import formatted
 from .load import Source, is_live, load
-from .to_python import resource_as_python
 
 _HIDDEN_SECRET = "# The factory also holds a secret for this, which it does not show. Keep yours.\n"
 
@@ -43,10 +45,10 @@ def pull(
     note = _HIDDEN_SECRET if encrypted_credential(found) else ""
     own = _in_source(found, source, env, to, factory) if difference else None
     if own is None:
-        return note + _code(live, found)
+        return note + resource_as_python(live, found)
     theirs = resource_in_terms_of(own, found, has_masks=True)
-    lines = unified_diff(_statements(_code(live, own)), _statements(_code(live, theirs)), n=0)
-    changes = [text for text in list(lines)[2:] if not text.startswith("@@")]
+    old, new = (_statements(resource_as_python(live, side)) for side in (own, theirs))
+    changes = [text for text in [*unified_diff(old, new, n=0)][2:] if not text.startswith("@@")]
     signed = (f"{text[0]} {line}\n" for text in changes for line in text[1:].splitlines())
     return "".join(signed) or f"# {found} is the same in the source and in the factory.\n"
 
@@ -62,11 +64,14 @@ def _in_source(
     return resolved.index.get(found.key) if resolved else None
 
 
-def _code(live: Blueprint, resource: Resource) -> str:
+def resource_as_python(live: Blueprint, resource: Resource) -> str:
+    """The resource as `import` would write it in this factory, with no secret in it."""
     others = [each for each in live.resources if each.key != resource.key]
     # Studio's rules would make settings of values that the reader wants to see.
     resources = [replace(each, parameter_rules=None) for each in (resource, *others)]
-    return resource_as_python(replace(live, resources=resources), resource)
+    prepared = prepare(replace(live, resources=resources)).blueprint
+    code = write_resource(prepared, prepared.index[resource.key])
+    return formatted({"resource.py": code})["resource.py"].decode()
 
 
 def _statements(code: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Turning an existing factory into a Python project, and proving that it means the same."""
+"""`adf.to_python`, behind `adfgen import`: an existing factory as a project, and its summary."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -8,13 +8,12 @@ from pathlib import Path
 from ..checks import Configuration, run_checks
 from ..checks.environments import findings, resolved_factories
 from ..generators.python.project.preparation import prepare
-from ..generators.python.project.writer import TOLERATED, write_resource
+from ..generators.python.project.writer import TOLERATED
 from ..generators.python.resources.raw_properties import RawProperty
 from ..generators.studio_parameters import parameterized
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import AdfgenError, Diagnostic, Severity, fault
 from ..model.kinds import Key, Kind, key_of
-from ..model.resource import Resource
 from ..model.secrets import Mask, hiding_secrets
 from ..model.secrets.suspicion import looks_random
 from ..model.settings import Setting, environment_setting, settings_in
@@ -26,8 +25,7 @@ from .import_proof import proven
 from .load import Source, load
 from .writing.new_files import refuse_existing, write_new_files
 
-_UNNAMED = "adf-imported"
-# The project holds the first, and Azure sets the others.
+# Members of the factory that nobody misses: the project holds the first, and Azure sets the others.
 _NOT_MISSED = "globalParameters type id eTag provisioningState createTime version".split()
 
 
@@ -75,8 +73,6 @@ def to_python(
         if warning.code == "ambiguous-factory":
             raise AdfgenError(replace(warning, severity=Severity.ERROR, notes=warning.notes[:1]))
     prepared = prepare(original)
-    if original.name is None:
-        prepared.blueprint.factory = replace(prepared.blueprint.factory, name=_UNNAMED)
     project, files, rebuilt = proven(prepared, on_progress)
     _refuse_secrets(files, prepared.secrets.texts)
     if tolerated := _newly_strict(original, rebuilt):
@@ -111,15 +107,8 @@ def to_python(
     return result
 
 
-def resource_as_python(blueprint: Blueprint, resource: Resource) -> str:
-    """One resource of the blueprint as `import` would write it, with no secret in it."""
-    prepared = prepare(blueprint).blueprint
-    code = write_resource(prepared, prepared.index[resource.key])
-    return formatted({"resource.py": code})["resource.py"].decode()
-
-
 def _release_parameters(released: Blueprint) -> list[Setting]:
-    """The settings of all that its release deploys."""
+    """The settings that a release of the blueprint takes."""
     factory = released.factory
     own = [factory.envelope, factory.properties] if released.owns_factory else []
     deferred = [place.value for r in released.resources for place in r.view.deferred]
@@ -149,7 +138,7 @@ def _namesakes(paths: Iterable[str]) -> Iterator[str]:
 
 
 def _newly_strict(source: Blueprint, rebuilt: Blueprint) -> dict[Key, list[str]]:
-    """The codes that are errors only in Python. They must not stop a release."""
+    """For each resource, the codes that are errors only in Python. They must not stop a release."""
     strict = _findings(run_checks(rebuilt, Configuration()), are_errors=True)
     suspects = {key for key, _ in strict}
     resources = [source.factory, *(r for r in source.resources if r.key in suspects)]
@@ -174,7 +163,7 @@ def _findings(diagnostics: list[Diagnostic], are_errors: bool) -> set[tuple[Key,
 
 
 def _refuse_secrets(files: Mapping[str, bytes], secrets: Collection[str]) -> None:
-    """A copy can lie where no setting can stand for it, such as in a notebook."""
+    """A copy of a secret can lie where no setting can replace it, such as in a notebook."""
     mask = Mask(filter(looks_random, secrets))
     for path, content in files.items():
         if mask.text(text := content.decode()) != text:

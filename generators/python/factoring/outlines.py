@@ -39,22 +39,20 @@ class CodeOutline:
         self.holes: list[Occurrence] = []
         """The values that a parameter could stand for, and the local names."""
         self._parts: list[object] = [code.annotation]
+        self._is_hole: list[bool] = []
+        """For each node, in the order in which `Code.rewrite` meets them."""
         self._visit(code, ())
         self.key = tuple(self._parts)
 
     def filled(self, fillings: Iterator[Code]) -> Code:
         """The code, with the next of these values in each hole."""
-
-        def fill(code: Code, parents: tuple[Code, ...]) -> Code:
-            if self._annotation(code, parents):
-                return next(fillings)
-            children = [fill(child, (code, *parents)) for child in code.children]
-            return code.with_children(children) if children else code
-
-        return fill(self.code, ())
+        is_hole = iter(self._is_hole)
+        return self.code.rewrite(lambda _: next(fillings) if next(is_hole) else None)
 
     def _visit(self, code: Code, parents: tuple[Code, ...]) -> None:
-        if annotation := self._annotation(code, parents):
+        annotation = self._annotation(code, parents)
+        self._is_hole.append(bool(annotation))
+        if annotation:
             self.holes.append(Occurrence(code, parents, annotation))
             self._parts += (annotation, isinstance(code, tree.Local), self.own.get(code))
             return

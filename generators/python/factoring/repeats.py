@@ -13,7 +13,7 @@ from ..syntax.height import height, indent_within
 from ..syntax.names import Names, identifier, shared_words
 from ..syntax.tree import Code, Global
 from ..values.scope import TopStatement
-from .functions import SharedFunction, differing_values
+from .functions import Position, SharedFunction
 from .labels import step_name
 from .outlines import CodeOutline, occurrences
 from .variables import share_values
@@ -111,15 +111,15 @@ def _functions(
     """A group that differs in too much is split by the value that differs least."""
     groups = _grouped(candidates, lambda copy: copy.outline.key)
     for copies in groups:
-        outlines = [copy.outline for copy in copies]
         if len(copies) < limits.least_uses:
             continue
-        differing = differing_values(outlines)
+        positions = [*map(Position, zip(*(copy.outline.holes for copy in copies), strict=True))]
+        differing = {at.codes: None for at in positions if at.differs and not at.is_local}
         earned = len(copies[0].code.source) // 1500 + len(copies) // 4
         allowed = min(limits.usual_parameters + earned, limits.most_parameters)
         others = sum(not isinstance(values[0], tree.Text) for values in differing)
         if others <= allowed and len(differing) <= _MOST_DIFFERENCES:
-            function = SharedFunction(outlines)
+            function = SharedFunction(copies[0].outline, positions)
             if function.value_count <= allowed and _saves(function, copies, limits):
                 yield function, copies
                 continue

@@ -1,25 +1,27 @@
-"""A call of a helper, while its arguments are being found."""
+"""Writing a JSON object as a call of a DSL helper, by turning its members into arguments."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any, Self
 
 from ....dsl.typed_nodes import merged
-from ....model.catalogue import Field, Shape, is_shape, shape
+from ....model.catalogue import Field, is_shape, shape
 from ....model.json_text import fingerprint
 from ....model.meaning import variant_of
 from ....model.nodes import JsonObject, JsonPath, as_object
 from ....model.settings import settings_in
 from ..syntax.building import NONE, call, python
 from ..syntax.tree import Code, InexactError, Positional
-from ..values.json_values import Values, fields_of, keywords_by_place
+from ..values.json_values import Values, fields_of
 from .learning import Helper, HelperParameter
+
+_Arguments = dict[HelperParameter, object]
+_TEXT = Field("", "", "string", expression=True)
 
 
 class HelperCall:
     """Turns a node's members into arguments, each once. Members that are left become options."""
 
     def __init__(self, node: JsonObject, raw: JsonObject, family: str, values: Values) -> None:
-        self.node = node
         self.shape = variant_of(node, shape(family))
         self.members, unknown = fields_of(node, self.shape)
         self.raw = merged(unknown, raw)
@@ -54,11 +56,12 @@ class HelperCall:
     def fit(self, helper: Helper) -> Self:
         """Take the members that the helper has parameters for, and those that it sets by itself."""
         given = self._arguments(helper)
-        made = self._made(helper, given)
+        codes = {p.name: self._code(p, value) for p, value in given.items()}
+        made = _made(helper, given)
         if helper.family != "Activity" and helper.takes_options:
             # An option such as a connection string changes what the helper sets.
-            made = self._made(helper, given, self.members.keys() - made.keys())
-        passed = {self._keyword(helper.parameters[name]) for name in given}
+            made = _made(helper, given, self.members.keys() - made.keys())
+        passed = {parameter.path[0] for parameter in given}
         unset: dict[str, Code] = {}
         for keyword, value in made.items():
             if keyword in passed or _are_equal(value, self.members.get(keyword)):
@@ -69,38 +72,32 @@ class HelperCall:
             raise InexactError
         is_in_order = True
         for name, declared in helper.signature.items():
-            is_in_order &= name in given and declared.kind is declared.POSITIONAL_OR_KEYWORD
-            if name in given:
-                parameter, value = helper.parameters[name], given[name]
-                code = NONE if value is None else self.values.field(value, self._field(parameter))
-                if is_in_order and (parameter.is_required or parameter.form is str):
-                    self.give(name, code)
-                else:
-                    self.keywords[name] = code
+            is_in_order &= name in codes and declared.kind is declared.POSITIONAL_OR_KEYWORD
+            parameter = helper.parameters.get(name)
+            if parameter and is_in_order and (parameter.is_required or parameter.form is str):
+                self.give(name, codes[name])
+            elif name in codes:
+                self.keywords[name] = codes[name]
         self.keywords |= unset
         return self
 
-    def _arguments(self, helper: Helper) -> JsonObject:
-        given: dict[HelperParameter, object] = {}
+    def _arguments(self, helper: Helper) -> _Arguments:
+        """The value for each parameter that the helper needs, to make the node's members."""
+        given: _Arguments = {}
         for parameter in {p.path: p for p in helper.parameters.values()}.values():
-            value = value_at(self.node, parameter.path)
+            value = value_at(self.members, parameter.path)
             if self._accepts(helper, parameter, value):
                 given[parameter] = value
             elif parameter.is_required:
                 raise InexactError
         for optional in [parameter for parameter in given if not parameter.is_required]:
-            without = helper.node_with(p.name for p in given if p is not optional)
+            without = helper.members_with(p.name for p in given if p is not optional)
             if _are_equal(value_at(without, optional.path), given[optional]):
                 del given[optional]
-        made = self._made(helper, {p.name: value for p, value in given.items()})
-
-        def serves(parameter: HelperParameter) -> bool:
-            """Whether a parameter can say its member. For a part of one, the rest must fit."""
-            field, rest = _field_of(self.shape, parameter.path)
-            fits = not rest or _are_equal(made.get(field.keyword), self.members.get(field.keyword))
-            return parameter.is_required or fits
-
-        return {parameter.name: value for parameter, value in given.items() if serves(parameter)}
+        # A parameter for a part of a member serves only if the helper gets the rest right.
+        made = _made(helper, given)
+        wrong = [key for key in made if not _are_equal(made[key], self.members.get(key))]
+        return {p: value for p, value in given.items() if p.is_required or p.path[0] not in wrong}
 
     def _accepts(self, helper: Helper, parameter: HelperParameter, value: Any) -> bool:
         if value is None:
@@ -112,33 +109,35 @@ class HelperCall:
         is_fitting = isinstance(value, parameter.form)
         return is_fitting and all(self.values.code(item).type == "string" for item in items)
 
-    def _made(self, helper: Helper, given: JsonObject, options: Iterable[str] = ()) -> JsonObject:
-        """The members that the helper makes from these arguments, by keyword."""
-        node = helper.node_with([*given, *options]) or helper.node_with(given)
-        if node is None:
-            raise InexactError
-        for name, value in given.items():
-            node = with_value(node, helper.parameters[name].path, value)
-        return {k: v for k, v in fields_of(node, self.shape)[0].items() if k not in options}
-
     def _unset(self, helper: Helper, keyword: str) -> dict[str, Code]:
         """The argument that undoes a default of the helper's."""
         field = self.shape.fields[keyword]
-        names = [name for name, p in helper.parameters.items() if self._keyword(p) == keyword]
+        names = [name for name, p in helper.parameters.items() if p.path[0] == keyword]
         default = self.shape.defaults.get(field.name)
         if field.required or (names and default is None):
             raise InexactError
         return {names[0]: self.values.field(default, field)} if names else {keyword: NONE}
 
-    def _keyword(self, parameter: HelperParameter) -> str:
-        return _field_of(self.shape, parameter.path)[0].keyword
+    def _code(self, parameter: HelperParameter, value: object) -> Code:
+        """The value, as the catalogue's field at the parameter's path takes it."""
+        keyword, *names = map(str, parameter.path)
+        field, node = self.shape.fields[keyword], self.members.get(keyword)
+        for name in names:
+            owner = variant_of(as_object(node), shape(field.type)) if is_shape(field.type) else None
+            by_name = {each.name: each for each in owner.fields.values()} if owner else {}
+            field, node = by_name.get(name, _TEXT), as_object(node).get(name)
+        return NONE if value is None else self.values.field(value, field)
 
-    def _field(self, parameter: HelperParameter) -> Field:
-        field, rest = _field_of(self.shape, parameter.path)
-        while rest and is_shape(field.type):
-            node = as_object(value_at(self.node, parameter.path[: -len(rest)]))
-            field, rest = _field_of(variant_of(node, shape(field.type)), rest)
-        return Field("", "", "string", expression=True) if rest else field
+
+def _made(helper: Helper, given: _Arguments, options: Collection[str] = ()) -> JsonObject:
+    """The members that the helper makes from these arguments, by keyword."""
+    names = [parameter.name for parameter in given]
+    members = helper.members_with([*names, *options]) or helper.members_with(names)
+    if members is None:
+        raise InexactError
+    for parameter, value in given.items():
+        members = with_value(members, parameter.path, value)
+    return {keyword: value for keyword, value in members.items() if keyword not in options}
 
 
 def only(items: Any) -> Any:
@@ -159,17 +158,8 @@ def value_at(node: object, path: JsonPath) -> Any:
     return node
 
 
-def _field_of(owner: Shape, path: JsonPath) -> tuple[Field, JsonPath]:
-    """The field that a path starts in, and the rest of the path."""
-    length = 2 if path[0] == "typeProperties" else 1
-    keyword = keywords_by_place(owner).get(path[:length])
-    if keyword is None:
-        raise InexactError
-    return owner.fields[keyword], path[length:]
-
-
 def _are_equal(first: object, second: object) -> bool:
-    """To Python, 1 equals true."""
+    """Whether two JSON values are equal. Python alone would take 1 for true."""
     return first == second and (
         any(settings_in(first)) or fingerprint(first) == fingerprint(second)
     )

@@ -1,8 +1,7 @@
-"""Learning which property each parameter of a DSL helper fills.
+"""Learning which property each parameter of a DSL helper fills, so that `import` can call it.
 
-Each helper is called with marked values, to see where in its node those land.
-
-So a new helper needs no entry here, and a changed one cannot be misremembered.
+Each helper is called with marked values, to see where in its node those land. So a new helper
+needs no entry here, and a changed one cannot be misremembered.
 """
 
 import inspect
@@ -19,8 +18,9 @@ from ....dsl.types import LinkedService
 from ....model.activity_types import ACTIVITY_TYPES, UNDESCRIBED
 from ....model.catalogue import shape
 from ....model.kinds import Kind
-from ....model.meaning import normal_form
+from ....model.meaning import normal_form, variant_of
 from ....model.nodes import JsonObject, JsonPath, as_object
+from ..values.json_values import fields_of
 
 _MARK = "marked0"
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
@@ -38,7 +38,7 @@ _FORMS: dict[type, Callable[[str], object]] = {
 class HelperParameter(NamedTuple):
     name: str
     path: JsonPath
-    """Where the parameter's value stands in the helper's node."""
+    """The keyword of the member that the parameter fills, and then any path within that member."""
     form: type
     """A `dict` or a `list` holds only texts. `str` stands for whatever the property takes."""
     is_required: bool
@@ -59,14 +59,14 @@ class Helper:
             self.signature["runtime"] = _RUNTIME
         self.parameters: dict[str, HelperParameter] = {}
         """The parameters that pass a value on as it is."""
-        self._nodes: dict[frozenset[str], JsonObject | None] = {}
+        self._made: dict[frozenset[str], JsonObject | None] = {}
 
-    def node_with(self, names: Iterable[str]) -> JsonObject | None:
-        """The normal form of the node made from marked keywords. None if the helper refuses."""
+    def members_with(self, names: Iterable[str]) -> JsonObject | None:
+        """What the helper makes of a mark for each of these parameters. None if it refuses."""
         given = frozenset(names)
-        if given not in self._nodes:
-            self._nodes[given] = self._try(self._marked(given))
-        return self._nodes[given]
+        if given not in self._made:
+            self._made[given] = self._try(self._marked(given))
+        return self._made[given]
 
     def choices(self, name: str) -> tuple[object, ...]:
         """What a type checker limits a parameter to, if it does."""
@@ -77,24 +77,20 @@ class Helper:
         return str(self.signature[name].annotation).endswith("| None")
 
     def learn(self) -> str | None:
-        """Find the helper's parameters, and give the type that it makes.
-
-        A helper that takes more than values gives none.
-        """
+        """Find the parameters. Give the type that it makes, unless it needs more than values."""
         named = [p for p in self.signature.values() if p.kind not in _VARIADIC]
         required = [p.name for p in named if p.default is p.empty]
         optional = [p.name for p in named if p.default is not p.empty]
         # Some need one of several optional arguments.
         choices = map(self._marked, [required, *([*required, name] for name in optional)])
-        base = next((arguments for arguments in choices if self._try(arguments)), None)
+        base = next((given for given in choices if self._try(given) is not None), None)
         if base is None:
             return None
         for name in (*required, *optional):
             found = self._locate(name, base) or self._locate(name, self._marked(required))
             if found:
                 self.parameters[name] = HelperParameter(name, *found, name in required)
-        made = self._try(base) or {}
-        return made.get("type", "") if self.parameters.keys() >= {*required} else None
+        return self._make(**base).get("type", "") if self.parameters.keys() >= {*required} else None
 
     def _marked(self, names: Iterable[str]) -> JsonObject:
         forms = {name: parameter.form for name, parameter in self.parameters.items()}
@@ -104,15 +100,17 @@ class Helper:
         for form, marked in _FORMS.items():
             value = marked(_MARK + name)
             paths = list(_paths(value, self._try(others | {name: value})))
-            if len(paths) == 1 and all(isinstance(key, str) for key in paths[0]):
+            if len(paths) == 1:
                 return paths[0], form
         return None
 
     def _try(self, arguments: JsonObject) -> JsonObject | None:
+        """The members of the helper's node in normal form, by their keywords."""
         try:
-            return as_object(normal_form(self._make(**arguments), shape(self.family)))
+            node = normal_form(self._make(**arguments), family := shape(self.family))
         except Exception:  # A marked text is not what this parameter takes.
             return None
+        return fields_of(node, variant_of(node, family))[0]
 
 
 @cache

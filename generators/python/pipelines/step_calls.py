@@ -28,7 +28,6 @@ class StepCall(HelperCall):
             self.add_raw(with_value({}, path, value_at(self.activity.data, path)))
             keyword = keywords_by_place(self.shape).get(path)
             if keyword and not self.shape.fields[keyword].required:
-                self.node = with_value(self.node, path, None)
                 self.members.pop(keyword, None)
 
     def finish_step(self, helper: str, after: Code | None) -> Code:

@@ -1,4 +1,4 @@
-"""Each literal secret as a setting that a release supplies, and the way back for the proof."""
+"""Replacing each written-out secret with an `env.secret()`, and putting it back for the proof."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,6 +6,7 @@ from typing import Any
 
 from ....model.blueprint import Blueprint
 from ....model.diagnostics import fault
+from ....model.kinds import Key
 from ....model.nodes import JsonPath, format_path, transform_json
 from ....model.resource import Resource
 from ....model.secrets import WrittenSecret, secrets_of
@@ -21,9 +22,9 @@ class LiftedSecrets:
         taken = (setting.name for setting, *_ in released.setting_uses())
         self._names = ParameterNames(source.environments, taken)
         self._by_value: dict[str, Setting] = {}
-        self.values: dict[str, Mapping[str, Any]] = {}
+        self._values: dict[str, Mapping[str, Any]] = {}
         """What each secret setting stands for in each environment, by its name."""
-        self.sources: list[Resource] = []
+        self._originals: dict[Key, Resource] = {}
         """The resources of the source that had literal secrets."""
         sides = ([side.factory, *side.resources] for side in (source, released))
         pairs = list(zip(*sides, strict=True))
@@ -40,14 +41,17 @@ class LiftedSecrets:
         """The factory, and then the others."""
         self.texts = {text for secret in (*found.found, *named.found) for text in secret.values}
 
-    def restored(self, value: Any) -> Any:
-        """Rebuilt JSON in which each lifted secret has its value again."""
-        return transform_json(value, self._with_values)
+    def put_back(self, prepared: Resource, rebuilt: Resource) -> tuple[Resource, Resource]:
+        """A resource of the source and what its Python builds, both with their secrets."""
+        if prepared.key not in self._originals:
+            return prepared, rebuilt
+        properties = transform_json(rebuilt.properties, self._with_values)
+        return self._originals[prepared.key], replace(rebuilt, properties=properties)
 
     def _with_values(self, value: Any) -> Any:
         match value:
-            case Setting(name) if name in self.values:
-                return replace(value, values=self.values[name])
+            case Setting(name) if name in self._values:
+                return replace(value, values=self._values[name])
             case JoinedText(parts):
                 return JoinedText(tuple(map(self._with_values, parts)))
             case DeployTimeValue() if hasattr(value, "text"):
@@ -65,7 +69,7 @@ class LiftedSecrets:
                 self._note_hidden(*pair)
 
     def _note(self, setting: Setting, value: object) -> Setting:
-        self.values[setting.name] = {e: resolve(value, e) for e in self._names.environments}
+        self._values[setting.name] = {e: resolve(value, e) for e in self._names.environments}
         if isinstance(value, str) and value.strip("* "):
             self._by_value.setdefault(value, setting)
         return setting
@@ -92,8 +96,8 @@ class LiftedSecrets:
 
         if secrets:
             after = replace(after, properties=visit(after.properties, ()), parameter_rules=None)
-        if any(s.name in self.values for p in after.view.deferred for s in p.value.settings()):
-            self.sources.append(before)
+        if any(s.name in self._values for p in after.view.deferred for s in p.value.settings()):
+            self._originals[before.key] = before
         return after
 
     def _number(self, number: float, secret: WrittenSecret) -> Setting:

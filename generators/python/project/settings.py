@@ -50,7 +50,7 @@ def define_settings(project: ProjectScope) -> None:
 
 def factory_statement(project: ProjectScope, roots: list[Code]) -> Code:
     blueprint, values = project.blueprint, Values(ResourceScope(project))
-    name = values.code(_plain_name(blueprint) or blueprint.factory.name, evaluated=False)
+    name = values.code(_plain_name(blueprint) or project.factory_name, evaluated=False)
     own = [_factory_resource(blueprint, values)] if blueprint.owns_factory else []
     timeout = project.timeout and values.typed(project.timeout, "timespan")
     policy = call("adf.Policy", timeout=timeout, type_conversion=project.converts_types or None)

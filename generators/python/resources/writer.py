@@ -102,7 +102,6 @@ class ResourceWriter:
     def _afterwards(self) -> Iterator[Code]:
         variable, resource = Global(self._name), self._resource
         if self._credential and resource.kind is Kind.LINKED_SERVICE:
-            factory = self._project.blueprint.factory.name
-            yield method(variable, "encrypted_by", factory, self._credential)
+            yield method(variable, "encrypted_by", self._project.factory_name, self._credential)
         if resource.environments is not None:
             yield method(variable, "only_in", *sorted(resource.environments))

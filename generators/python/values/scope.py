@@ -48,6 +48,7 @@ class ProjectScope:
         """The last two are the factory's defaults, which its `adf.Policy` gives each step."""
         self.blueprint, self.timeout, self.converts_types = blueprint, timeout, converts_types
         self.names = Names()
+        self.factory_name = "adf-imported" if blueprint.name is None else blueprint.factory.name
         policy = {"timeout": timeout} if timeout else {}
         self.trial = Trial(FactoryContext(blueprint.environments, policy, {}, converts_types))
         self.statements: list[TopStatement] = []

@@ -1,6 +1,6 @@
 """The trial: running one resource's Python, to see where it differs from the resource."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from traceback import walk_tb
 from typing import Any, NamedTuple, TypeAlias
@@ -60,35 +60,36 @@ class Trial:
         exec(compile(source, _FILE, "exec", dont_inherit=True, optimize=0), self.namespace)
 
     def differences(
-        self,
-        code: Code,
-        name: str,
-        source: Resource,
-        meaning: JsonObject,
-        calls: Mapping[Code, str],
+        self, code: Code, name: str, source: Resource, meaning: JsonObject, calls: dict[Code, str]
     ) -> Differences:
         """Where the code's resource differs from the source. Empty if it is exact."""
         try:
             self.run(code.source)
             built = self.namespace[name].to_resource(self._context)
-            environments = self._context.environments
-            pairs = dict.fromkeys((source.resolve(e), built.resolve(e)) for e in environments)
-            if not all(has_same_steps(*pair) for pair in pairs):
-                return {"": set()}
-            sides = [(meaning_of(z), meaning if a is source else meaning_of(a)) for a, z in pairs]
-            differing = [pair for pair in sides if fingerprint(pair[0]) != fingerprint(pair[1])]
+            pairs = [*inexact_pairs(source, built, self._context.environments, meaning)]
         except Exception as error:  # A form that cannot run, for whatever reason, is not exact.
             line = _failed_line(error, code)
             blamed = [activity for call, activity in calls.items() if call.source in line]
             return {activity: set() for activity in blamed or [""]}
         found: Differences = {}
-        for pair in differing:
-            ours, theirs = (View(source.kind, side).activity_named for side in pair)
+        for pair in pairs:
+            theirs, ours = (View(source.kind, meaning_of(side)).activity_named for side in pair)
             for key in ours.keys() & theirs.keys():
                 nodes = (with_branches(side[key].node, lambda _: None) for side in (ours, theirs))
                 if paths := set(_differing_paths(*nodes)):
                     found.setdefault(theirs[key].name, set()).update(paths)
-        return found or ({"": set()} if differing else {})
+        return found or ({"": set()} if pairs else {})
+
+
+def inexact_pairs(
+    source: Resource, built: Resource, environments: Iterable[str], known: JsonObject | None = None
+) -> Iterator[tuple[Resource, Resource]]:
+    """Both sides, in each environment where they differ. `known` is the source's meaning."""
+    for old, new in dict.fromkeys((source.resolve(e), built.resolve(e)) for e in environments):
+        if fingerprint(old.properties) != fingerprint(new.properties):
+            meaning = known if known and old is source else meaning_of(old)
+            if fingerprint(meaning) != fingerprint(meaning_of(new)) or not has_same_steps(old, new):
+                yield old, new
 
 
 def _differing_paths(ours: object, theirs: object) -> Iterator[JsonPath]:

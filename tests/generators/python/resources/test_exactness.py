@@ -7,7 +7,7 @@ import random
 import pytest
 
 import adfgen as adf
-from adfgen.api import to_python
+from adfgen.api.pull import resource_as_python
 from adfgen.model.kinds import Kind
 from support.importing import STORES, call_of, copy_of, errors_of, imported, web_step
 from support.places import corpus_source, needs_shared
@@ -94,7 +94,7 @@ def test_one_resource_alone(tmp_path):
     blueprint = adf.load(
         write_files(tmp_path, STORES | {"pipeline/pl.json": {"activities": [copy_of("T")]}})
     )
-    code = to_python.resource_as_python(blueprint, blueprint.require(Kind.PIPELINE, "pl"))
+    code = resource_as_python(blueprint, blueprint.require(Kind.PIPELINE, "pl"))
     assert code.startswith('@adf.pipeline(name="pl")\ndef pl_main(p: adf.Pipeline) -> None:\n')
     assert 'to=ds_file(name="t.csv")' in code
 
