@@ -49,21 +49,20 @@ def declarations(side: Parameters, other: Parameters, with_values: bool) -> Json
 def rewirings(
     old: Parameters, new: Parameters, changed: set[Key]
 ) -> Iterator[tuple[Resource, Change]]:
-    """Edits for places that now read other settings, which no value shows if a release gives it.
+    """The places that now read other settings. Where a release supplies them, no value shows it.
 
-    Of a resource that has `changed` anyway, only places that swap such a setting count.
+    Of a resource that has `changed` anyway, only places that swap a supplied setting count.
     """
     for resource, before, after in _wirings(old, new):
-        change = Change("change", resource.kind, resource.name)
+        change, edits = Change("change", resource.kind, resource.name), []
         for place in before | after:
             sides = before.get(place), after.get(place)
             is_swap = all(sides) and _supplied(sides[0]) != _supplied(sides[1])
             was, now = (_formula(side) or ABSENT for side in sides)
             if was != now and (is_swap or change.key not in changed):
-                edit = edit_of(place[0], f"{place[1]} (its settings)", was, now)
-                change = replace(change, edits=(*change.edits, edit))
-        if change.edits:
-            yield resource, change
+                edits.append(edit_of(place[0], f"{place[1]} (its settings)", was, now))
+        if edits:
+            yield resource, replace(change, edits=tuple(edits))
 
 
 def swapped_secrets(old: Parameters, new: Parameters) -> dict[Key, Risk]:

@@ -25,7 +25,7 @@ def add_release_changes(
     if not is_alike:
         return
     comparison.risks += _risks(before, after)
-    # Where a value changes anything that is deployed, it shows there.
+    # A parameter's values are compared only where no other change would show them.
     is_whole = {*comparison.environments} >= {*old.environments, *new.environments}
     with_values = is_whole and not comparison.changes and not comparison.files
     sides = _release_facts(before, after, with_values), _release_facts(after, before, with_values)
