@@ -10,6 +10,7 @@ from ..model.diagnostics import AdfgenError, suggest
 from ..model.kinds import Key, Kind
 from ..model.nodes import JsonObject, PythonOrigin
 from ..model.resource import Resource
+from ..model.settings import is_same
 from . import types
 from .call_sites import call_site, misuse
 from .markers import fixed_text, plain_text
@@ -64,13 +65,23 @@ class _PerEnvironment(type):
                 positional, keywords = with_fixed_arguments(cls, positional, keywords)
             if Varying not in map(type, (*positional, *keywords.values())):
                 return type.__call__(cls, *positional, **keywords)
-            variants = for_each_environment(cls, positional, keywords)
-            first = next(iter(variants.values()))
-            if any(variant.name != first.name for variant in variants.values()):
-                raise misuse("dynamic-name", "a resource has the same name in every environment")
-            properties = {name: variant.properties for name, variant in variants.items()}
-            first.properties = combined_members(properties, tuple(variants))
-            return first
+            return _joined(for_each_environment(cls, positional, keywords))
+
+
+def _joined(variants: "dict[str, Definition[object]]") -> "Definition[object]":
+    """One definition for all environments. Only its properties can hold what differs."""
+    first, *others = variants.values()
+    if any(other.name != first.name for other in others):
+        raise misuse("dynamic-name", "a resource has the same name in every environment")
+    for attribute in vars(first).keys() - {*first._may_differ}:
+        own, theirs = vars(first)[attribute], (vars(other)[attribute] for other in others)
+        if not all(own is other or is_same(own, other) for other in theirs):
+            message = f'an option of "{first.name}" cannot be a setting that holds None or objects'
+            fix = "give each environment a plain value, such as False or {}, or use env.each()"
+            raise misuse("unsupported-value", message, fix)
+    properties = {name: variant.properties for name, variant in variants.items()}
+    first.properties = combined_members(properties, tuple(variants))
+    return first
 
 
 class Definition(Referent[R_co], metaclass=_PerEnvironment):
@@ -79,6 +90,8 @@ class Definition(Referent[R_co], metaclass=_PerEnvironment):
     kind: Kind
     fixed_at_build: ClassVar[tuple[str, ...]] = ()
     """The constructor's parameters that decide the structure, so need a setting's real values."""
+    _may_differ: ClassVar[tuple[str, ...]] = ("properties",)
+    """The attributes that may differ when the constructor runs for each environment."""
     is_used = False
     """Whether anything has referred to it, or a factory has it as a root."""
     replaced: "Definition[object] | None" = None

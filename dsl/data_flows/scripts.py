@@ -77,6 +77,8 @@ class DataFlowScript(DataFlow):
     Each source and sink of the script gets a dataset, a linked service if it is inline, or None.
     """
 
+    _may_differ = ("properties", "_file", "_lines", "_first_line")
+
     def __init__(
         self,
         name: str,

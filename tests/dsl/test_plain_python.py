@@ -159,6 +159,20 @@ def test_a_member_of_an_enum_stands_for_its_value():
     assert "Word" not in written
 
 
+@pytest.mark.parametrize(
+    "define",
+    [
+        lambda vary: adf.Daily("tr", [], at="02:00", start=NOW, started=vary(True)),
+        lambda vary: adf.FactoryResource("westeurope", tags=vary({"team": "data"})),
+        lambda vary: adf.SelfHostedRuntime("ir", linked_to=vary({"dev": "id"})),
+        lambda vary: adf.ManagedNetwork(vary(adf.PrivateEndpoint("pe", "id", "dfs"))),
+    ],
+)
+def test_an_option_that_cannot_vary_never_takes_the_first_environments_value(env, define):
+    with pytest.raises(adf.AdfgenError, match="holds None or objects"):
+        define(lambda value: env.value("option", value, prod=None))
+
+
 def test_a_member_of_an_enum_in_a_setting_is_its_value(env):
     tiers = Enum("Tier", {"SMALL": "small"}, type=str)
     plain = env.value("plain", tiers.SMALL)
