@@ -18,7 +18,7 @@ from urllib.parse import unquote, urlsplit
 from ...model.diagnostics import AdfgenError
 from .git import REPOSITORY_VARIABLES
 from .old_side import OldSide
-from .pickling import dumps
+from .pickling import PlainPickler
 
 _OWN_NAME, _OWN_FOLDER = __name__.partition(".")[0], Path(__file__).resolve().parents[2]
 _INSTALLED = {"site-packages", "dist-packages", ".git"}
@@ -35,7 +35,8 @@ def main(request: str) -> None:
         old.not_compared += (f'the old side looked at "{path}" in the work tree' for path in seen)
     except AdfgenError as error:
         result = error
-    Path(request).with_name("answer").write_bytes(dumps(result))
+    with Path(request).with_name("answer").open("wb") as answer:
+        PlainPickler(answer, pickle.HIGHEST_PROTOCOL).dump(result)
     gc.freeze()
 
 

@@ -1,6 +1,5 @@
 """Finding where a source lay in an old revision, if it has moved since, for `diff --base`."""
 
-from collections import Counter
 from pathlib import Path, PurePosixPath
 
 from ...model.kinds import Kind
@@ -27,10 +26,10 @@ def former_place(place: Path, checkout: Checkout) -> Path:
         for factory, files in factories.items()
         if not any((root / factory / file).exists() for file in files)
     }
-    # Of several, the one with most files that are here now.
-    votes = Counter({f: sum((folder / file).exists() for file in gone[f]) for f in gone})
-    (best, most), (_, next_most) = [*votes.most_common(2), (written, -1), (written, -1)][:2]
-    return Path(best) if most > next_most else place
+    # Of several that are gone, take the one with most files that the source has now.
+    votes = {factory: sum((folder / file).exists() for file in gone[factory]) for factory in gone}
+    best = [factory for factory in gone if votes[factory] == max(votes.values())]
+    return Path(best[0]) if len(best) == 1 else place
 
 
 def _files_by_factory(paths: list[str]) -> dict[PurePosixPath, list[str]]:

@@ -3,7 +3,6 @@
 import marshal
 import pickle
 from dataclasses import fields
-from io import BytesIO
 from types import CodeType
 from typing import Any
 
@@ -15,13 +14,9 @@ _OWN_NAME = __name__.partition(".")[0]
 _PLAIN: tuple[type, ...] = (int, float, dict, list, tuple)
 
 
-def dumps(value: object) -> bytes:
-    data = BytesIO()
-    _Pickler(data, pickle.HIGHEST_PROTOCOL).dump(value)
-    return data.getvalue()
+class PlainPickler(pickle.Pickler):
+    """Writes the objects of the DSL and of the project as the plain ones that they stand for."""
 
-
-class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, Node):
             return dict, (), None, None, iter(value.items())

@@ -139,3 +139,8 @@ def test_a_template_may_have_comments_as_in_arm_and_keeps_its_lines(tmp_path):
         "b": "/* kept */",
     }
     assert origin.locate(("b",)).line == 3
+
+
+def test_a_file_too_deep_for_any_parser_is_refused_also_behind_a_repeated_key(tmp_path):
+    assert refusal(tmp_path, nested(300)).code == "input-too-large"
+    assert refusal(tmp_path, f'{{"a": {nested(1020)}, "a": 1}}').is_error

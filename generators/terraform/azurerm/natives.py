@@ -89,11 +89,9 @@ def translate(member: ModuleMember) -> Native:
     source.finish()
     if member.label == FACTORY:
         return _factory(arguments)
-    arguments = {
-        "name": member.resource.name,
-        "data_factory_id": Hcl("local.factory_id"),
-    } | arguments
-    fixed = [Fixed("data_factory_id", arguments["data_factory_id"], OTHER_FACTORY)]
+    factory_id = Hcl("local.factory_id")
+    arguments = {"name": member.resource.name, "data_factory_id": factory_id, **arguments}
+    fixed = [Fixed("data_factory_id", factory_id, OTHER_FACTORY)]
     for name, what in _FIXED.get(arguments_of, {}).items():
         fixed.append(fixed_until_renamed(member, what, name, arguments[name]))
     if "type" in arguments:
