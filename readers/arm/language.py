@@ -28,7 +28,7 @@ from ...model.settings import (
     settings_in,
 )
 from .functions import FUNCTIONS, WITH_SETTINGS, item, result_type
-from .outline import Template
+from .outline import ArmDocument
 
 _MAX_TEXT = 2**22
 # ARM allows 800 in one loop, but loops can be nested.
@@ -101,7 +101,7 @@ class TemplateContext:
     """Where an expression stands: in which template or module, and in which turn of which loops."""
 
     evaluation: TemplateEvaluation
-    template: Template
+    template: ArmDocument
     parameter: Callable[[str], Any]
     output: Callable[[Any, str], Any]
     """Gives a module's output, from the module's name or symbolic name and the output's name."""
@@ -135,7 +135,7 @@ class TemplateContext:
             yield replace(self, loops={**self.loops, **own})
 
     def where_deployed(self, entry: JsonObject, environments: Iterable[str]) -> list[str]:
-        """Those of the environments in which a resource's `condition` holds."""
+        """The environments, out of those given, in which a resource's `condition` holds."""
         condition = self.evaluate(entry.get("condition", True), "condition")
         return list(filter(self.evaluation.holds(condition, "condition").get, environments))
 

@@ -10,7 +10,7 @@ from ..envelopes import Outline, keys
 from ..folders import parent_of
 from ..json_files import read_json
 from .language import TemplateContext, TemplateEvaluation, UnsupportedError
-from .outline import VALUE, Section, Template
+from .outline import VALUE, ArmDocument, ArmObject
 
 DEPLOYMENTS = "microsoft.resources/deployments"
 _DEPLOYMENT: Outline = {
@@ -22,7 +22,7 @@ _DEPLOYMENT: Outline = {
 
 
 def context_of(
-    template: Template,
+    template: ArmDocument,
     evaluation: TemplateEvaluation,
     value_of: Callable[[str, TemplateContext], Any],
     module_name: str = "",
@@ -37,7 +37,7 @@ def context_of(
         return value_of(name, context) if declared == name else parameter(declared)
 
     @cache
-    def module(wanted: object) -> tuple[Template, TemplateContext]:
+    def module(wanted: object) -> tuple[ArmDocument, TemplateContext]:
         for symbol, entry in template.entries().items():
             if entry["type"].lower() == DEPLOYMENTS and not entry.get("copy"):
                 if wanted == symbol or wanted == context.evaluate(entry["name"]):
@@ -52,12 +52,14 @@ def context_of(
     return context
 
 
-def open_module(deployment: Section, outer: TemplateContext) -> tuple[Template, TemplateContext]:
+def open_module(
+    deployment: ArmObject, outer: TemplateContext
+) -> tuple[ArmDocument, TemplateContext]:
     """The template of a `Microsoft.Resources/deployments` resource, and its context."""
     within = deployment.origin.within("properties")
-    properties = Section(as_object(deployment.get("properties")), _DEPLOYMENT, within)
+    properties = ArmObject(as_object(deployment.get("properties")), _DEPLOYMENT, within)
     if "template" in properties:
-        template = Template(properties["template"], within.within("template"))
+        template = ArmDocument(properties["template"], within.within("template"))
         scope = as_text(as_object(properties.get("expressionEvaluationOptions")).get("scope"))
         if scope.lower() != "inner":
             return template, outer
@@ -83,11 +85,11 @@ def _value_in(entry: JsonObject, name: str, context: TemplateContext) -> Any:
     return context.supplied([name], name, secure=True) if is_in_vault else entry["value"]
 
 
-def _linked_template(properties: Section, context: TemplateContext) -> Template:
+def _linked_template(properties: ArmObject, context: TemplateContext) -> ArmDocument:
     uri = context.evaluate(as_object(properties.get("templateLink")).get("uri"))
     texts = [part for part in getattr(uri, "parts", [uri]) if isinstance(part, str)]
     name = "".join(texts).partition("?")[0].rpartition("/")[2]
     file = parent_of(properties.origin.file) / name
     if not (name.endswith(".json") and file.name == name and file.is_file()):
         raise UnsupportedError("a linked template must be a file beside this one", ("properties",))
-    return Template(*read_json(file))
+    return ArmDocument(*read_json(file))

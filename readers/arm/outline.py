@@ -17,7 +17,7 @@ _ENTRY = RESOURCE | keys(ENTRY_KEYS)
 _TYPES: dict[str, Any] = {"an object": dict, "text": str, "an array or an object": list | dict}
 
 
-class Section(dict[str, Any]):
+class ArmObject(dict[str, Any]):
     """An object of such a file, with its keys in their usual case and its place in the file."""
 
     def __init__(self, written: Any, outline: Outline, origin: JsonOrigin) -> None:
@@ -31,27 +31,29 @@ class Section(dict[str, Any]):
             raise fault("invalid-template", message, self.origin.locate(path))
         return value
 
-    def parameters(self, outline: Outline) -> "Section":
-        found = Section(self.get("parameters"), {"*": outline}, self.origin.within("parameters"))
+    def parameters(self, outline: Outline) -> "ArmObject":
+        found = ArmObject(self.get("parameters"), {"*": outline}, self.origin.within("parameters"))
         for name, parameter in found.items():
             found.require(parameter, "an object", name)
         return found
 
-    def entries(self) -> dict[Any, "Section"]:
+    def entries(self) -> dict[Any, "ArmObject"]:
         """The `resources` by position or, in version 2.0 of the language, by symbolic name."""
         listed = self.require(self.get("resources"), "an array or an object", "resources")
         found = {}
         for key, written in listed.items() if isinstance(listed, dict) else enumerate(listed):
-            entry = found[key] = Section(written, _ENTRY, self.origin.within("resources", key))
+            entry = found[key] = ArmObject(written, _ENTRY, self.origin.within("resources", key))
             azure_type, name = (entry.require(entry.get(k), "text", k) for k in ("type", "name"))
             # Within its parent, a resource may give only the last part of its type and its name.
-            if "." not in azure_type and not isinstance(self, Template):
+            if "." not in azure_type and not isinstance(self, ArmDocument):
                 entry["type"] = f"{self['type']}/{azure_type}"
                 entry["name"] = f"[concat({_code(self['name'])}, '/', {_code(name)})]"
         return found
 
 
-class Template(Section):
+class ArmDocument(ArmObject):
+    """A whole template: the main one, or that of a module."""
+
     def __init__(self, written: Any, origin: JsonOrigin) -> None:
         super().__init__(written, _TEMPLATE, origin)
         self.setdefault("parameters", {})

@@ -13,7 +13,7 @@ from ..folders import entries, parent_of
 from ..json_files import read_json_object
 from ..json_formats import USUAL_TEMPLATES
 from .language import TemplateContext
-from .outline import VALUE, Section
+from .outline import VALUE, ArmObject
 
 _TYPES: dict[str, SettingType] = {
     "int": "integer",
@@ -122,6 +122,6 @@ def _find(template: FilePath) -> dict[str, FilePath]:
     return files
 
 
-def _read(file: FilePath) -> Section:
+def _read(file: FilePath) -> ArmObject:
     document, origin = read_json_object(file)
-    return Section(document, keys("parameters"), origin).parameters(VALUE)
+    return ArmObject(document, keys("parameters"), origin).parameters(VALUE)

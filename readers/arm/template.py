@@ -16,7 +16,7 @@ from ..json_files import JsonOrigin
 from ..json_formats import COLLECTION_KINDS
 from .language import TemplateContext, TemplateEvaluation, UnsupportedError
 from .modules import DEPLOYMENTS, context_of, open_module
-from .outline import ENTRY_KEYS, Section, Template
+from .outline import ENTRY_KEYS, ArmDocument, ArmObject
 from .parameters import ValuesFiles
 
 _FACTORY, _WORKSPACE = "microsoft.datafactory/factories", "microsoft.synapse/workspaces"
@@ -27,7 +27,7 @@ _IF_FIXED = "overriding it in a release does not change that; give each environm
 
 
 def read_template(document: Any, origin: JsonOrigin) -> Blueprint:
-    template, values = Template(document, origin), ValuesFiles(origin.file)
+    template, values = ArmDocument(document, origin), ValuesFiles(origin.file)
     evaluation = TemplateEvaluation(values.environments, values.given)
     factory = Resource(Kind.FACTORY, "factory", {}, origin)
     blueprint = Blueprint(None, factory, [], values.environments, is_template=True)
@@ -53,7 +53,11 @@ class _TemplateReader:
         self.left_out: dict[Diagnostic, None] = {}
 
     def add_all(
-        self, parent: Section, context: TemplateContext, environments: Sequence[str], depth: int = 1
+        self,
+        parent: ArmObject,
+        context: TemplateContext,
+        environments: Sequence[str],
+        depth: int = 1,
     ) -> None:
         """`environments` are those in which the conditions of all modules around `parent` hold."""
         for entry in parent.entries().values():
@@ -95,7 +99,7 @@ class _TemplateReader:
                 message = "only a deployment knows this value, so a release must pass it"
                 yield resource.warning("supplied-by-release", f'{message} as "{name}"', place)
 
-    def _leave_out(self, entry: Section) -> None:
+    def _leave_out(self, entry: ArmObject) -> None:
         if entry["type"].lower() == "pipelines":
             raise UnsupportedError("a Fabric pipeline is no part of a Data Factory", ("type",))
         if not entry.get("existing"):
@@ -103,7 +107,7 @@ class _TemplateReader:
             note = "adfgen reads and builds only a factory and its contents; deploy this as before"
             self.left_out[warning("resource-left-out", message, entry.origin.locate(), note)] = None
 
-    def _add_resource(self, entry: Section, context: TemplateContext, only: list[str]) -> None:
+    def _add_resource(self, entry: ArmObject, context: TemplateContext, only: list[str]) -> None:
         azure_type, blueprint = entry["type"].lower(), self._blueprint
         collection = azure_type.rpartition("/")[2]
         name = self._own_name(context.evaluate(entry["name"], "name"), azure_type)
@@ -180,7 +184,7 @@ class _TemplateReader:
         self.externals.setdefault(key_of(kind, name), Resource(kind, name, {}, origin))
 
 
-def _may_be_of_factory(entry: Section) -> bool:
+def _may_be_of_factory(entry: ArmObject) -> bool:
     azure_type: str = entry["type"].lower()
     if azure_type == DEPLOYMENTS:
         inline = member(as_object(entry.get("properties")), "template")
