@@ -13,7 +13,7 @@ NOT_INCLUDED = (
 )
 
 
-class Section(NamedTuple):
+class CostSection(NamedTuple):
     title: str
     head: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
@@ -33,20 +33,20 @@ def headlines(estimate: Estimate) -> Iterator[str]:
         yield f"Elsewhere: {listed}"
 
 
-def sections(estimate: Estimate, most: int | None = MOST_ROWS) -> Iterator[Section]:
+def sections(estimate: Estimate, most: int | None = MOST_ROWS) -> Iterator[CostSection]:
     """The sections that have something to say."""
     if pipelines := [_pipeline_row(pipeline) for pipeline in estimate.pipelines]:
         head = ("Pipeline", "A month", "Runs", "Activity runs", "Mostly")
         yield _table("Most expensive pipelines", head, pipelines, most)
     if meters := [_meter_row(meter) for meter in estimate.meters]:
-        yield Section("Meters", ("Runtime", "Meter", "Used", "A month"), meters)
+        yield CostSection("Meters", ("Runtime", "Meter", "Used", "A month"), meters)
     if assumed := [_assumption_row(*item) for item in estimate.assumptions.items()]:
         heading = f"Assumed (say otherwise in {USAGE_FILE})"
         yield _table(heading, ("Entry", "Assumed", "Otherwise"), assumed, most)
     if savings := [f"{saving.message}." for saving in estimate.savings]:
-        yield Section("Ways to save", sentences=savings[:most])
+        yield CostSection("Ways to save", sentences=savings[:most])
     if uncounted := [*_uncounted(estimate, most)]:
-        yield Section("Not counted", sentences=uncounted)
+        yield CostSection("Not counted", sentences=uncounted)
 
 
 def footnote(estimate: Estimate) -> str:
@@ -74,10 +74,10 @@ def _assumption_row(assumption: Assumption, adds: float) -> tuple[str, ...]:
 
 def _table(
     heading: str, head: Sequence[str], rows: Sequence[Sequence[str]], most: int | None
-) -> Section:
+) -> CostSection:
     rest = len(rows) - len(rows[:most])
     more = [f"And {rest:,} more, which adfgen cost --full lists."] if rest else []
-    return Section(heading, head, rows[:most], more)
+    return CostSection(heading, head, rows[:most], more)
 
 
 def _uncounted(estimate: Estimate, most: int | None) -> Iterator[str]:

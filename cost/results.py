@@ -62,7 +62,7 @@ class Estimate:
     idle_triggers: list[str] = field(default_factory=list)
     """The triggers that are stopped, or have ended."""
     assumptions: dict[Assumption, float] = field(default_factory=dict)
-    """Each with what one more minute, item or firing, or the costliest branch, would add."""
+    """What one more minute, item or firing, or the costliest branch, would add to each."""
     savings: list[Saving] = field(default_factory=list)
     environments: dict[str, float] = field(default_factory=dict)
     """The monthly cost of each environment that was priced beside it."""

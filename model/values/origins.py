@@ -23,7 +23,7 @@ class Within(Enum):
 ValuePath: TypeAlias = tuple[str | int | Within, ...]
 
 
-class Origin(NamedTuple):
+class WrittenValue(NamedTuple):
     """A value as it is written, and the resource and activity in which it is evaluated."""
 
     value: object
@@ -80,7 +80,7 @@ def origins_of(value: NamedValue, blueprint: Blueprint) -> Iterator[tuple[Resour
 
 def origins_of_output(
     source: Activity, path: ValuePath, pipeline: Resource, blueprint: Blueprint
-) -> Iterator[tuple[Origin, ValuePath]]:
+) -> Iterator[tuple[WrittenValue, ValuePath]]:
     """What an activity passes on at a path in its output, each with the rest of the path."""
     names = [str(step).lower() for step in path[:2]]
     if source.type in ("Filter", "SetVariable") and names[:1] == ["value"]:
@@ -89,8 +89,11 @@ def origins_of_output(
         for setter in (each for each in child.view.activities if each.sets_return_value):
             for pair in setter.type_properties.each("value"):
                 if names == ["pipelinereturnvalue", pair.text("key").lower()]:
-                    yield Origin(pair.within("value").value("content"), child, setter), path[2:]
+                    yield (
+                        WrittenValue(pair.within("value").value("content"), child, setter),
+                        path[2:],
+                    )
 
 
-def origin_in(pipeline: Resource, activity: Activity, key: str) -> Origin:
-    return Origin(activity.type_properties.value(key), pipeline, activity)
+def origin_in(pipeline: Resource, activity: Activity, key: str) -> WrittenValue:
+    return WrittenValue(activity.type_properties.value(key), pipeline, activity)

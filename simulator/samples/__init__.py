@@ -18,14 +18,14 @@ from ...model.nodes import JsonObject
 from ...model.resource import Resource
 from ...model.value_types import OBJECT
 from ...model.values import origins
-from ...model.values.origins import NamedValue, Origin, ValuePath, Within, origin_in
+from ...model.values.origins import NamedValue, ValuePath, Within, WrittenValue, origin_in
 from ...model.view import Activity
 from ..mocks import Mocks
 from .needs import NOTHING, Need, Want
 from .operands import operand_demands
 from .uses import tree_of, wants_in
 
-WantedOf: TypeAlias = tuple[Origin, ValuePath, Want]
+WantedOf: TypeAlias = tuple[WrittenValue, ValuePath, Want]
 """What is wanted at a path within a value."""
 
 # A variable can be made from itself by way of another, and its path then grows without end.
@@ -75,7 +75,7 @@ class Samples:
         needs = self._global_parameters.members
         return {name: need.sample(name) for name, need in needs.items() if not declared.get(name)}
 
-    def _passed_back(self, origin: Origin, path: ValuePath, want: Want) -> Iterator[WantedOf]:
+    def _passed_back(self, origin: WrittenValue, path: ValuePath, want: Want) -> Iterator[WantedOf]:
         """What a value needs of those that it is made from, for `want` to be met at `path`."""
         value, resource, activity = origin
         tree = tree_of(value)
@@ -84,12 +84,12 @@ class Samples:
             return
         self._seen.add(key)
         for operand, inner, wanted in operand_demands(tree, path, want):
-            yield Origin(operand, resource, activity), inner, wanted
+            yield WrittenValue(operand, resource, activity), inner, wanted
         if isinstance(tree, Call) and (read := as_read(tree)):
             yield from self._of_read(read, origin, path, want)
 
     def _of_read(
-        self, read: Read, reader: Origin, path: ValuePath, want: Want
+        self, read: Read, reader: WrittenValue, path: ValuePath, want: Want
     ) -> Iterator[WantedOf]:
         _, resource, activity = reader
         named, rest = origins.value_at(read, path, resource, self._factory)
@@ -119,7 +119,7 @@ class Samples:
                 else:
                     yield origin, path, want
             elif resource in self._reached and resource is not named.owner:
-                yield Origin(place.value, resource, activity), path, want
+                yield WrittenValue(place.value, resource, activity), path, want
 
     def _of_output(
         self, pipeline: Resource, source: Activity, path: ValuePath, want: Want

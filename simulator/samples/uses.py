@@ -17,7 +17,7 @@ from ...model.expressions import (
 from ...model.expressions.functions import FUNCTIONS, NUMBER, FunctionParameter
 from ...model.nodes import member, unwrapped
 from ...model.resource import Resource
-from ...model.values.origins import Origin
+from ...model.values.origins import WrittenValue
 from ...model.view import Activity, Branch
 from .needs import AVOIDS_FAILURE, ENDS_LOOP, Want
 
@@ -33,7 +33,7 @@ _NULL = Literal(None)
 _NUMBERS = ("waitTimeInSeconds", "retry", "retryIntervalInSeconds")
 
 
-def wants_in(resource: Resource, factory: Blueprint) -> Iterator[tuple[Origin, Want]]:
+def wants_in(resource: Resource, factory: Blueprint) -> Iterator[tuple[WrittenValue, Want]]:
     """Each value, or part of an expression, with what is asked of it."""
     for place in resource.view.expressions:
         nodes = list(walk(tree_of(place.value)))
@@ -41,20 +41,20 @@ def wants_in(resource: Resource, factory: Blueprint) -> Iterator[tuple[Origin, W
         implied = {id(node.target) for node in nodes if isinstance(node, Access)}
         for node in nodes:
             if isinstance(node, Access | Call) and id(node) not in implied:
-                yield Origin(node, resource, place.activity), Want()
+                yield WrittenValue(node, resource, place.activity), Want()
             if isinstance(node, Call) and (function := FUNCTIONS.get(node.name.lower())):
                 for index, argument in enumerate(node.arguments):
                     want = _of_argument(node, function.parameter_at(index))
-                    yield Origin(argument, resource, place.activity), want
+                    yield WrittenValue(argument, resource, place.activity), want
     for activity in resource.view.activities:
         for key, want in _of_activity(activity, resource):
             text = activity.type_properties.text(key) or activity.policy.text(key)
-            yield Origin(text, resource, activity), want
+            yield WrittenValue(text, resource, activity), want
     for call in resource.view.references:
         for parameter in callee.view.parameters if (callee := factory.target(call)) else ():
             if parameter.type not in (None, "string"):
                 given = member(call.arguments, parameter.name)
-                yield Origin(given, resource, call.activity), Want(parameter.type)
+                yield WrittenValue(given, resource, call.activity), Want(parameter.type)
 
 
 def tree_of(value: object) -> Expression:
