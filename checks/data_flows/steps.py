@@ -49,7 +49,7 @@ def _repeats(items: Iterable[T], name_of: Callable[[T], str]) -> list[T]:
 def _check_inputs(flow: FlowSubject, step: FlowStep, givers: dict[str, FlowStep]) -> None:
     for name in (stream.text for stream in step.inputs):
         giver = givers.get(name.lower())
-        if giver.word == "sink" if giver else not _is_of_flowlet(flow, name):
+        if (giver and giver.word == "sink") or not (giver or _is_of_flowlet(flow, name)):
             others = [given for other in flow.steps if other is not step for given in other.streams]
             notes = ("it is a sink",) if giver else suggest(name, others)
             flow.error("unknown-stream", f'no step gives a stream "{name}"', step, *notes)

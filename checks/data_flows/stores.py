@@ -1,4 +1,4 @@
-"""Rules for a data flow's sources and sinks: they fit their store and the activity that runs."""
+"""Rules for a data flow's sources and sinks, against their stores and the calling activity."""
 
 from collections.abc import Iterator, Mapping
 

@@ -1,4 +1,4 @@
-"""The rule against using a storage event's folder below a container: it starts with one."""
+"""The rule against naming a container twice: in a dataset, and in a storage event's folder."""
 
 from collections.abc import Iterator
 
