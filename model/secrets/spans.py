@@ -76,8 +76,10 @@ def inspect(text: str, suspicion: Suspicion = Suspicion.NONE) -> FoundSpans:
 def occurrences(text: str, value: str) -> Iterator[Span]:
     """Each place where a string holds this value as text."""
     for part in _all_text(_parts_of(text)):
-        for match in re.finditer(re.escape(value), part.value):
-            yield part.span(*match.span())
+        end = 0
+        while (start := part.value.find(value, end)) >= 0:
+            end = start + len(value)
+            yield part.span(start, end)
 
 
 def joined(text: str, spans: list[Span]) -> list[Span]:
