@@ -26,9 +26,7 @@ _HOST_KEYS = (
 )
 _DATABASE_KEYS = ("initial catalog", "database", "sid", "servicename", "service name")
 # Types of linked service that can reach one and the same store.
-_SHARED_FAMILIES = dict.fromkeys(STORAGE_TYPES, "storage") | {
-    "AzureDatabricksDeltaLake": "AzureDatabricks"
-}
+_ALIKE = dict.fromkeys(STORAGE_TYPES, "storage") | {"AzureDatabricksDeltaLake": "AzureDatabricks"}
 _USUAL_PORTS = ("", "21", "22", "443", "1433", "1521", "3306", "5432")
 _THIS_MACHINE = re.compile(
     r"(?i)(localhost|127\.0\.0\.1|\.|\(local\)|\(localdb\)|[a-z]:)(?![\w.-])"
@@ -66,7 +64,7 @@ class Address(NamedTuple):
     @property
     def key(self) -> str:
         """A value that is equal for two addresses that are sure to be one store."""
-        family = _SHARED_FAMILIES.get(self.type) or service_type(self.type).family or self.type
+        family = _ALIKE.get(self.type) or service_type(self.type).family or self.type
         if self.is_known:
             return f"{family}:{self.title}".lower()
         is_shared = self.secret and not has_unknown([self.secret, self.database])

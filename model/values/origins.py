@@ -89,10 +89,8 @@ def origins_of_output(
         for setter in (each for each in child.view.activities if each.sets_return_value):
             for pair in setter.type_properties.each("value"):
                 if names == ["pipelinereturnvalue", pair.text("key").lower()]:
-                    yield (
-                        WrittenValue(pair.within("value").value("content"), child, setter),
-                        path[2:],
-                    )
+                    content = pair.within("value").value("content")
+                    yield WrittenValue(content, child, setter), path[2:]
 
 
 def origin_in(pipeline: Resource, activity: Activity, key: str) -> WrittenValue:
