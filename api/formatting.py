@@ -1,4 +1,4 @@
-"""Formatting generated Python, with ruff."""
+"""Formatting the Python that `import` and `pull` write, with ruff."""
 
 import subprocess
 import sys

@@ -139,27 +139,23 @@ def _namesakes(paths: Iterable[str]) -> Iterator[str]:
 
 def _newly_strict(source: Blueprint, rebuilt: Blueprint) -> dict[Key, list[str]]:
     """For each resource, the codes that are errors only in Python. They must not stop a release."""
-    strict = _findings(run_checks(rebuilt, Configuration()), are_errors=True)
+    strict = {_fault(d) for d in run_checks(rebuilt, Configuration()) if d.is_error and d.kind}
     suspects = {key for key, _ in strict}
     resources = [source.factory, *(r for r in source.resources if r.key in suspects)]
     each = resolved_factories(source, Configuration())
-    before = [found for resource in resources for found in findings(resource, each)]
+    before = [found for resource in resources for found in findings(resource, each) if found.kind]
     # JSON may leave out an argument that its pipeline never reads, without even a warning.
-    unreported = {(key, "missing-argument") for key in suspects}
-    lenient = _findings(before, are_errors=False) | unreported
+    known = {*map(_fault, before), *((key, "missing-argument") for key in suspects)}
     codes: dict[Key, list[str]] = {}
-    for key, code in sorted((strict & lenient) - _findings(before, are_errors=True)):
+    for key, code in sorted((strict & known) - {_fault(d) for d in before if d.is_error}):
         codes.setdefault(key, []).append(code)
     return codes
 
 
-def _findings(diagnostics: list[Diagnostic], are_errors: bool) -> set[tuple[Key, str]]:
-    found = (d for d in diagnostics if d.is_error == are_errors)
-    # The factory's name may differ between the two sides.
-    names = ((Kind(d.kind), d.name or "", d.code) for d in found if d.kind)
-    return {
-        (key_of(kind, "" if kind is Kind.FACTORY else name), code) for kind, name, code in names
-    }
+def _fault(found: Diagnostic) -> tuple[Key, str]:
+    """A diagnostic's resource and code. The factory's name may differ between the two sides."""
+    kind = Kind(str(found.kind))
+    return key_of(kind, "" if kind is Kind.FACTORY else found.name or ""), found.code
 
 
 def _refuse_secrets(files: Mapping[str, bytes], secrets: Collection[str]) -> None:

@@ -64,8 +64,8 @@ def _statements(flow: Resource, code: FlowExpressions, values: Values) -> Iterat
         normal = replace(step, arguments=tuple(map(normal_node, step.arguments)))
         value = StepWriter(normal, entries[step.name], code, values).write(inputs)
         inputs += step.word == "input"
-        names = (values.scope.names.claim_words(s.split("@")[-1], "stream") for s in step.streams)
-        variables = tuple(map(Local, names))
+        titles = step.outputs or [step.name]
+        variables = tuple(Local(values.scope.names.claim_words(t, "stream")) for t in titles)
         code.streams.update(zip(step.streams, variables, strict=True))
         yield from _comments(step)
         yield assign(python(variables) if step.outputs else variables[0], value)

@@ -100,7 +100,7 @@ class StepWriter:
             "split": self._branches,
             "unpivot": lambda: map(code.key, within("ungroupBy")),
         }
-        return next((form() for words, form in forms.items() if self._step.word in words.split()))
+        return next(form() for words, form in forms.items() if self._step.word in words.split())
 
     def _keywords(self, taken: Collection[str]) -> list[Code]:
         """What the step holds for each of these keywords. None leaves a keyword out."""

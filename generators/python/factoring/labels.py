@@ -1,7 +1,7 @@
 """Names for a new parameter or variable, from what surrounds the values that it stands for."""
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from ..syntax import tree
 from ..syntax.names import identifier, shared_words, snake_case
@@ -10,13 +10,13 @@ from .outlines import Occurrence
 
 _PLAINER = {"to": "sink", "linked_service_name": "service", "stored_procedure_name": "procedure"}
 _UNINFORMATIVE = ("", "value", "expr", "cast", "literal", "raw", "passing")
-_MOST_SHARED_WORDS = 4
+_MOST_SHARED_WORDS, _MOST_KEYS = 4, 12
 
 
 def names_for(found: Sequence[Occurrence]) -> list[str]:
     """Possible names, plainest first, such as `query`, `copy_orders_query` and `load_query`."""
     label, *qualifiers = _shared_labels(found)
-    qualified = (f"{words} {label}" for words in (*qualifiers, *_labels(found[0])))
+    qualified = (f"{words} {label}" for words in (*qualifiers, *_labels(found[0]), *_keys(found)))
     return [_without_repeats(name, "given") for name in (label, *qualified, f"other {label}")]
 
 
@@ -29,7 +29,9 @@ def constant_names(owners: Sequence[str], found: Sequence[Occurrence]) -> list[s
     is_telling = common and (len({*subjects}) == 1 or common.count("_") < _MOST_SHARED_WORDS)
     titles = [f"{words} {label}" for words in ([common] if is_telling else qualifiers[:1])]
     titles = titles or [f"shared {label}"]
-    titles += [f"{subject} {name}" for name in names_for(found) for subject in subjects[:3]]
+    placed = [label, *(f"{words} {label}" for words in (*qualifiers, *_labels(found[0])))]
+    titles += [f"{subject} {name}" for name in placed for subject in subjects[:3]]
+    titles += [f"{key} {label}" for key in _keys(found)]
     return [_without_repeats(title, "shared").upper() for title in titles]
 
 
@@ -42,6 +44,13 @@ def _shared_labels(found: Sequence[Occurrence]) -> list[str]:
         callee = shared_words([_subject(occurrence.parents[0]) for occurrence in found])
         label = f"{callee or own}_options"
     return [label, *(words for words in (own, *outer) if words not in _UNINFORMATIVE)]
+
+
+def _keys(found: Sequence[Occurrence]) -> list[str]:
+    """The first columns and keys that a value names. They tell it from others in its place."""
+    inner = (node for child in found[0].code.children for node in child.walk())
+    words = (node.text for node in inner if type(node) is tree.Text and node.text.isidentifier())
+    return [*islice((word for word in words if word not in _UNINFORMATIVE), _MOST_KEYS)]
 
 
 def _without_repeats(title: str, fallback: str) -> str:

@@ -1,4 +1,4 @@
-"""The outline of a tree: all of it but the values, so that near-copies have the same one."""
+"""The outline of a piece of code: all but its values. Near-copies are found by equal outlines."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

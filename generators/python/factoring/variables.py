@@ -1,4 +1,4 @@
-"""A variable for each value that stands several times, and for members that go together."""
+"""Moving a value that imported code repeats, or a run of keywords, into a variable or constant."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -54,7 +54,7 @@ def share_values(statements: list[TopStatement], names: Names) -> list[TopStatem
 
 
 def _candidates(statements: list[TopStatement]) -> Iterator[tuple[TopStatement, Occurrence]]:
-    """Arguments, since making one adds nothing to a pipeline. Runs of members count as dicts."""
+    """Arguments, which can move since they add no step, and runs of members, each as a dict."""
     found = [(s, o) for s in statements for o in occurrences(s.code, _SHORTEST) if _may_save(o)]
     members = [_members(occurrence.code) for _, occurrence in found]
     neighbours = Counter(pair for entries in members for pair in pairwise(entries) if all(pair))

@@ -5,10 +5,9 @@ from typing import Any, Self
 
 from ....dsl.typed_nodes import merged
 from ....model.catalogue import Field, is_shape, shape
-from ....model.json_text import fingerprint
 from ....model.meaning import variant_of
 from ....model.nodes import JsonObject, JsonPath, as_object
-from ....model.settings import settings_in
+from ....model.settings import is_same
 from ..syntax.building import NONE, call, python
 from ..syntax.tree import Code, InexactError, Positional
 from ..values.json_values import Values, fields_of
@@ -64,7 +63,7 @@ class HelperCall:
         passed = {parameter.path[0] for parameter in given}
         unset: dict[str, Code] = {}
         for keyword, value in made.items():
-            if keyword in passed or _are_equal(value, self.members.get(keyword)):
+            if keyword in passed or is_same(value, self.members.get(keyword)):
                 self.members.pop(keyword, None)
             elif keyword not in self.members:
                 unset |= self._unset(helper, keyword)
@@ -92,11 +91,11 @@ class HelperCall:
                 raise InexactError
         for optional in [parameter for parameter in given if not parameter.is_required]:
             without = helper.members_with(p.name for p in given if p is not optional)
-            if _are_equal(value_at(without, optional.path), given[optional]):
+            if is_same(value_at(without, optional.path), given[optional]):
                 del given[optional]
         # A parameter for a part of a member serves only if the helper gets the rest right.
         made = _made(helper, given)
-        wrong = [key for key in made if not _are_equal(made[key], self.members.get(key))]
+        wrong = [key for key in made if not is_same(made[key], self.members.get(key))]
         return {p: value for p, value in given.items() if p.is_required or p.path[0] not in wrong}
 
     def _accepts(self, helper: Helper, parameter: HelperParameter, value: Any) -> bool:
@@ -156,10 +155,3 @@ def value_at(node: object, path: JsonPath) -> Any:
     for key in path:
         node = as_object(node).get(str(key))
     return node
-
-
-def _are_equal(first: object, second: object) -> bool:
-    """Whether two JSON values are equal. Python alone would take 1 for true."""
-    return first == second and (
-        any(settings_in(first)) or fingerprint(first) == fingerprint(second)
-    )

@@ -1,4 +1,4 @@
-"""An order of statements in which most dependencies go without saying."""
+"""Ordering a pipeline's activities as statements, so that few of them need `after=`."""
 
 from collections.abc import Iterator
 

@@ -1,12 +1,13 @@
-"""Modules that follow Studio's folders, stay short, and never import each other in a cycle."""
+"""Dividing an imported project into short modules that follow Studio's folders, without cycles."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 from ....model.digraph import inverted, needs_first, reachable
 from ....model.file_names import file_stem
+from ....model.resource import Resource
 from ..syntax.height import height
 from ..syntax.names import IMPORTS, Names, identifier
 from ..syntax.tree import Code, Global, Symbol
@@ -50,7 +51,7 @@ class Layout:
         return "\n".join([*lines, "", *(code.source for code in codes), ""])
 
     def _wanted_homes(self, order: list[str]) -> Iterator[tuple[str, str]]:
-        """What a single module shares stands in it. A home that is too long becomes a package."""
+        """Shared code stands with its users, if they have one module. A long module is split."""
         homes = {name: self._statements[name].home for name in order}
         for name in (name for name in reversed(order) if not homes[name]):
             users = {homes[user] for user in self._users[name]}
@@ -97,11 +98,13 @@ class Layout:
         self._imports[home] |= needed - {home}
 
 
-def folder_modules(folders: Iterable[str]) -> Mapping[str, str]:
-    """A module's name for each of Studio's folders: its last part, where that is enough."""
-    leaves = {folder: _module_name(folder.rpartition("/")[2]) for folder in folders}
+def homes_by_folder(home: str, resources: Iterable[Resource]) -> dict[Resource, str]:
+    """Resources in several Studio folders get a package, with a module named after each folder."""
+    folders = {resource: resource.view.folder for resource in resources}
+    leaves = {folder: _module_name(folder.rpartition("/")[2]) for folder in folders.values()}
     counts = Counter(leaves.values())
-    return {f: leaf if counts[leaf] == 1 else _module_name(f) for f, leaf in leaves.items()}
+    modules = {f: leaf if counts[leaf] == 1 else _module_name(f) for f, leaf in leaves.items()}
+    return {r: f"{home}.{modules[f]}" if len(modules) > 1 else home for r, f in folders.items()}
 
 
 def _globals(code: Code) -> dict[str, None]:

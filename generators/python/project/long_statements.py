@@ -1,4 +1,4 @@
-"""Splitting a statement that would fill a module by itself into several."""
+"""Shortening a resource too long for a module, by moving parts into constants and functions."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A blueprint as its Python will hold it: with Studio's parameters, and without literal secrets."""
+"""The first step of `import`: Studio's ARM parameters and written-out secrets become settings."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -29,7 +29,7 @@ def prepare(source: Blueprint) -> PreparedFactory:
 
 
 def _keeping_credential(source: Resource, released: Resource) -> Resource:
-    """The build restores the secret by itself, wherever the credential is of no use."""
+    """Undo the secret that stands for an `encryptedCredential`. The build adds it where needed."""
     if not source.view.type_properties.value("encryptedCredential"):
         return released
     given, changed = source.view.type_properties.data, released.view.type_properties.data
@@ -48,7 +48,7 @@ def _without_forwarding(resource: Resource) -> Resource:
 
 
 def _inlined(value: object) -> object:
-    """A parameter that only passes an argument on holds nothing for an environment to change."""
+    """A setting that only passes an argument on, such as `@linkedService().host`, is plain code."""
     if not (isinstance(value, Setting) and value.type == "string"):
         return value
     texts = {*map(str, value.values.values())}

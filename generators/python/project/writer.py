@@ -1,6 +1,6 @@
-"""A whole project: each resource written, what repeats factored out, and the files."""
+"""The importer's main steps: write each resource, factor out repeats, and lay out the files."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 
 from ....model.blueprint import Blueprint
@@ -14,7 +14,7 @@ from ..syntax.building import call, method
 from ..syntax.names import snake_case
 from ..syntax.tree import Code, Global, Prose, Statements
 from ..values.scope import ProjectScope, TopStatement, WrittenResource
-from .layout import SHARED_MODULES, Layout, folder_modules
+from .layout import SHARED_MODULES, Layout, homes_by_folder
 from .long_statements import parts_of
 from .settings import SETTINGS, define_settings, factory_statement, usual_policy
 from .text_files import extract_files, from_module
@@ -48,7 +48,9 @@ class PythonProject:
         self._scope = scope = _started(blueprint, *usual_policy(blueprint))
         self.raw: list[RawProperty] = []
         self._written: dict[Key, TopStatement] = {}
-        homes = dict(_homes(blueprint))
+        homes: dict[Resource, str] = {}
+        for kind, (home, *_) in _HOMES.items():
+            homes |= homes_by_folder(home, blueprint.of_kind(kind))
         for resource in blueprint.graph.in_deployment_order(blueprint.resources):
             is_careful = resource.key in unfactored
             writer = ResourceWriter(resource, _claim(resource, scope), scope, is_careful)
@@ -128,7 +130,7 @@ def write_resource(blueprint: Blueprint, resource: Resource) -> str:
 def _started(
     blueprint: Blueprint, timeout: str | None = None, converts: bool = False
 ) -> ProjectScope:
-    """A project with its settings, and with the resources that something else deploys."""
+    """A project's scope, with its settings and the resources that something else deploys."""
     scope = ProjectScope(blueprint, timeout, converts)
     scope.names.taken |= {SETTINGS, _EXISTING, *(module for module, *_ in _HOMES.values())}
     define_settings(scope)
@@ -145,11 +147,3 @@ def _claim(resource: Resource, scope: ProjectScope) -> str:
     name = "_".join([prefix, *([word for word in words.split("_") if word != prefix] or ["main"])])
     folder = snake_case(resource.view.folder.rpartition("/")[2])
     return scope.names.claim(name, *([f"{name}_in_{folder}"] if folder else []))
-
-
-def _homes(blueprint: Blueprint) -> Iterator[tuple[Resource, str]]:
-    """A kind whose resources lie in several folders becomes a package."""
-    for kind, (home, *_) in _HOMES.items():
-        modules = folder_modules(resource.view.folder for resource in blueprint.of_kind(kind))
-        for resource in blueprint.of_kind(kind):
-            yield resource, f"{home}.{modules[resource.view.folder]}" if len(modules) > 1 else home

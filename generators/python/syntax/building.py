@@ -1,4 +1,4 @@
-"""Short ways to make a tree. A plain value stands for its literal, so text is never code."""
+"""Short ways to build the importer's Python. A plain value becomes a literal, never code."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -65,7 +65,7 @@ def assign(target: Code, value: Code, annotation: str = "") -> Code:
 
 
 def assign_shared(target: Code, value: Code) -> Code:
-    """Apart from its use, a type checker would infer too narrow a type for a collection."""
+    """A collection gets an annotation, or a type checker would infer too narrow a type for it."""
     return assign(target, value, COLLECTION_TYPES[value.text] if isinstance(value, Items) else "")
 
 

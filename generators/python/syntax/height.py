@@ -1,4 +1,4 @@
-"""How many lines a tree takes once ruff has laid it out."""
+"""Estimating how many lines a piece of the importer's Python takes once ruff has formatted it."""
 
 from collections.abc import Iterable
 

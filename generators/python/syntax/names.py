@@ -1,4 +1,4 @@
-"""Identifiers: those that generated code imports, and new ones made from a factory's names."""
+"""Python names for imported code: those that it imports, and new ones from a factory's names."""
 
 import builtins
 import keyword
@@ -42,11 +42,11 @@ class Names:
         self.taken.add(name := next(filter(self.is_free, chain(wanted, escaped, numbered))))
         return name
 
-    def claim_words(self, title: str, fallback: str) -> str:
+    def claim_words(self, title: str, kind: str) -> str:
         """Take an identifier for a title. If it is taken, try it unshortened or with its kind."""
-        short = identifier(title, fallback)
-        whole = identifier(title, fallback, 2 * _LONGEST)
-        return self.claim(short, *([] if short in _RESERVED else [whole, f"{short}_{fallback}"]))
+        short = identifier(title, kind)
+        whole = f"{short}_" if short in _RESERVED else identifier(title, kind, 2 * _LONGEST)
+        return self.claim(short, whole, f"{short}_{kind}")
 
     def claim_parameter(self, name: str) -> str:
         """Take a parameter's own name if Python can spell it, so that calls read as in Studio."""

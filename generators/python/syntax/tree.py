@@ -1,4 +1,4 @@
-"""The nodes of generated Python. Each prints itself when it is made, and never changes."""
+"""The tree of the Python that `import` writes. A node prints itself once, and never changes."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator

@@ -1,4 +1,4 @@
-"""JSON as Python values and generated classes, in forms that type checkers accept."""
+"""JSON as Python literals and calls of `adf.types` classes, in forms that type checkers accept."""
 
 from contextlib import suppress
 from functools import cache, partial, reduce
@@ -177,7 +177,7 @@ class Values:
         raise InexactError
 
     def _joined(self, text: DeployTimeValue) -> Code:
-        """Joined with `+` it stays a setting, as an f-string of it does not."""
+        """The parts joined with `+`, which gives a setting. An f-string would give a str."""
         parts = text.parts if isinstance(text, JoinedText) else (text,)
         return reduce(partial(Operation, "+"), map(self._setting, parts))
 

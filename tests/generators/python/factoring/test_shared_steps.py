@@ -1,6 +1,7 @@
 """Steps and values that pipelines repeat are said once."""
 
 import random
+import re
 
 import pytest
 
@@ -89,3 +90,27 @@ def test_a_constant_is_named_after_what_all_its_users_share(owners, name):
     uses = [Occurrence(value, (argument, assign(tree.Global(o), argument))) for o in owners]
     uses[1] = uses[1]._replace(parents=(argument,))
     assert constant_names(owners, uses)[0] == name
+
+
+def test_values_in_the_same_place_are_named_after_the_keys_that_they_read(tmp_path):
+    def count(key):
+        rows = f"activity('Start').output.{key}.{'nested.' * 9}rows"
+        return f"if(greater({rows}, 0), string({rows}), 'none')"
+
+    keys = ("orders", "items", "stores", "prices", "staff", "taxes")
+    body = f"@concat({', '.join(count(key) for key in keys * 3)})"
+    edge = {"activity": "Start", "dependencyConditions": ["Succeeded"]}
+    steps = [web_step("Start", "go"), web_step("Log", body, dependsOn=[edge])]
+    _, files = imported(tmp_path, {"job": {"activities": steps}})
+    names = re.findall(r"(\w+) = fn\.if_", files["pipelines.py"])
+    assert len(names) == len(keys)
+    assert [name for name in names if name[-1].isdigit()] == []
+    assert "staff_body" in names
+
+
+def test_a_variable_named_like_an_import_gets_no_number(tmp_path):
+    declared = {"date": {"type": "String"}}
+    step = web_step("Log", "@concat(pipeline().parameters.date, variables('date'))")
+    pipeline = {"parameters": declared, "variables": declared, "activities": [step]}
+    _, files = imported(tmp_path, {"job": pipeline})
+    assert "fn.concat(date_, date_variable)" in files["pipelines.py"]

@@ -9,6 +9,7 @@ import pytest
 import adfgen as adf
 from adfgen.api.pull import resource_as_python
 from adfgen.model.kinds import Kind
+from support.flows import studio_folder
 from support.importing import STORES, call_of, copy_of, errors_of, imported, web_step
 from support.places import corpus_source, needs_shared
 from support.projects import run_cli, write_files
@@ -143,3 +144,11 @@ def test_an_unread_argument_that_a_trigger_leaves_out_is_no_error(tmp_path, furt
     result = adf.to_python(write_files(tmp_path / "studio", files), tmp_path / "project")
     assert written in result.files["triggers.py"].decode()
     assert errors_of(tmp_path / "project") == []
+
+
+def test_one_flow_alone_shows_its_script(tmp_path):
+    script = "source() ~> a\na brandNew(b: 1) ~> b\nb sink() ~> c"
+    blueprint = adf.load(studio_folder(tmp_path, {"df": script}))
+    assert "brandNew(b: 1)" in resource_as_python(
+        blueprint, blueprint.require(Kind.DATA_FLOW, "df")
+    )
