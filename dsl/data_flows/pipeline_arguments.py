@@ -76,10 +76,9 @@ def _quoted(value: object) -> Expr[str]:
 
 
 def _time(value: object, declared: str) -> str:
-    if isinstance(value, datetime):
-        return print_node(node_of(value.date() if declared == "date" else value))
     if isinstance(value, date):
-        return print_node(node_of(value if declared == "date" else datetime.combine(value, time())))
+        moment = value if isinstance(value, datetime) else datetime.combine(value, time())
+        return print_node(node_of(moment.date() if declared == "date" else moment))
     if declared == "date":
         return f"toDate('{call('formatDateTime', value, 'yyyy-MM-dd')}', 'yyyy-MM-dd')"
     text = call("formatDateTime", value, "yyyy-MM-dd HH:mm:ss.fff")

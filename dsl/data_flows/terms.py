@@ -6,7 +6,7 @@ from ...model.data_flows import tree
 from ...model.data_flows.functions import FUNCTIONS, FlowFunction
 from ...model.data_flows.parser import ScriptSyntaxError, parse_argument
 from ...model.data_flows.tree import Bound, Call, FlowNode, Pair
-from ..call_sites import misuse
+from ..call_sites import misuse, unknown_keyword
 from ..markers import fixed_text, has_marker
 from .columns import Column, Item, Operand, keyword, node_of, not_none
 from .items import assignments, condition, named_column
@@ -110,28 +110,24 @@ class _Expecting(TypedDict, total=False):
 
 def expect_true(test: Operand[bool], id: str, **options: Unpack[_Expecting]) -> Item:
     """For `assert_rows`: every row, or every row that `where` takes, passes a test."""
-    return _expectation("expectTrue", condition(test), id, **options)
+    return _expectation("expectTrue", condition(test), id, options)
 
 
 def expect_unique(column: str | Column[Any], id: str, **options: Unpack[_Expecting]) -> Item:
     """For `assert_rows`: no two rows have the same value."""
-    return _expectation("expectUnique", named_column(column), id, **options)
+    return _expectation("expectUnique", named_column(column), id, options)
 
 
 def expect_exists(on: Operand[bool], id: str, **options: Unpack[_Expecting]) -> Item:
     """For `assert_rows`: every row has a match in the other stream."""
-    return _expectation("expectExists", condition(on), id, **options)
+    return _expectation("expectExists", condition(on), id, options)
 
 
-def _expectation(
-    word: str,
-    test: FlowNode,
-    id: str,
-    where: object = None,
-    message: object = None,
-    ignore_nulls: bool = False,
-) -> Item:
-    parts = [test, keyword(ignore_nulls), node_of(id)]
+def _expectation(word: str, test: FlowNode, id: str, options: _Expecting) -> Item:
+    for unknown in sorted(options.keys() - _Expecting.__annotations__):
+        raise unknown_keyword(unknown, _Expecting.__annotations__)
+    where, message = options.get("where"), options.get("message")
+    parts = [test, keyword(options.get("ignore_nulls", False)), node_of(id)]
     if where is not None or message is not None:
         parts.append(keyword(None) if where is None else condition(where))
     return Item(Call(word, (*parts, *([] if message is None else [node_of(message)]))))

@@ -139,6 +139,7 @@ def test_steps(body, step):
     ("body", "code"),
     [
         (lambda a, b: a.filter("id > 1"), "unsupported-value"),
+        (lambda a, b: cf.expect_true(col.id > 1, "big", mesage="small"), "unknown-property"),
         (lambda a, b: a.filter(col.id > 1 & col.id < 5), "unsupported-value"),
         (lambda a, b: a.filter(col.x.is_not_null() & col.id > 1), "unsupported-value"),
         (lambda a, b: a.filter(~col.x == "a"), "unsupported-value"),
