@@ -96,7 +96,7 @@ class FlowExpressions:
         ordered = sorted(nodes, key=lambda node: not (type(node) is Pair and node.text == ":="))
         return _with_keywords(ordered, (), self.item, self.value)
 
-    def summaries(self, nodes: Sequence[FlowNode], taken: Collection[str] = ()) -> list[Code]:
+    def summaries(self, nodes: Sequence[FlowNode], taken: Collection[str]) -> list[Code]:
         """Columns that see many rows. `taken` holds the keywords of the method itself."""
         return _with_keywords(nodes, taken, self.item, self.computed)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ....dsl.data_flows.parameters import TYPES
-from ....model.catalogue import shape
 from ....model.data_flows.flow import LISTS, ParsedFlow, list_of, step_entries
 from ....model.data_flows.normal import normal_node
 from ....model.data_flows.tree import FlowNode, FlowStep, Script
@@ -30,7 +29,7 @@ def flow_function(resource: Resource, meaning: JsonObject, values: Values) -> De
     script, decorator = ParsedFlow(resource.view.data).script, _DECORATORS.get(resource.type)
     if script is None or decorator is None:
         raise InexactError
-    keywords = values.keywords(meaning, shape(resource.type))
+    keywords = values.keywords(meaning, resource.type)
     options = {k: v for k, v in keywords.items() if k not in (*LISTS, "script", "script_lines")}
     code = FlowExpressions(script)
     # The defaults are written first, since they cannot read the parameters.

@@ -14,7 +14,6 @@ from typing import get_args
 from ....dsl.data_flows import options
 from ....dsl.data_flows.flow import Flow
 from ....dsl.data_flows.streams import Groups, JoinType, Stream
-from ....model.catalogue import shape
 from ....model.data_flows import tree
 from ....model.data_flows.functions import snake_case
 from ....model.data_flows.printer import print_node
@@ -134,7 +133,7 @@ class StepWriter:
     def _reference(self, key: str) -> Code | None:
         kind = {"dataset": "Dataset", "flowlet": "DataFlow"}.get(key, "LinkedService")
         node = self._entry.value(key)
-        return self._values.node(node, shape(f"{kind}Reference")) if node else None
+        return self._values.node(node, f"{kind}Reference") if node else None
 
     def _declared_columns(self) -> object:
         """A dict of types by name, or pairs where a name stands twice."""

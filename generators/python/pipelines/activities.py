@@ -1,7 +1,6 @@
 """An activity as a call of its helper, such as `p.web(...)` or `p.for_each(...)`."""
 
 from ....dsl.public import FirstRowStep, LookupStep, Pipeline, Step
-from ....model.catalogue import shape
 from ....model.nodes import JsonObject, as_object
 from ....model.view import Members
 from ..helpers.calls import only
@@ -98,7 +97,7 @@ class ActivityCall(DataMovementCall):
         by_stream = reference.get("datasetParameters")
         if isinstance(by_stream, dict) and all(isinstance(v, dict) for v in by_stream.values()):
             self.keywords["datasets"] = self.values.code(reference.pop("datasetParameters"))
-        self.give("flow", self.values.node(reference, shape("DataFlowReference")))
+        self.give("flow", self.values.node(reference, "DataFlowReference"))
         self.keywords["runtime"] = self.take("integration_runtime")
 
     def take_synapse_notebook(self) -> None:
@@ -108,7 +107,7 @@ class ActivityCall(DataMovementCall):
             parameter = Members(as_object(written))
             arguments[name] = self.values.code(parameter.value("value"))
             if arguments[name].type != _NOTEBOOK_TYPES.get(parameter.type) or len(written) != 2:
-                arguments[name] = self.values.node(written, shape("NotebookParameter"))
+                arguments[name] = self.values.node(written, "NotebookParameter")
         self.keywords["parameters"] = arguments or None
 
 

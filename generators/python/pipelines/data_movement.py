@@ -34,8 +34,8 @@ class DataMovementCall(StepCall):
 
     def take_copy(self) -> None:
         reads, writes = only(self.need("inputs")), only(self.need("outputs"))
-        self.give("source", self.values.node(reads, shape("DatasetReference")))
-        self.keywords["to"] = self.values.node(writes, shape("DatasetReference"))
+        self.give("source", self.values.node(reads, "DatasetReference"))
+        self.keywords["to"] = self.values.node(writes, "DatasetReference")
         self._side("source", reads, _QUERY)
         self._side("sink", writes, {"preCopyScript": "pre_copy"})
         self._translator()
@@ -43,7 +43,7 @@ class DataMovementCall(StepCall):
         if {*staging} - {"path"} == {"linkedServiceName"} and self.properties.flag("enableStaging"):
             del self.members["enable_staging"], self.members["staging_settings"]
             store = staging.value("linkedServiceName")
-            self.keywords["staging"] = self.values.node(store, shape("LinkedServiceReference"))
+            self.keywords["staging"] = self.values.node(store, "LinkedServiceReference")
             self._short_options(staging.data, {"path": "staging_path"})
 
     def take_lookup(self) -> None:
@@ -78,7 +78,7 @@ class DataMovementCall(StepCall):
         value, kind = self.values.code(parameter.get("value")), parameter.get("type")
         if kind not in get_args(SqlType) or parameter.keys() - {"value", "type"}:
             null = None if "value" in parameter else {"value": None}
-            return self.values.node(parameter, shape("StoredProcedureParameter"), null)
+            return self.values.node(parameter, "StoredProcedureParameter", null)
         is_inferred = _INFERRED_SQL_TYPES.get(value.type) == kind
         return value if is_inferred else call("adf.sql_value", value, kind)
 
@@ -107,8 +107,8 @@ class DataMovementCall(StepCall):
     def _side(self, role: Role, reference: object, short: dict[str, str]) -> None:
         """A source or a sink: its short options, and a typed node only for what is left."""
         side, derived = Members(as_object(self.need(role))), self._derived(role, reference)
-        family = shape(f"Copy{role.title()}")
-        known = keywords_by_place(variant_of(side.data, family))
+        family = f"Copy{role.title()}"
+        known = keywords_by_place(variant_of(side.data, shape(family)))
         node = self._short_options(side.data, {k: v for k, v in short.items() if (k,) in known})
         if side.value("tableOption") == "autoCreate" and ("tableOption",) in known:
             self.keywords["create_table"] = bool(node.pop("tableOption"))

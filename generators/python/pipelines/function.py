@@ -6,7 +6,6 @@ from functools import partial, reduce
 
 from ....dsl.pipelines.options import takes_run_policy
 from ....dsl.typed_nodes import merged
-from ....model.catalogue import shape
 from ....model.kinds import Kind
 from ....model.nodes import JsonObject, JsonPath, as_list
 from ....model.settings import Setting
@@ -45,7 +44,7 @@ class PipelineWriter:
         if isinstance(rest.get("activities"), list):
             del rest["activities"]
         options = {"name": python(self._scope.owner)}
-        options |= self._values.keywords(rest, shape("Pipeline"), raw)
+        options |= self._values.keywords(rest, "Pipeline", raw)
         parameters = [declare(PIPELINE), *parameters]
         return signatures.DecoratedFunction("pipeline", parameters, body, options)
 
@@ -112,7 +111,7 @@ class PipelineWriter:
         if level < Literalness.RAW and activity.type:
             with suppress(InexactError):
                 self._scope.is_literal = level is Literalness.CLASS
-                code = self._values.node(node, shape("Activity"), raw)
+                code = self._values.node(node, "Activity", raw)
         self._scope.calls[added := method(PIPELINE, "add", code, after=after)] = activity.name
         return [assign(self._scope.bind_step(activity.name), added)]
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ....dsl import public
-from ....model.catalogue import shape
 from ....model.connectors import location_type, table_type
 from ....model.kinds import Kind
 from ....model.meaning import without_defaults
@@ -36,6 +35,7 @@ class Form(NamedTuple):
 def forms_of(
     resource: Resource, meaning: JsonObject, values: Values, fallbacks: Mapping[str, Fallback]
 ) -> Iterator[Form]:
+    family = resource.kind.shape_name
     match resource.kind:
         case Kind.PIPELINE:
             yield Form(
@@ -51,14 +51,13 @@ def forms_of(
             for code in trigger_calls(resource.name, Members(meaning), values):
                 yield Form(code, "adf.Trigger")
         case Kind.MANAGED_VIRTUAL_NETWORK:
-            keywords = values.keywords(meaning, shape(resource.kind.shape_name))
-            yield Form(call("adf.ManagedNetwork", **keywords))
+            yield Form(call("adf.ManagedNetwork", **values.keywords(meaning, family)))
         case Kind.INTEGRATION_RUNTIME if resource.type == "Managed":
             yield Form(_azure_runtime(resource.name, meaning, values))
         case _:
             yield from map(Form, _helper_calls(resource, meaning, {}, values))
-    if (family := resource.kind.shape_name) in ("IntegrationRuntime", "Credential"):
-        yield Form(call(f"adf.{family}", resource.name, values.node(meaning, shape(family))))
+    if family in ("IntegrationRuntime", "Credential"):
+        yield Form(call(f"adf.{family}", resource.name, values.node(meaning, family)))
 
 
 def _helper_calls(
@@ -76,7 +75,7 @@ def _service(resource: Resource, meaning: JsonObject, values: Values) -> Iterato
     parameters, node, raw = declare_parameters(meaning, values)
     holder = "Database" if table_type(resource.type) else "LinkedService"
     holder = "FileStore" if location_type(resource.type) else holder
-    general = call(f"adf.{holder}", resource.name, values.node(node, shape("LinkedService"), raw))
+    general = call(f"adf.{holder}", resource.name, values.node(node, "LinkedService", raw))
     for body in (*_helper_calls(resource, node, raw, values), general):
         result = body.children[0].text
         made = getattr(public, result.removeprefix("adf."))
@@ -108,7 +107,7 @@ def _dataset_calls(node: JsonObject, raw: JsonObject, values: Values) -> Iterato
                 found = HelperCall(node, raw, helper.family, values)
                 del found.members["linked_service_name"]
                 yield found.fit(helper).finish(Attribute(helper.name, service))
-    yield values.node(node, shape("Dataset"), raw)
+    yield values.node(node, "Dataset", raw)
 
 
 def _data_flow(
@@ -125,7 +124,7 @@ def _data_flow(
     node = without_defaults(resource)
     if resource.type == "MappingDataFlow" and not resource.view.deferred:
         script = (ParsedFlow(resource.view.data).text or "").strip("\n")
-        keywords = values.keywords(node, shape("MappingDataFlow"))
+        keywords = values.keywords(node, "MappingDataFlow")
         keywords = {k: v for k, v in keywords.items() if k not in ("script", "script_lines")}
         steps = keywords.pop("transformations", [])
         for role in ("sources", "sinks"):
@@ -133,7 +132,7 @@ def _data_flow(
             keywords[role] = {stream.text("name"): _store(stream, values) for stream in streams}
         yield call("adf.DataFlowScript", resource.name, script, **keywords)
         yield call("adf.DataFlowScript", resource.name, script, **keywords, transformations=steps)
-    yield call("adf.DataFlow", resource.name, values.node(node, shape("DataFlow")))
+    yield call("adf.DataFlow", resource.name, values.node(node, "DataFlow"))
 
 
 def _azure_runtime(name: str, node: JsonObject, values: Values) -> Code:
@@ -141,7 +140,7 @@ def _azure_runtime(name: str, node: JsonObject, values: Values) -> Code:
     flows = compute.within("dataFlowProperties")
     location, cores = compute.value("location"), flows.value("coreCount")
     minutes = flows.integer("timeToLive")
-    keywords = values.keywords(node, shape("ManagedIntegrationRuntime"))
+    keywords = values.keywords(node, "ManagedIntegrationRuntime")
     return call(
         "adf.AzureRuntime",
         name,
@@ -155,6 +154,6 @@ def _azure_runtime(name: str, node: JsonObject, values: Values) -> Code:
 
 def _store(stream: Members, values: Values) -> Code:
     if "dataset" in stream:
-        return values.node(stream.value("dataset"), shape("DatasetReference"))
+        return values.node(stream.value("dataset"), "DatasetReference")
     service = stream.value("linkedService")
-    return values.node(service, shape("LinkedServiceReference")) if service else NONE
+    return values.node(service, "LinkedServiceReference") if service else NONE

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import timedelta
 
-from ....model.catalogue import shape
 from ....model.settings import resolve
 from ....model.timespans import read_time
 from ....model.view import Members
@@ -28,7 +27,7 @@ def trigger_calls(name: str, trigger: Members, values: Values) -> Iterator[Code]
         yield call(function, name, _pipelines(trigger, values), *own, started=started, **labels)
     keeps_state = not on and isinstance(state, str)
     node = {k: v for k, v in trigger.data.items() if k != "runtimeState" or keeps_state}
-    yield call("adf.Trigger", name, values.node(node, shape("Trigger")), started=started)
+    yield call("adf.Trigger", name, values.node(node, "Trigger"), started=started)
 
 
 def _helper_call(trigger: Members, values: Values) -> Code:

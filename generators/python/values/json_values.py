@@ -65,26 +65,27 @@ class Values:
         code = expression_code(value, self.scope, needs_expression=True)
         return code if code.type in ("any", wanted) else call("adf.expr", value)
 
-    def node(self, node: Any, expected: Shape, raw: JsonObject | None = None) -> Code:
+    def node(self, node: Any, family: str, raw: JsonObject | None = None) -> Code:
+        """An object as a reference, or as a call of the class in `adf.types` for its `type`."""
         if not isinstance(node, dict):
             return self.typed(node, _MISFIT)
-        if node.get("type") == expected.tag and (target := self.target(node)):
+        if node.get("type") == shape(family).tag and (target := self.target(node)):
             return self.called(target, node.get("parameters", {}), may_omit=True)
         if node.keys() == {"type", "store", "secretName"} and node["type"] == "AzureKeyVaultSecret":
             store = self.target(node["store"])
             if store and hasattr(store.service_class, "secret"):
                 if vault := self.service(node["store"]):
                     return method(vault, "secret", self.typed(node["secretName"], "string"))
-        found = variant_of(node, expected)
+        found = variant_of(node, shape(family))
         tag = node.get(found.tag_key or "")
         if found.tag_key and (not isinstance(tag, str) or found.tag not in (tag, None)):
             return self.typed(node, _MISFIT)
         own = {"type": str(tag)} if found.is_abstract else {}
-        return call(f"types.{found.name}", **own | self.keywords(node, found, raw))
+        return call(f"types.{found.name}", **own | self.keywords(node, found.name, raw))
 
-    def keywords(self, node: JsonObject, found: Shape, raw: JsonObject | None = None) -> JsonObject:
-        """An argument for each member, and `raw` for those that the class lacks."""
-        members, unknown = fields_of(node, found)
+    def keywords(self, node: JsonObject, name: str, raw: JsonObject | None = None) -> JsonObject:
+        """For the class of this name: an argument for each member, and `raw` for unknown ones."""
+        members, unknown = fields_of(node, found := shape(name))
         keywords = {key: self.field(value, found.fields[key]) for key, value in members.items()}
         for key, field in found.fields.items():
             if field.required and key not in members:
@@ -107,7 +108,7 @@ class Values:
         if field.type.endswith("Folder") and list(as_object(value)) == ["name"]:
             return self.typed(value["name"], "string", evaluated=False)
         if is_shape(field.type):
-            return self.node(value, shape(field.type))
+            return self.node(value, field.type)
         if field.choices and isinstance(value, str) and value not in field.choices:
             return self.typed(value, _MISFIT, field.expression)
         return self.typed(value, field.type, field.expression)
@@ -149,7 +150,7 @@ class Values:
         if is_secure_field and isinstance(inner, Setting) and inner.secret:
             return self.scope.project.settings[inner.name]
         if node.get("type") == "AzureKeyVaultSecret" and not is_shape(field.type):
-            code = self.node(node, shape("SecretBase"))
+            code = self.node(node, "SecretBase")
             return code if field.secure or field.type == "any" else untyped(code)
         if is_secure_string(node) and is_shape(field.type) and node.keys() == {"type", "value"}:
             secure = call("types.SecureString", value=self.typed(inner, "string", evaluated=False))
