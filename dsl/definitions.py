@@ -13,6 +13,7 @@ from ..model.resource import Resource
 from ..model.settings import is_same
 from . import types
 from .call_sites import call_site, misuse
+from .expressions import Expr
 from .markers import fixed_text, plain_text
 from .not_text import NotText
 from .references import Referent, ReferringNode
@@ -63,21 +64,28 @@ class _PerEnvironment(type):
             keywords = {keyword: plain_text(value) for keyword, value in keywords.items()}
             if cls.fixed_at_build:
                 positional, keywords = with_fixed_arguments(cls, positional, keywords)
-            if Varying not in map(type, (*positional, *keywords.values())):
+            if Varying not in map(type, arguments := (*positional, *keywords.values())):
                 return type.__call__(cls, *positional, **keywords)
-            return _joined(for_each_environment(cls, positional, keywords))
+            return _joined(for_each_environment(cls, positional, keywords), arguments)
 
 
-def _joined(variants: "dict[str, Definition[object]]") -> "Definition[object]":
-    """One definition for all environments. Only its properties can hold what differs."""
-    first, *others = variants.values()
-    if any(other.name != first.name for other in others):
+def _joined(variants: "dict[str, Definition[object]]", arguments: Iterable[object]) -> object:
+    """One definition for all environments, from the one that the constructor made for each."""
+    first = next(iter(variants.values()))
+    if any(variant.name != first.name for variant in variants.values()):
         raise misuse("dynamic-name", "a resource has the same name in every environment")
+    passed = {id(v) for each in arguments if isinstance(each, Varying) for v in each.given.values()}
     for attribute in vars(first).keys() - {*first._may_differ}:
-        own, theirs = vars(first)[attribute], (vars(other)[attribute] for other in others)
-        if not all(own is other or is_same(own, other) for other in theirs):
+        values = {name: vars(variant).get(attribute) for name, variant in variants.items()}
+        own, *others = kept = list(values.values())
+        if all(own is v or (not isinstance(v, Expr) and is_same(own, v)) for v in others):
+            continue
+        # An attribute that keeps an argument, or a plain value, becomes a setting again.
+        if any(id(v) in passed or isinstance(v, str | int | float | Expr) for v in kept):
+            setattr(first, attribute, Varying(values, attribute))
+        elif isinstance(own, dict | list | tuple):
             message = f'an option of "{first.name}" cannot be a setting that holds None or objects'
-            fix = "give each environment a plain value, such as False or {}, or use env.each()"
+            fix = "give each environment a plain value, such as {}, or use env.each()"
             raise misuse("unsupported-value", message, fix)
     properties = {name: variant.properties for name, variant in variants.items()}
     first.properties = combined_members(properties, tuple(variants))
@@ -91,7 +99,7 @@ class Definition(Referent[R_co], metaclass=_PerEnvironment):
     fixed_at_build: ClassVar[tuple[str, ...]] = ()
     """The constructor's parameters that decide the structure, so need a setting's real values."""
     _may_differ: ClassVar[tuple[str, ...]] = ("properties",)
-    """The attributes that may differ when the constructor runs for each environment."""
+    """The attributes that are not compared when the constructor runs for each environment."""
     is_used = False
     """Whether anything has referred to it, or a factory has it as a root."""
     replaced: "Definition[object] | None" = None

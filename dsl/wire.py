@@ -124,8 +124,9 @@ def _text(text: str, evaluated: bool) -> Any:
 
 
 def _expression_node(text: str, uses: tuple[Any, ...]) -> ReferringNode:
-    # A text in ASCII holds no marker.
-    node = ReferringNode(value=text if text.isascii() else with_settings(text), type="Expression")
+    # Even a marker that `json.dumps` has escaped holds a backslash.
+    is_plain = text.isascii() and "\\" not in text
+    node = ReferringNode(value=text if is_plain else with_settings(text), type="Expression")
     node.origin, node.uses = None, uses
     return node
 

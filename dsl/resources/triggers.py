@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from itertools import chain
 from typing import Any, TypeAlias, Unpack, cast
 
 from ...model.kinds import Kind
@@ -40,11 +41,12 @@ class Trigger(Definition["types.TriggerReference"]):
 
     def to_resource(self, factory: FactoryContext) -> Resource:
         resource, environments = super().to_resource(factory), factory.environments
-        started = environments if self.started is True else self.started or ()
-        if not started and "runtimeState" in self.properties:
+        own = by_environment(self.started) or dict.fromkeys(environments, self.started)
+        if not any(own.values()) and "runtimeState" in self.properties:
             return resource
-        factory.require(started, resource)
-        states = {name: "Started" if name in started else "Stopped" for name in environments}
+        named = {name: [name] if value is True else value or () for name, value in own.items()}
+        factory.require(chain(*named.values()), resource)
+        states = {name: "Started" if name in named[name] else "Stopped" for name in environments}
         state = trigger_state(self.name, states)
         return replace(resource, properties=merged(self.properties, {"runtimeState": state}))
 

@@ -162,7 +162,7 @@ def test_a_member_of_an_enum_stands_for_its_value():
 @pytest.mark.parametrize(
     "define",
     [
-        lambda vary: adf.Daily("tr", [], at="02:00", start=NOW, started=vary(True)),
+        lambda vary: adf.FactoryResource("westeurope", identities=vary(["id"])),
         lambda vary: adf.FactoryResource("westeurope", tags=vary({"team": "data"})),
         lambda vary: adf.SelfHostedRuntime("ir", linked_to=vary({"dev": "id"})),
         lambda vary: adf.ManagedNetwork(vary(adf.PrivateEndpoint("pe", "id", "dfs"))),
@@ -171,6 +171,57 @@ def test_a_member_of_an_enum_stands_for_its_value():
 def test_an_option_that_cannot_vary_never_takes_the_first_environments_value(env, define):
     with pytest.raises(adf.AdfgenError, match="holds None or objects"):
         define(lambda value: env.value("option", value, prod=None))
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({"dev": True, "test": False, "prod": None}, ["Started", "Stopped", "Stopped"]),
+        ({"dev": None, "test": False, "prod": True}, ["Stopped", "Stopped", "Started"]),
+        ({"dev": None, "test": ["prod"], "prod": "prod"}, ["Stopped", "Stopped", "Started"]),
+    ],
+)
+def test_a_trigger_is_stopped_where_its_setting_holds_none(env, given, expected):
+    trigger = adf.Daily("tr", [], at="02:00", start=NOW, started=env.value("on", **given))
+    factory = adf.Factory("adf-shop", trigger, environments=env)
+    assert [resources(factory, name)["tr"]["runtimeState"] for name in env.names] == expected
+
+
+def test_an_address_may_differ_where_it_holds_a_parameter_or_none(env):
+    @adf.linked_service
+    def lake(account: adf.Value[str]):
+        return adf.DataLake(
+            "ls", env.value("url", f"https://{account}1", prod=f"https://{account}")
+        )
+
+    vault = adf.KeyVault("kv", env.value("vault", None, prod="https://kv")).only_in("prod")
+    factory = adf.Factory("adf-shop", lake, vault, environments=env)
+    dev, prod = resources(factory, "dev"), resources(factory, "prod")
+    assert dev["ls"]["typeProperties"]["url"]["value"] == "https://@{linkedService().account}1"
+    assert prod["ls"]["typeProperties"]["url"]["value"] == "https://@{linkedService().account}"
+    assert prod["kv"]["typeProperties"]["baseUrl"] == "https://kv"
+
+
+def test_what_a_subclass_keeps_of_a_setting_still_varies(env):
+    class Shop(adf.AzureSql):
+        def __init__(self, runtime):
+            super().__init__("ls_shop", "server", "shop", runtime=runtime)
+            self.runtime, self.tables = runtime, adf.any_table(self)
+            self.host = "office" if runtime else "cloud"
+
+    shop = Shop(env.value("runtime", None, prod=adf.SelfHostedRuntime("ir")))
+    files = adf.Blob("ls_files", f"https://{shop.host}", runtime=shop.runtime)
+    factory = adf.Factory("adf-shop", shop.tables, files, environments=env)
+    dev, prod = resources(factory, "dev"), resources(factory, "prod")
+    assert "connectVia" not in dev["ls_files"] | dev["ls_shop"]
+    assert {prod[name]["connectVia"]["referenceName"] for name in ("ls_files", "ls_shop")} == {"ir"}
+    assert "office" in str(prod["ls_files"])
+    assert "office" not in str(dev["ls_files"])
+
+
+def test_a_setting_that_was_dumped_as_json_can_stand_in_a_written_expression(env):
+    written = adf.expr(f"@json('{json.dumps({'stage': f'{env.name}'})}')")
+    assert body_sent(written, env, "prod") == {"stage": "prod"}
 
 
 def test_a_member_of_an_enum_in_a_setting_is_its_value(env):
