@@ -73,7 +73,7 @@ def _split(text: str, row: int, basis: list[Column]) -> Pattern:
         slot.text(row): slot
         for method in reversed(_METHODS)
         for slot in (ColumnSlot(column, method) for column in reversed(basis))
-        if slot.column[row]
+        if slot.column[row] and slot.text(row) in text
     }
     pattern: Pattern = []
     start = 0

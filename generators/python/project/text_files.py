@@ -64,8 +64,8 @@ def _file_of(query: Code) -> tuple[str, dict[str, Code]]:
 
 
 def _is_script(code: Code, parents: tuple[Code, ...]) -> bool:
-    arguments = parents[0].children[:3] if parents else ()
-    is_script = arguments[::2] == (Symbol("adf.DataFlowScript"), code)
+    parts = parents[0].children if parents else ()
+    is_script = len(parts) > 2 and parts[2] is code and parts[0].source == "adf.DataFlowScript"
     return is_script and not _LOST_IN_A_FILE.search(code.text)
 
 
