@@ -67,8 +67,17 @@ spark = adf.Databricks("ls_dbx", "https://example.com", workspace_id="id", clust
 @adf.Notebook(spark, "/score").taking
 def score(day: Value[str]) -> None: ...
 
+class Scored(adf.Record):
+    rows: adf.Expr[int]
+
 @adf.pipeline
 def pl_score(p: adf.Pipeline) -> None:
+    scored = adf.Notebook(spark, "/score", result=Scored).run(p, "Typed")
+    p.wait("Typed pause", scored.rows)
+    p.wait("Misspelt", scored.rwos)  # wrong
+    p.wait("Untyped pause", adf.Notebook(spark, "/score").run(p, "Untyped")["rows"])
+    adf.Notebook(spark, "/score").run(p, "No such method").rwos()  # wrong
+    adf.Notebook(spark, "/score", result=int)  # wrong
     score.run(p, "Score", day=fn.utc_now() - timedelta(days=1))
     score.run(p, "Score", dya="a")  # wrong
     p.wait("Pause", 1, inactive=env.value("paused", dev=True, prod=False))

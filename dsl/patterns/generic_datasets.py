@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable
+from inspect import Parameter, Signature
 from typing import (
     TYPE_CHECKING,
     Any,
@@ -38,7 +38,7 @@ Format: TypeAlias = Literal["avro", "binary", "csv", "excel", "json", "orc", "pa
 
 _OPTIONS: dict[str, dict[str, object]] = {
     "csv": {"delimiter": ",", "header": True},
-    "excel": {"sheet": inspect.Parameter.empty, "header": True},
+    "excel": {"sheet": Parameter.empty, "header": True},
 }
 
 
@@ -152,7 +152,7 @@ def any_file(
     """
     if format not in get_args(Format):
         raise misuse("unsupported-value", f'there is no file format "{format}"')
-    container = {"container": inspect.Parameter.empty} if _service(store).has_containers else {}
+    container = {"container": Parameter.empty} if _service(store).has_containers else {}
     own = container | {"folder": "", "file": ""} | _OPTIONS.get(format, {})
     fixed = {key: value for key, value in options.items() if key not in own}
     own |= {key: value for key, value in options.items() if key in own}
@@ -175,18 +175,12 @@ def _generic(
     for clash in (parameter.name for parameter in passed_on if parameter.name in defaults):
         message = f"the linked service's parameter \"{clash}\" is one of the dataset's own too"
         raise misuse("duplicate-name", message, "rename it")
-    own = [
-        inspect.Parameter(
-            key,
-            inspect.Parameter.POSITIONAL_OR_KEYWORD
-            if index < 3
-            else inspect.Parameter.KEYWORD_ONLY,
-            default=default,
-            annotation=bool if isinstance(default, bool) else str,
-        )
-        for index, (key, default) in enumerate(defaults.items())
-    ]
-    signature = inspect.Signature(own + passed_on, __validate_parameters__=False)
+    own = []
+    for index, (key, default) in enumerate(defaults.items()):
+        kind = Parameter.POSITIONAL_OR_KEYWORD if index < 3 else Parameter.KEYWORD_ONLY
+        annotation = bool if isinstance(default, bool) else str
+        own.append(Parameter(key, kind, default=default, annotation=annotation))
+    signature = Signature(own + passed_on, __validate_parameters__=False)
 
     def body(*positional: object, **keywords: object) -> Dataset:
         given = dict(zip(defaults, positional, strict=False)) | keywords

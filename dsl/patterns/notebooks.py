@@ -6,10 +6,11 @@ import inspect
 import keyword
 import os
 import re
+import typing
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Generic, ParamSpec, TypeVar, Unpack, cast, overload
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Unpack, cast
 
-from ...model.diagnostics import Diagnostic, Severity, suggest
+from ...model.diagnostics import Diagnostic, suggest, warning
 from ...model.nodes import PythonOrigin
 from ...templates import render
 from .. import keywords, types
@@ -22,8 +23,13 @@ from ..references import Ref
 from ..signatures import read_annotation
 
 P = ParamSpec("P")
-R_co = TypeVar("R_co", covariant=True)
-R = TypeVar("R", bound=Record)
+# Type checkers take a default, which Python's own TypeVar does only from 3.13 on.
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar
+
+    R_co = TypeVar("R_co", covariant=True, bound=Record | Expr[Any], default=Expr[Any])
+else:
+    R_co = typing.TypeVar("R_co", covariant=True)
 
 _EMPTY = {"string": "", "integer": 0, "float": 0.0, "boolean": False, "array": [], "object": {}}
 
@@ -36,44 +42,21 @@ class Notebook(Generic[R_co]):
     a notebook to begin from, once.
     """
 
-    @overload
-    def __init__(
-        self: Notebook[Expr[Any]],
-        workspace: Ref[types.LinkedServiceReference],
-        path: Value[str],
-        parameters: Mapping[str, object] | None = None,
-        *,
-        source: str | os.PathLike[str] | None = None,
-        starter: bool = False,
-        **options: Unpack[keywords.DatabricksNotebookActivity],
-    ) -> None: ...
-    @overload
-    def __init__(
-        self: Notebook[R],
-        workspace: Ref[types.LinkedServiceReference],
-        path: Value[str],
-        parameters: Mapping[str, object] | None = None,
-        *,
-        result: type[R],
-        source: str | os.PathLike[str] | None = None,
-        starter: bool = False,
-        **options: Unpack[keywords.DatabricksNotebookActivity],
-    ) -> None: ...
     def __init__(
         self,
         workspace: Ref[types.LinkedServiceReference],
         path: Value[str],
         parameters: Mapping[str, object] | None = None,
         *,
-        result: type[Record] | None = None,
+        result: type[R_co] | None = None,
         source: str | os.PathLike[str] | None = None,
         starter: bool = False,
-        **options: Any,
+        **options: Unpack[keywords.DatabricksNotebookActivity],
     ) -> None:
         self._workspace = workspace
         self._path = path
         self._parameters = dict(parameters or {})
-        self._result = result
+        self._result = cast("type[Record] | None", result)
         self._source = None if source is None else beside_caller(source)
         self._starter = starter
         self._options = options
@@ -100,22 +83,18 @@ class Notebook(Generic[R_co]):
         from .widgets import read_widgets
 
         widgets, file = read_widgets(self._source), self._source.name
-
-        def found(message: str, severity: Severity, *notes: str) -> Diagnostic:
-            return Diagnostic(
-                "notebook-mismatch", message, severity, self._origin.locate(), notes=notes
-            )
-
+        at = self._origin.locate()
         for name in sorted(widgets.read - widgets.with_default - passed.keys()):
             message = f'{file} reads the widget "{name}", which is not passed and has no default'
-            yield found(message, Severity.ERROR, *suggest(name, passed))
+            yield Diagnostic("notebook-mismatch", message, location=at, notes=suggest(name, passed))
         known = widgets.read | widgets.with_default
         for name in sorted(passed.keys() - known) if widgets.is_complete else ():
             message = f'"{name}" is passed, and {file} has no such widget'
-            yield found(message, Severity.WARNING, *suggest(name, known))
+            yield warning("notebook-mismatch", message, at, *suggest(name, known))
         for key, _ in self._result.fields().values() if self._result else ():
             for keys in (keys for keys in widgets.results if key not in keys):
-                yield found(f'{file} can exit without "{key}"', Severity.ERROR, *suggest(key, keys))
+                message, notes = f'{file} can exit without "{key}"', suggest(key, keys)
+                yield Diagnostic("notebook-mismatch", message, location=at, notes=notes)
 
     def _starter_text(self, passed: Mapping[str, object]) -> str:
         widgets = []

@@ -12,26 +12,41 @@ from ...expressions import Expr, Value
 from ...pipelines.steps import LookupStep
 from ...public import Database, DatasetDefinition, Pipeline, PipelineDefinition, Step, pipeline
 from ...system_variables import system
+from ..generic_datasets import any_file, any_table
 from .control import TableLoad
 from .sinks import LakeSink, TableSink
 from .sources import Sources
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class CopySetup:
-    """What `metadata_copy` was given, with the datasets that it made."""
+    """What `metadata_copy` was given, and the datasets that follow from that."""
 
     copy: MetadataCopy
     control: Database
-    control_dataset: DatasetDefinition[...]
     sources: Sources
-    source_dataset: DatasetDefinition[...]
     sink: LakeSink | TableSink
-    sink_dataset: DatasetDefinition[...]
     hands_off: bool
     concurrency: int
-    folder: str
+    given_folder: str | None
     copy_options: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        self.folder = self.given_folder or self.copy.name
+        """Studio's folder for the pipelines. The datasets go into one only if it was given."""
+        source_format = "binary" if self.sources.has_feeds else ""
+        self.source_dataset = self._dataset("source", self.sources.service, source_format)
+        self.sink_dataset = self._dataset("sink", self.sink.service, self.copy.sink.format)
+        self.control_dataset = self._dataset("control", self.control)
+
+    def _dataset(self, role: str, service: Any, format: Any = "") -> DatasetDefinition[...]:
+        """A dataset for any file of this format, or without a format for any table."""
+        name = f"ds_{self.copy.name.removeprefix('pl_')}_{role}".replace("-", "_").replace(" ", "_")
+        made: DatasetDefinition[...]
+        made = any_file(service, format, name=name) if format else any_table(service, name=name)
+        if self.given_folder:
+            made.properties["folder"] = {"name": self.given_folder}
+        return made
 
     def child(self, part: str, body: Callable[..., None]) -> PipelineDefinition[...]:
         """A child pipeline. It records a table's failure, for which the run then fails."""

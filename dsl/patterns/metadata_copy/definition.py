@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from ....model.copies import MetadataCopy
 from ... import types
 from ...expressions import Value
-from ...public import Database, DatasetDefinition
+from ...public import Database
 from ...references import Ref
-from ..generic_datasets import any_file, any_table
 from .arguments import check_control, check_ends, check_options
 from .copy_setup import CopySetup
 from .endpoints import endpoint_of
 from .handoffs import Receiver, handoff_pipeline
 from .pipelines import run_pipeline, start_pipeline
-from .script import control_script
 from .sinks import LakeSink, TableSink
 from .sources import Source, Sources
 from .table_lists import Tables, checked_list
@@ -70,41 +68,8 @@ def metadata_copy(
         tuple(listed) or None,
         for_each_table,
     )
-    reading, writing, controlling = _datasets(name, sources, sink, control, folder)
-    given = {"staging": staging, "staging_path": staging_path}
-    setup = CopySetup(
-        copy,
-        control,
-        controlling,
-        sources,
-        reading,
-        sink,
-        writing,
-        then is not None,
-        concurrency,
-        folder or name,
-        {**given, "source": source_settings, "sink": sink_settings, **options},
-    )
-    handoff = None if then is None else handoff_pipeline(setup, then, for_each_table, landed_in)
-    run = run_pipeline(setup, handoff, for_each_table)
-    return start_pipeline(setup, control_script(copy, listed.values()), run)
-
-
-def _datasets(
-    name: str, sources: Sources, sink: LakeSink | TableSink, control: Database, folder: str | None
-) -> list[DatasetDefinition[...]]:
-    """The datasets of the source, the sink and the control database."""
-    stem = f"ds_{name.removeprefix('pl_')}".replace("-", "_").replace(" ", "_")
-    are_feeds = sources.has_feeds
-    datasets: list[DatasetDefinition[...]] = [
-        any_file(sources.service, "binary", name=f"{stem}_source")
-        if are_feeds
-        else any_table(sources.service, name=f"{stem}_source"),
-        any_file(sink.store, "binary" if are_feeds else sink.format, name=f"{stem}_sink")
-        if isinstance(sink, LakeSink)
-        else any_table(sink.database, name=f"{stem}_sink"),
-        any_table(control, name=f"{stem}_control"),
-    ]
-    for dataset in datasets if folder else ():
-        dataset.properties["folder"] = {"name": folder}
-    return datasets
+    given: dict[str, Any] = {"staging": staging, "staging_path": staging_path}
+    given |= {"source": source_settings, "sink": sink_settings, **options}
+    setup = CopySetup(copy, control, sources, sink, then is not None, concurrency, folder, given)
+    handoff = None if then is None else handoff_pipeline(setup, then, landed_in)
+    return start_pipeline(setup, run_pipeline(setup, handoff), listed.values())

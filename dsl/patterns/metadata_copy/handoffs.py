@@ -20,15 +20,16 @@ from .copy_setup import CopySetup
 from .endpoints import reads_clock
 from .sinks import LakeSink
 
-Receiver: TypeAlias = "Notebook[object] | DatabricksJob | Ref[types.PipelineReference]"
+Receiver: TypeAlias = "Notebook[Any] | DatabricksJob | Ref[types.PipelineReference]"
 
 _ALL_LOADS = 2**31 - 1
 
 
 def handoff_pipeline(
-    setup: CopySetup, receiver: Receiver, for_each_table: bool, landed_in: LakeSink | None
+    setup: CopySetup, receiver: Receiver, landed_in: LakeSink | None
 ) -> PipelineDefinition[...]:
     """With `landed_in`, the receiver gets the path of a file there, and so any number of loads."""
+    for_each_table = setup.copy.hands_off_each_table
     size = _ALL_LOADS if landed_in else _loads_that_fit(receiver)
 
     def hand_off(p: Pipeline, run_id: Value[str]) -> None:

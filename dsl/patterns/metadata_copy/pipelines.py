@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
 
 from ... import fn, types
@@ -12,9 +13,10 @@ from .control import PREFIX
 from .copy_setup import CopySetup
 from .endpoints import reads_clock, stored_address
 from .feed_load import copy_feeds
-from .script import ControlScript
+from .script import control_script
 from .sinks import LakeSink
 from .table_pages import copy_tables
+from .tables import Feed, Table
 
 _RETURNED = {"copied": "copied", "unchanged": "unchanged", "rows": "row_count"}
 
@@ -36,8 +38,10 @@ if TYPE_CHECKING:
 
 
 def start_pipeline(
-    setup: CopySetup, script: ControlScript, run: PipelineDefinition[...]
+    setup: CopySetup, run: PipelineDefinition[...], entries: Iterable[Table | Feed]
 ) -> CopyPipeline:
+    script, list_version = control_script(setup.copy, entries)
+
     @pipeline(name=setup.copy.name, folder=setup.folder, concurrency=1)
     def start(
         p: Pipeline,
@@ -52,13 +56,13 @@ def start_pipeline(
         keep: Value[bool] = False,
     ) -> None:
         """Copy every enabled table of the control table, or those that the parameters choose."""
-        p.attach(script.file, setup.copy)
+        p.attach(script, setup.copy)
         # A variable's default holds any number of sources, which no expression could.
         sources = p.variable("sources", list, setup.sources.addresses())
         arguments = {
             "copy_name": setup.copy.state_name,
             "factory": system.factory_name,
-            "list_version": script.list_version,
+            "list_version": list_version,
             "now": f"{PREFIX}{fn.format_date_time(system.trigger_time, 's')}",
             "dialect": setup.sources.dialect.as_json(),
             "sources": fn.string(sources),
@@ -89,9 +93,10 @@ def start_pipeline(
 
 
 def run_pipeline(
-    setup: CopySetup, handoff: PipelineDefinition[...] | None, for_each_table: bool
+    setup: CopySetup, handoff: PipelineDefinition[...] | None
 ) -> PipelineDefinition[...]:
     """What landed is handed off even if other tables failed. Either failure fails the run."""
+    for_each_table = setup.copy.hands_off_each_table
 
     def one_page(p: Pipeline, run_id: Value[str], page: Value[int]) -> None:
         """Copy the tables of one page."""

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from ....model.copies import CopiedTable, MetadataCopy
 from ....model.settings import Setting, settings_in
@@ -25,17 +25,13 @@ EXACT = "COLLATE Latin1_General_100_BIN2"
 _UNSAFE_IN_SCRIPT = re.compile(r"[^ -~]|\$(?=\()")
 
 
-class ControlScript(NamedTuple):
-    file: SideFile
-    list_version: Value[str]
-    """Which of the lists in the control table a run takes."""
-
-
-def control_script(copy: MetadataCopy, entries: Iterable[Table | Feed]) -> ControlScript:
-    """`entries` are what `copy.tables` describe."""
+def control_script(
+    copy: MetadataCopy, entries: Iterable[Table | Feed]
+) -> tuple[SideFile, Value[str]]:
+    """The script, and which of its lists a run takes. `entries` are what `copy.tables` describe."""
     text = SHIPPED_SCRIPT.read_text(encoding="ascii")
     if copy.tables is None:
-        return ControlScript(SideFile(copy.script, text), "")
+        return SideFile(copy.script, text), ""
     columns = list(map(_columns, copy.tables, entries))
     versions, lists = {}, {}
     for environment in (apart := _environments_apart(copy)) or [""]:
@@ -44,7 +40,7 @@ def control_script(copy: MetadataCopy, entries: Iterable[Table | Feed]) -> Contr
         lists[_literal(versions[environment])] = rows
     seed = {"copy_name": _literal(copy.state_name), "columns": list(columns[0]), "lists": lists}
     file = SideFile(copy.script, text + render("sql/seed.sql", exact=EXACT, **seed))
-    return ControlScript(file, _by_environment(f"{copy.name}_list".replace(" ", "_"), versions))
+    return file, _by_environment(f"{copy.name}_list".replace(" ", "_"), versions)
 
 
 def _environments_apart(copy: MetadataCopy) -> list[str]:

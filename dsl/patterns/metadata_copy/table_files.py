@@ -13,20 +13,20 @@ from .list_rows import rows_from_header
 from .tables import Feed, Table, names_a_file
 
 
-def _by_heading(**headings: str) -> dict[str, str]:
-    """Each field under its headings, which have no case, spaces or signs. "" is to be ignored."""
-    headings |= {
-        "enabled": "enabled active",
-        "order": "order loadorder",
-        "group": "group groupname",
-        "target": "target targettable",
-        "source": "source sourcename",
-        "": "notes note comments comment description owner",
-    }
-    return {heading: field for field, words in headings.items() for heading in words.split()}
+def _by_word(**meanings: str) -> dict[str, str]:
+    """Each meaning under the words that stand for it, which have no case, spaces or signs."""
+    return {word: meaning for meaning, words in meanings.items() for word in words.split()}
 
 
-_OF_TABLES = _by_heading(
+# The field that each heading fills. A column whose field is "" is ignored.
+_OF_BOTH = _by_word(
+    enabled="enabled active",
+    order="order loadorder",
+    group="group groupname",
+    target="target targettable",
+    source="source sourcename",
+) | dict.fromkeys(("notes", "note", "comments", "comment", "description", "owner"), "")
+_OF_TABLES = _OF_BOTH | _by_word(
     schema="schema schemaname sourceschema",
     name="table tablename name sourcetable",
     load="load loadtype mode",
@@ -40,14 +40,18 @@ _OF_TABLES = _by_heading(
     query="query sql",
     partition_by="partitionby partitioncolumn",
 )
-_OF_FEEDS = _by_heading(
+_OF_FEEDS = _OF_BOTH | _by_word(
     name="feed feedname name",
     folder="folder path",
     pattern="pattern wildcard",
     archive="archive archivefolder",
 )
-_TRUTH = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
-    ("false", "no", "n", "0"), False
+_TRUTH = _by_word(yes="true yes y 1", no="false no n 0")
+_LOADS = _by_word(full="full", watermark="incremental delta", changes="changetracking changes")
+_VALUE_TYPES = _by_word(
+    datetime="datetime datetime2 date timestamp",
+    integer="integer int bigint",
+    rowversion="rowversion",
 )
 # How SQL tools export an empty cell.
 _NULLS = ("null", "(null)", "[null]", "<null>", "\\n")
@@ -164,15 +168,7 @@ def _lookback(cell: str) -> timedelta | int:
     return parse_timespan(cell) or _whole(cell)
 
 
-def _word(choices: dict[str, Any]) -> Callable[[str], Any]:
-    return lambda cell: choices[_key(cell)]
-
-
-def _kinds(**words: str) -> Callable[[str], Any]:
-    return _word({word: kind for kind, spellings in words.items() for word in spellings.split()})
-
-
-_YES_OR_NO = _word(_TRUTH), "true, false, yes, no, 1 or 0"
+_YES_OR_NO = lambda cell: _TRUTH[_key(cell)] == "yes", "true, false, yes, no, 1 or 0"
 _CONVERSIONS: dict[str, tuple[Callable[[str], Any], str]] = {
     "keys": (_names, ""),
     "columns": (_names, ""),
@@ -180,16 +176,6 @@ _CONVERSIONS: dict[str, tuple[Callable[[str], Any], str]] = {
     "change_tracking": _YES_OR_NO,
     "order": (_whole, "a whole number"),
     "lookback": (_lookback, 'a duration such as "2 hours", or a whole number'),
-    "load": (
-        _kinds(full="full", watermark="incremental delta", changes="changetracking changes"),
-        "full, incremental or change tracking",
-    ),
-    "watermark_type": (
-        _kinds(
-            datetime="datetime datetime2 date timestamp",
-            integer="integer int bigint",
-            rowversion="rowversion",
-        ),
-        "datetime, integer or rowversion",
-    ),
+    "load": (lambda cell: _LOADS[_key(cell)], "full, incremental or change tracking"),
+    "watermark_type": (lambda cell: _VALUE_TYPES[_key(cell)], "datetime, integer or rowversion"),
 }
