@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..model.json_text import dump_json
+from ..model.json_text import compact_text
 from ..model.nodes import JsonObject
 from .terminal import printable, shortened, status_line
 
@@ -38,7 +38,7 @@ def _leaves(value: Any, path: str) -> Iterator[str]:
             elif key not in hidden:
                 yield from _leaves(child, f"{path}.{key}".removeprefix("."))
     else:
-        text = value if isinstance(value, str) else _json(value)
+        text = value if isinstance(value, str) else compact_text(value)
         yield f"{path or 'input'}: {shortened(text, _MAX_VALUE)}"
 
 
@@ -46,9 +46,6 @@ def _explanations(evaluations: list[JsonObject]) -> Iterator[str]:
     for evaluation in evaluations:
         yield shortened(evaluation["expression"], _MAX_VALUE)
         for step in evaluation["steps"]:
-            result = f"fails: {step['error']}" if step["error"] else f"= {_json(step['value'])}"
+            error = step["error"]
+            result = f"fails: {error}" if error else f"= {compact_text(step['value'])}"
             yield f"  {shortened(step['source'], _MAX_VALUE)} {shortened(result, _MAX_VALUE)}"
-
-
-def _json(value: object) -> str:
-    return dump_json(value, compact=True).decode()

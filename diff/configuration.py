@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..model.json_text import dump_json
+from ..model.json_text import compact_text
 from ..model.nodes import JsonObject, as_list, as_object
 from ..model.secrets import current_mask
 from .files import file_changes
@@ -29,7 +29,7 @@ def _lines(table: JsonObject, prefix: str) -> Iterator[str]:
         if isinstance(value, dict):
             yield from _lines(value, f"{prefix}{key}.")
         else:
-            yield f"{prefix}{key} = {dump_json(value, compact=True).decode()}\n"
+            yield f"{prefix}{key} = {compact_text(value)}\n"
 
 
 def _release_risks(old: JsonObject, new: JsonObject) -> Iterator[Risk]:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ..model.json_text import dump_json
+from ..model.json_text import compact_text
 from ..model.secrets import Mask, current_mask, masked
 from ..model.settings import MASK
 from .line_diffs import Line, split_lines, unified
@@ -22,7 +22,7 @@ def edit_of(activity: str | None, path: str, old: Any, new: Any) -> Edit:
     mask = current_mask()
     action: Action = "add" if old is ABSENT else "remove" if new is ABSENT else "change"
     shown = [_without_short_secrets(mask, path, value) for value in (old, new)]
-    before, after = (None if value is ABSENT else _compact(mask.value(value)) for value in shown)
+    before, after = (None if side is ABSENT else compact_text(mask.value(side)) for side in shown)
     if before == after:
         return Edit(action, activity, path, new="(a secret changed)")
     if isinstance(old, str) and isinstance(new, str) and split_lines(old) == split_lines(new):
@@ -54,19 +54,15 @@ def _without_short_secrets(mask: Mask, path: str, value: Any) -> Any:
     return MASK if isinstance(value, str) and value in mask.secrets else masked({name: value})[name]
 
 
-def _compact(value: object) -> str:
-    return dump_json(value, compact=True).decode()
-
-
 def _lines(mask: Mask, value: object) -> list[Line]:
     if value is ABSENT:
         return []
     if isinstance(value, dict):
-        texts = [f"{key}: {_compact(child)}" for key, child in value.items()]
+        texts = [f"{key}: {compact_text(child)}" for key, child in value.items()]
     elif isinstance(value, list):
-        texts = [_compact(item) for item in value]
+        texts = [compact_text(item) for item in value]
     else:
-        texts = split_lines(value) if isinstance(value, str) else [_compact(value)]
+        texts = split_lines(value) if isinstance(value, str) else [compact_text(value)]
     lines = []
     for text in texts:
         shown = mask.text(text)

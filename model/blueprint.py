@@ -55,6 +55,7 @@ class Blueprint:
     """The file that was read, where its folder alone would not lead to it."""
     release_notes: JsonObject = field(default_factory=dict)
     """What a build passes on to its release, such as the project's name."""
+    _resolved: "dict[str, Blueprint]" = field(default_factory=dict, init=False, repr=False)
 
     @property
     def global_parameters(self) -> JsonObject:
@@ -95,9 +96,8 @@ class Blueprint:
         return (resource for resource in self.resources if resource.kind is kind)
 
     def name_in(self, environment: str) -> str | None:
-        return (
-            self.name.resolve(environment) if isinstance(self.name, DeployTimeValue) else self.name
-        )
+        name: str | None = resolve(self.name, environment)
+        return name
 
     def setting_uses(self) -> Iterator[tuple[Setting, Resource, Place | None]]:
         """Each use of a setting, with its place."""
@@ -147,10 +147,6 @@ class Blueprint:
                 environments=(environment,),
             )
         return self._resolved[environment]
-
-    @cached_property
-    def _resolved(self) -> "dict[str, Blueprint]":
-        return {}
 
     def emptied(self) -> "Blueprint":
         """The same factory before anything was released to it."""

@@ -1,18 +1,7 @@
 """The declared types of parameters and variables, in any of the spellings that files have."""
 
-from .nodes import as_object
+from .nodes import JsonObject
 
-_VALUE_TYPES = {
-    "string": "string",
-    "securestring": "string",
-    "int": "integer",
-    "integer": "integer",
-    "float": "float",
-    "bool": "boolean",
-    "boolean": "boolean",
-    "array": "array",
-    "object": "object",
-}
 DECLARED_AS = {
     "string": "String",
     "integer": "Int",
@@ -21,6 +10,9 @@ DECLARED_AS = {
     "array": "Array",
     "object": "Object",
 }
+# Files have either name of a type, in any letter case.
+_VALUE_TYPES = {word.lower(): name for name, own in DECLARED_AS.items() for word in (name, own)}
+_VALUE_TYPES["securestring"] = "string"
 _PYTHON_TYPES = {
     bool: "boolean",
     int: "integer",
@@ -37,13 +29,9 @@ def read_declared_type(written: object) -> tuple[str | None, bool]:
     return _VALUE_TYPES.get(spelling), spelling == "securestring"
 
 
-def declared_type(specification: object) -> str | None:
-    """The type of the values of a parameter or variable."""
-    return read_declared_type(as_object(specification).get("type"))[0]
-
-
-def is_secure(specification: object) -> bool:
-    return read_declared_type(as_object(specification).get("type"))[1]
+def is_plain_string(specification: JsonObject) -> bool:
+    """Whether a parameter or a variable is declared as text, and not as a secure one."""
+    return read_declared_type(specification.get("type")) == ("string", False)
 
 
 def type_of(value: object) -> str:

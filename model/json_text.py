@@ -21,6 +21,11 @@ def dump_json(value: object, *, compact: bool = False, fill: _Fill = None) -> by
     return bytes(memoryview(_dump(value, _COMPACT if compact else _INDENTED, fill)))
 
 
+def compact_text(value: object) -> str:
+    """A value as JSON on one line."""
+    return _dump(value, _COMPACT).decode()
+
+
 def size_of(value: object) -> int:
     """A value's size in bytes of compact JSON. A setting counts as null."""
     try:

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from .catalogue import Field, Shape, is_shape, shape
-from .declared_types import DECLARED_AS, declared_type, is_secure
+from .declared_types import DECLARED_AS, read_declared_type
 from .expressions import ExpressionSyntaxError, is_expression
 from .expressions.spelling import respell, with_declared_names
 from .kinds import Kind
@@ -198,7 +198,8 @@ def _identity(node: object) -> str:
 
 
 def _specification(node: JsonObject) -> JsonObject:
-    declared = "SecureString" if is_secure(node) else DECLARED_AS.get(declared_type(node) or "")
+    name, is_secure = read_declared_type(node.get("type"))
+    declared = "SecureString" if is_secure else DECLARED_AS.get(name or "")
     return node | {"type": declared} if declared else node
 
 

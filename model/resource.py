@@ -40,6 +40,7 @@ class Resource:
     encrypted_by: str | None = None
     """The factory that can read its `encryptedCredential`, where that is known."""
     key: Key = field(init=False)
+    _resolved: "dict[str, Resource]" = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.key = key_of(self.kind, self.name)
@@ -73,10 +74,6 @@ class Resource:
             properties = resolve(self.properties, environment)
             self._resolved[environment] = replace(self, properties=properties)
         return self._resolved[environment]
-
-    @cached_property
-    def _resolved(self) -> "dict[str, Resource]":
-        return {}
 
     def path_of(self, place: Place) -> JsonPath:
         # One node can stand in several activities, so look within the right one.

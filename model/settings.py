@@ -20,15 +20,15 @@ Supply: TypeAlias = "Callable[[Setting], Any] | None"
 
 class DeployTimeValue:
     # Not an ABC: every walk over JSON asks `isinstance` of it, which an ABC answers in Python.
-    __slots__ = ()
+    __slots__: tuple[str, ...] = ()
 
     @abstractmethod
     def resolve(self, environment: str, supply: Supply = None) -> Any:
         """The value in one environment."""
 
-    @abstractmethod
     def settings(self) -> "Iterator[Setting]":
-        """The settings that the value is made from."""
+        """The settings that the value is made from. By default, those within its fields."""
+        return settings_in([getattr(self, name) for name in self.__slots__])
 
 
 class Unknown(str):
@@ -98,9 +98,6 @@ class CaseChange(DeployTimeValue):
     def resolve(self, environment: str, supply: Supply = None) -> str:
         return change_case(self.text.resolve(environment, supply), self.to)
 
-    def settings(self) -> Iterator[Setting]:
-        return self.text.settings()
-
 
 @dataclass(frozen=True, slots=True)
 class Replacement(DeployTimeValue):
@@ -111,9 +108,6 @@ class Replacement(DeployTimeValue):
     def resolve(self, environment: str, supply: Supply = None) -> str:
         return str(self.text.resolve(environment, supply)).replace(self.old, self.new)
 
-    def settings(self) -> Iterator[Setting]:
-        return self.text.settings()
-
 
 @dataclass(frozen=True, slots=True)
 class NullIfEmpty(DeployTimeValue):
@@ -123,9 +117,6 @@ class NullIfEmpty(DeployTimeValue):
 
     def resolve(self, environment: str, supply: Supply = None) -> Any:
         return self.setting.resolve(environment, supply) or None
-
-    def settings(self) -> Iterator[Setting]:
-        yield self.setting
 
 
 @dataclass(frozen=True, slots=True)

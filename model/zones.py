@@ -9,7 +9,8 @@ UTC = "UTC"
 
 def windows_zone(name: str) -> str | None:
     """The Windows name of a zone given by either kind of name, in any letter case."""
-    return UTC if name == UTC else _windows_names().get(name.lower())
+    zone: str | None = UTC if name == UTC else member(zone_names(), name)
+    return zone
 
 
 def iana_zone(windows_name: str) -> str | None:
@@ -20,15 +21,9 @@ def iana_zone(windows_name: str) -> str | None:
     return zone
 
 
-def zone_names() -> list[str]:
-    """Every Windows and IANA name, for suggestions."""
-    from tzlocal.windows_tz import tz_win, win_tz
-
-    return [*win_tz, *tz_win]
-
-
 @cache
-def _windows_names() -> dict[str, str]:
+def zone_names() -> dict[str, str]:
+    """Every Windows and IANA name, with the Windows name of its zone."""
     from tzlocal.windows_tz import tz_win, win_tz
 
-    return {name.lower(): tz_win.get(name, name) for name in (*tz_win, *win_tz)}
+    return {name: tz_win.get(name, name) for name in (*win_tz, *tz_win)}

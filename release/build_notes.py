@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..checks.configuration import ReleaseConfiguration
 from ..model.blueprint import Blueprint
-from ..model.nodes import JsonObject, PythonOrigin
+from ..model.nodes import JsonObject
 from ..readers.folders import ENTRY_FILE
 
 
@@ -26,7 +26,7 @@ def gaps_in(source: Blueprint) -> dict[str, str]:
     folder, file_name = source.folder, source.source_file.name if source.source_file else ""
     if folder is None:
         return gaps
-    if isinstance(source.factory.origin, PythonOrigin):
+    if source.factory.is_python:
         # Beside a project's own file, another may hold just a few of its pipelines.
         is_part = bool(file_name) and any(
             (f / ENTRY_FILE).is_file() for f in (folder, folder.parent)

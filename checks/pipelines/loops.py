@@ -38,7 +38,7 @@ def _is_changed(subject: Subject, loop: Activity, read: Read) -> bool:
         return True
     name = read.name.lower()
     if read.accessor == "activity":
-        return any(inner.key == name for inner in loop.descendants())
+        return any(each.key == name and loop in each.containers() for each in subject.activities)
     # One that runs beside the loop can set the variable too.
     apart = {*loop.siblings.all_upstream(loop), *loop.siblings.all_downstream(loop)}
     setters = (other for other in subject.activities if (other.variable or "").lower() == name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import TypeAlias
 
 from .functions import FUNCTIONS
 from .joining import joined
@@ -9,6 +10,9 @@ from .parser import parse
 from .printer import print_wire
 from .reads import ACCESSORS, SYSTEM_VARIABLES, reads_in
 from .tree import Access, Call, Expression, Literal, transform
+
+Spellings: TypeAlias = Mapping[tuple[str, str], str]
+"""How each name is spelt, by what it belongs to and its lower case."""
 
 _ACCESSOR_NAMES = {name: name for name in ACCESSORS} | {
     "linkedservice": "linkedService",
@@ -28,10 +32,10 @@ _MEMBERS = {
 @lru_cache(maxsize=2**15)
 def respell(text: str) -> str:
     """The text without needless spaces, with each function's own case, and dots where possible."""
-    return print_wire(joined(normalized(parse(text))))
+    return print_wire(joined(_normalized(parse(text), {})))
 
 
-def with_declared_names(text: str, spellings: Mapping[tuple[str, str], str]) -> str:
+def with_declared_names(text: str, spellings: Spellings) -> str:
     """`spellings` has "parameters", "variables" and "activity", each with lower-case names."""
     for read in reads_in(text):
         section = (read.path[0] or "") if read.path else ""
@@ -39,13 +43,11 @@ def with_declared_names(text: str, spellings: Mapping[tuple[str, str], str]) -> 
         name = read.name or (read.path[read.accessor == "pipeline" :] or [None])[0]
         what = read.accessor if read.name else "parameters"
         if name and is_parameter and spellings.get((what, name.lower()), name) != name:
-            return print_wire(normalized(parse(text), spellings))
+            return print_wire(_normalized(parse(text), spellings))
     return text
 
 
-def normalized(
-    tree: Expression, spellings: Mapping[tuple[str, str], str] | None = None
-) -> Expression:
+def _normalized(tree: Expression, spellings: Spellings) -> Expression:
     def respelt(node: Expression) -> Expression:
         if isinstance(node, Call):
             function = FUNCTIONS.get(node.name.lower())
@@ -62,15 +64,12 @@ def normalized(
 
 
 def _is_parameters(tree: Expression) -> bool:
-    return isinstance(tree, Access) and (tree.target, tree.name) == (
-        Call("pipeline", ()),
-        "parameters",
-    )
+    if not isinstance(tree, Access):
+        return False
+    return tree.target == Call("pipeline", ()) and tree.name == "parameters"
 
 
-def _name(
-    tree: Expression, owner: str, spellings: Mapping[tuple[str, str], str] | None
-) -> Expression:
+def _name(tree: Expression, owner: str, spellings: Spellings) -> Expression:
     if spellings and isinstance(tree, Literal) and isinstance(tree.value, str):
         return Literal(spellings.get((owner, tree.value.lower()), tree.value))
     return tree

@@ -38,8 +38,3 @@ def usual_edges(entries: object) -> list[Edge] | None:
             return None
         edges.append(Edge(name.lower(), _SUCCESS, entry))
     return edges
-
-
-def edge_of(upstream: str, conditions: list[object], node: JsonObject) -> Edge:
-    allowed = (STATUSES_OF_CONDITION.get(str(name), ()) for name in conditions or [SUCCEEDED])
-    return Edge(upstream.lower(), frozenset[str]().union(*allowed), node)

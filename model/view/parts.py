@@ -301,12 +301,6 @@ class Activity:
             yield container
             container = container.parent
 
-    def descendants(self) -> "Iterator[Activity]":
-        for branch in self.inner:
-            for activity in branch.activities:
-                yield activity
-                yield from activity.descendants()
-
     def __repr__(self) -> str:
         return f'<{self.type} "{self.name}">'
 

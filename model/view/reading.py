@@ -15,7 +15,7 @@ from ..expressions import is_expression
 from ..kinds import REFERENCE_KINDS, Kind
 from ..nodes import JsonObject, as_object, is_wrapped, member, unwrapped
 from ..settings import Choice, DeployTimeValue, JoinedText
-from .edges import edge_of, usual_edges
+from .edges import STATUSES_OF_CONDITION, SUCCEEDED, Edge, usual_edges
 from .layouts import MemberLayout, ObjectLayout, layout_of, undescribed
 from .oddities import (
     DoubtfulValue,
@@ -150,14 +150,7 @@ class Reader:
         edges = usual_edges(entries)
         if edges is None:
             entries = self._inert(node, key, entries, slot)
-            edges = [
-                edge_of(
-                    entry.text("activity"),
-                    entry.values("dependencyConditions"),
-                    wire_of(entry.data),
-                )
-                for entry in Members({key: entries}).each(key)
-            ]
+            edges = [_edge(entry) for entry in Members({key: entries}).each(key)]
         if self._activity:
             self._activity.edges = edges
         return entries
@@ -344,6 +337,12 @@ class Reader:
 
     def _at(self, container: object, key: str | int | None = None) -> Place:
         return Place(container, key, self._activity)
+
+
+def _edge(entry: Members) -> Edge:
+    conditions = entry.values("dependencyConditions") or [SUCCEEDED]
+    allowed = (STATUSES_OF_CONDITION.get(str(name), ()) for name in conditions)
+    return Edge(entry.text("activity").lower(), frozenset().union(*allowed), wire_of(entry.data))
 
 
 def _structures_in(value: DeployTimeValue) -> list[object]:

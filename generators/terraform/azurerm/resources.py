@@ -1,7 +1,7 @@
 """The arguments of azurerm's native resources for the factory, pipelines, datasets and the rest."""
 
 from ....model.catalogue import shape
-from ....model.declared_types import declared_type, is_secure
+from ....model.declared_types import is_plain_string
 from ....model.nodes import JsonObject, as_list, as_object
 from ..hcl import Blocks, Hcl, print_value
 from ..members import ModuleMember
@@ -19,7 +19,7 @@ def factory(source: ObjectParts, member: ModuleMember) -> JsonObject:
         if name in ("name", "type", "value"):
             refuse(name, "mistakes a global parameter of this name for a duplicate")
         constant = constants.child(name)
-        if declared_type(constant.node) != "string" or is_secure(constant.node):
+        if not is_plain_string(constant.node):
             refuse(name, "would send this as text")
         value = constant.valid("value", is_filled, required=True)
         blocks.append({"name": name, "type": "String", "value": value})

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Container
 from typing import Any, NoReturn
 
-from ....model.declared_types import declared_type, is_secure
+from ....model.declared_types import is_plain_string
 from ....model.nodes import JsonObject, as_list, as_object, unwrapped
 from ....model.settings import Choice, DeployTimeValue, NullIfEmpty, Setting, resolve, settings_in
 from ..hcl import Blocks, Hcl
@@ -89,7 +89,7 @@ class ObjectParts:
         members, defaults = self.child(key), {}
         for name in members.node:
             specification = members.child(name)
-            if declared_type(specification.node) != "string" or is_secure(specification.node):
+            if not is_plain_string(specification.node):
                 refuse(name, "would declare this as a String")
             defaults[name] = specification.text("defaultValue")
             if defaults[name] is None:
