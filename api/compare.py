@@ -67,9 +67,8 @@ def compare(
     if new is not None and base is None:
         before, after = load(old, factory=factory), load(new, factory=factory)
         # A template or a live factory has no configuration to lose.
-        return compared(
-            before, after, None if _configuration_of(after) is None else _configuration_of(before)
-        )
+        table = None if _configuration_of(after) is None else _configuration_of(before)
+        return compared(before, after, table)
     if new is not None or base is None or not isinstance(old, str | os.PathLike):
         raise fault("wrong-usage", "compare takes two sources, or one path and a git revision")
 

@@ -1,6 +1,6 @@
 """`check --format`: diagnostics as JSON, as SARIF, and as annotations for a CI service."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 from urllib.parse import quote
 
@@ -9,42 +9,38 @@ from ..model.json_text import dump_json
 from ..model.nodes import JsonObject
 
 
-def as_json(diagnostics: Sequence[Diagnostic]) -> str:
-    return dump_json({"diagnostics": [d.to_json() for d in diagnostics]}).decode()
+def as_json(diagnostics: Sequence[Diagnostic]) -> Iterator[str]:
+    yield dump_json({"diagnostics": [d.to_json() for d in diagnostics]}).decode()
 
 
-def as_sarif(diagnostics: Sequence[Diagnostic]) -> str:
+def as_sarif(diagnostics: Sequence[Diagnostic]) -> Iterator[str]:
     rules = [{"id": code} for code in sorted({diagnostic.code for diagnostic in diagnostics})]
     run = {
         "tool": {"driver": {"name": "adfgen", "rules": rules}},
         "results": [_sarif_result(diagnostic) for diagnostic in diagnostics],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    return dump_json({"$schema": schema, "version": "2.1.0", "runs": [run]}).decode()
+    yield dump_json({"$schema": schema, "version": "2.1.0", "runs": [run]}).decode()
 
 
-def for_github(diagnostics: Sequence[Diagnostic]) -> str:
+def for_github(diagnostics: Sequence[Diagnostic]) -> Iterator[str]:
     """Workflow commands. Escaping keeps a user's text from ending one, or starting another."""
     in_message = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
     in_property = in_message | str.maketrans({":": "%3A", ",": "%2C"})
-    lines = []
     for found in diagnostics:
         properties = _place(found, "file", "line") | {"title": found.code}
         listed = ",".join(f"{k}={value.translate(in_property)}" for k, value in properties.items())
-        lines.append(f"::{found.severity} {listed}::{_text(found).translate(in_message)}\n")
-    return "".join(lines)
+        yield f"::{found.severity} {listed}::{_text(found).translate(in_message)}\n"
 
 
-def for_azure_pipelines(diagnostics: Sequence[Diagnostic]) -> str:
+def for_azure_pipelines(diagnostics: Sequence[Diagnostic]) -> Iterator[str]:
     in_message = str.maketrans({"%": "%AZP25", "\r": "%0D", "\n": "%0A"})
     in_property = in_message | str.maketrans({";": "%3B", "]": "%5D"})
-    lines = []
     for found in diagnostics:
         place = _place(found, "sourcepath", "linenumber")
         properties = {"type": found.severity, **place, "code": found.code}
         listed = "".join(f"{k}={value.translate(in_property)};" for k, value in properties.items())
-        lines.append(f"##vso[task.logissue {listed}]{_text(found).translate(in_message)}\n")
-    return "".join(lines)
+        yield f"##vso[task.logissue {listed}]{_text(found).translate(in_message)}\n"
 
 
 CheckFormat = Literal["text", "json", "github", "azure", "sarif"]

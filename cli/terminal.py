@@ -18,10 +18,8 @@ _QUIET_SECONDS = 1.0
 
 
 class ExitStatus(IntEnum):
-    SUCCESS = 0
     FAULT = 1
     """The factory or the input is at fault."""
-    USAGE = 2
     CHANGES = 3
     """`--exit-code` found changes."""
 

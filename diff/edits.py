@@ -117,6 +117,3 @@ class _ComparedWhole:
         if level.t1 != level.t2:
             diff_instance.custom_report_result("values_changed", level)
         return True
-
-    def normalize_value_for_hashing(self, parent: Any, obj: Any) -> Any:
-        return obj

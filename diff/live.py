@@ -59,21 +59,18 @@ def in_terms_of(
 
     `with_masks` says in which resources ten asterisks are a mask, and not just text. Default: all.
     """
-    has_more = live.index.keys() - source.index.keys()
-    foreign = undeletable(live, source) if has_more else set()
+    masked = {live.factory.key, *live.index} if with_masks is None else with_masks
+    own = source.index
+    foreign = undeletable(live, source) if live.index.keys() - own.keys() else set()
     resources = [
-        resource_in_terms_of(source.index[r.key], r, with_masks is None or r.key in with_masks)
-        if r.key in source.index
-        else r
+        resource_in_terms_of(own[r.key], r, r.key in masked) if r.key in own else r
         for r in live.resources
-        if r.key in source.index or r.key not in foreign
+        if r.key in own or r.key not in foreign
     ]
     return replace(
         live,
         name=source.name,
-        factory=_factory_in_terms_of(
-            source, live, with_masks is None or live.factory.key in with_masks
-        ),
+        factory=_factory_in_terms_of(source, live, live.factory.key in masked),
         resources=resources,
         owns_factory=source.owns_factory,
     )

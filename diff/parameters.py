@@ -27,14 +27,11 @@ class Parameters:
         self.users: dict[str, tuple[Setting, set[Key | None]]] = {}
         """By name, each setting with the resources that read it. None stands for the factory."""
         envelope = blueprint.factory.envelope if blueprint.owns_factory else {}
-        self._add_user(None, [envelope, blueprint.carried])
-        for key, resource in self.resources.items():
-            values = [place.value for place in resource.view.deferred]
-            self._add_user(None if resource is blueprint.factory else key, values)
-
-    def _add_user(self, user: Key | None, values: object) -> None:
-        for setting in settings_in(values):
-            self.users.setdefault(setting.name, (setting, set()))[1].add(user)
+        uses = [(each, blueprint.factory) for each in settings_in([envelope, blueprint.carried])]
+        uses += ((setting, user) for setting, user, place in blueprint.setting_uses() if place)
+        for setting, user in uses:
+            key = None if user is blueprint.factory else user.key
+            self.users.setdefault(setting.name, (setting, set()))[1].add(key)
 
 
 def declarations(side: Parameters, other: Parameters, with_values: bool) -> JsonObject:
@@ -123,7 +120,7 @@ def _supplied(value: object) -> list[str]:
 
 
 def _secrets(value: object) -> list[str]:
-    return [setting.name for setting in settings_in(value) if setting.secure and not setting.values]
+    return [setting.name for setting in settings_in(value) if setting.secret]
 
 
 def _formula(value: Any) -> Any:
@@ -134,11 +131,11 @@ def _formula(value: Any) -> Any:
     if isinstance(value, Setting):
         return f"{{{value.name}}}"
     if isinstance(value, JoinedText):
-        return "".join(str(_formula(part) or part) for part in value.parts)
+        return "".join(p if isinstance(p, str) else str(_formula(p)) for p in value.parts)
     if isinstance(value, Choice):
         value = {name: option for names, option in value.options for name in names}
     elif is_dataclass(value):
         members = (getattr(value, field.name) for field in fields(value))
-        return {type(value).__name__: [_formula(member) or member for member in members]}
+        return {type(value).__name__: [m if isinstance(m, str) else _formula(m) for m in members]}
     children = dict(enumerate(value)) if isinstance(value, list) else as_object(value)
     return {str(key): formula for key, child in children.items() if (formula := _formula(child))}

@@ -56,12 +56,13 @@ def _risks(old: Parameters, new: Parameters) -> Iterator[Risk]:
 
 def _release_facts(side: Parameters, other_side: Parameters, with_values: bool) -> JsonObject:
     blueprint, other = side.source, other_side.source
+    # Unless these differ, `sets_globals` changes only with what shows anyway, and it is slow.
+    policies = {(each.deploys_globals, each.declares_globals) for each in (blueprint, other)}
     return {
         "environments": sorted(blueprint.environments),
         "namesFactory": blueprint.name is not None,
         "deploysFactory": blueprint.owns_factory,
-        "deploysGlobalParameters": _globals_policy(blueprint) != _globals_policy(other)
-        and sets_globals(blueprint),
+        "deploysGlobalParameters": len(policies) > 1 and sets_globals(blueprint),
         "factoryFile": {} if other.owns_factory else _factory_file(blueprint),
         "externals": {
             f"{external.kind}/{external.name}": sorted(external.environments or ()) or "external"
@@ -69,11 +70,6 @@ def _release_facts(side: Parameters, other_side: Parameters, with_values: bool) 
         },
         "parameters": declarations(side, other_side, with_values),
     }
-
-
-def _globals_policy(blueprint: Blueprint) -> tuple[bool, bool]:
-    """What a source says about deploying global parameters, apart from which ones it has."""
-    return blueprint.deploys_globals, blueprint.declares_globals
 
 
 def _factory_file(blueprint: Blueprint) -> JsonObject:

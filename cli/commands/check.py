@@ -42,7 +42,7 @@ def command(
     if format == "text":
         _print(found, in_full=everything)
     else:
-        echo(PRINTERS[format](found), nl=False)
+        echo("".join(PRINTERS[format](found)), nl=False)
     if any(strict or diagnostic.is_error for diagnostic in found):
         raise typer.Exit(ExitStatus.FAULT)
 

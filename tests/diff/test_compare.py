@@ -467,3 +467,16 @@ def test_a_value_that_becomes_required_is_not_called_a_secret():
     old = version(lambda env: env.value("host", dev="a", prod="a"))
     found = lines(old, version(lambda env: env.required("host", str)))
     assert found == ['~ server: "a" -> "<host>"', "+ release.parameters.host.required: true"]
+
+
+def test_a_formula_shows_no_python_of_a_choice_between_expressions():
+    def version(name):
+        env = adf.Environments("dev", "prod")
+        stamp = env.value("stamp", dev=adf.fn.utc_now(), prod="fixed")
+        server = adf.fn.concat(stamp, env.required(name, str))
+        return adf.Factory("adf-test", adf.AzureSql("ls", server, "d"), environments=env)
+
+    edits = (e for change in adf.compare(version("a"), version("b")).changes for e in change.edits)
+    (edit,) = (edit for edit in edits if edit.path == "server (its settings)")
+    assert edit.old.startswith('"@concat({}, ')
+    assert edit.new == edit.old.replace("{a}", "{b}") != edit.old
