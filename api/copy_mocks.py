@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from math import ceil
-from typing import Any
+from typing import Any, TypeVar
 
 from ..dsl.patterns.metadata_copy.control import PREFIX, as_landed
 from ..dsl.patterns.metadata_copy.landings import LATER_LOAD
@@ -13,6 +13,8 @@ from ..model.diagnostics import fault, suggest
 from ..model.nodes import JsonObject
 from ..simulator.mocks import Answer, Failure, Mock
 from .load import Source, load
+
+Item = TypeVar("Item")
 
 _NEWEST = {"datetime": "2100-01-01T00:00:00"}
 _NEWEST_NUMBER = str(2**62)
@@ -93,7 +95,7 @@ class _MockedCopy:
             },
             "Unprobed": [{"tables": 0}],
             "Look at file": {"exists": True},
-            "New files": lambda _: [{"file_name": "/new"}] if self.listed[0]["is_new"] else [],
+            "New files": lambda _: [{"file_name": "/new"}] if self._in_hand("is_new") else [],
             "Copy rows": self._copied,
             "Copy file": self._copied,
             "Failures": lambda _: [self._summary()],
@@ -184,12 +186,13 @@ class _MockedCopy:
         return f"SELECT {', '.join(columns)} FROM {rows} src WHERE {condition}"
 
     def _probes(self, page: int, look: Look) -> Answer:
-        routes = self.pages[page - 1]
+        routes = _planned(self.pages, page)
         changed = (route for route in routes if str(route.table) not in self.unchanged)
         sources = probed_sources(routes if look == "Bounds" else changed, look)
         return [{"probe": 1, "source_name": name, "query": "(a probe)"} for name in sources]
 
     def _with_work(self, page: int, is_wanted: Callable[[JsonObject], bool]) -> list[JsonObject]:
+        _planned(self.pages, page)  # A page that nothing has planned would seem to have no work.
         loads = (load for load in self.loads if load["page"] == page and is_wanted(load))
         return [dict(load) for load in loads if load["is_new"] or load["watermark_type"] == "files"]
 
@@ -199,15 +202,19 @@ class _MockedCopy:
         )
         return list(self.listed)
 
+    def _in_hand(self, key: str) -> Any:
+        """A value of the load that the simulator is working on."""
+        return _planned(self.listed, 1)[key]
+
     def _copied(self, _: JsonObject) -> Answer:
-        return Failure() if self.listed[0]["name"] in self.failing else {"rowsCopied": self.rows}
+        return Failure() if self._in_hand("name") in self.failing else {"rowsCopied": self.rows}
 
     def _advance(self, load_id: int, path: str, row_count: int, **_: object) -> None:
         result = {"path": path, "row_count": row_count, "waits": True}
-        self._end(load_id, **result if self.listed[0]["is_new"] else {})
+        self._end(load_id, **result if self._in_hand("is_new") else {})
 
     def _end(self, load_id: int, **result: object) -> None:
-        self.loads[load_id - 1] |= result
+        _planned(self.loads, load_id).update(result)
         self.listed = self.listed[1:]
 
     def _calls(self, size: int, for_each_table: bool, **_: object) -> Answer:
@@ -230,6 +237,15 @@ class _MockedCopy:
             "tables": ", ".join(load["name"] for load in failed),
             "reasons": " | ".join(f"{load['name']}: {load['error']}" for load in failed) or None,
         }
+
+
+def _planned(items: list[Item], number: int) -> Item:
+    """A page or a load by its number, which starts at 1."""
+    if not 0 < number <= len(items):
+        message = "adf.copy_mocks knows only the loads that the copy's own pipeline has planned"
+        note = "run that pipeline, or let --write-mocks FILE make up mocks for an inner one"
+        raise fault("cannot-simulate", message, None, note)
+    return items[number - 1]
 
 
 def _with_arguments(procedure: Callable[..., Answer]) -> Mock:

@@ -16,14 +16,28 @@ from support.projects import run_cli, write_files
 tables = adf.any_table(adf.AzureSql("ls_sql", "example.database.windows.net", "shop"))
 
 
-def test_an_inner_pipeline_of_a_copy_runs_by_itself_on_made_up_mocks(tmp_path):
+@pytest.fixture
+def with_a_copy():
     erp, etl = (adf.AzureSql(f"ls_{n}", f"{n}.database.windows.net", n) for n in ("erp", "etl"))
     raw = adf.LakeSink(adf.DataLake("ls_lake", "https://shop.dfs.core.windows.net"), "raw")
     listed = [adf.Table("sales", "Orders", watermark="ModifiedAt")]
     copy = adf.metadata_copy("pl_land", listed, source=erp, sink=raw, control=etl)
-    factory = adf.Factory("adf-shop", copy).to_blueprint()
-    assert "Bounds queries" in adf.write_mocks(factory, "pl_land_probe", tmp_path / "mocks.json")
-    assert adf.simulate(factory, "pl_land_probe", mocks=tmp_path / "mocks.json").succeeded
+    return adf.Factory("adf-shop", copy).to_blueprint()
+
+
+def test_an_inner_pipeline_of_a_copy_runs_by_itself_on_made_up_mocks(with_a_copy, tmp_path):
+    file = tmp_path / "mocks.json"
+    assert "Bounds queries" in adf.write_mocks(with_a_copy, "pl_land_probe", file)
+    assert adf.simulate(with_a_copy, "pl_land_probe", mocks=file).succeeded
+
+
+@pytest.mark.parametrize("part", ["run", "page", "probe", "copy", "append"])
+def test_copy_mocks_refuse_an_inner_pipeline_that_runs_by_itself(with_a_copy, tmp_path, part):
+    name, file = f"pl_land_{part}", tmp_path / "mocks.json"
+    adf.write_mocks(with_a_copy, name, file)
+    arguments = json.loads(file.read_text())["$arguments"]
+    with pytest.raises(adf.AdfgenError, match="only the loads that the copy's own pipeline has"):
+        adf.simulate(with_a_copy, name, arguments=arguments, mocks=adf.copy_mocks(with_a_copy))
 
 
 @pytest.fixture
