@@ -1,5 +1,6 @@
 """Column lineage within SQL: where each column comes from that a statement returns or writes."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
@@ -150,9 +151,10 @@ def _result(query: exp.Query, dialect: str) -> Columns | None:
     except (SqlglotError, RecursionError, ValueError):
         return None
     assert isinstance(nodes, dict)
-    columns = {}
+    columns, uses = {}, Counter(map(str.lower, query.named_selects))
     for name, node in nodes.items():
-        found = _sources(name, node, dialect, has_one_table)
+        # Of several values with one name, as in `a.*, b.*`, sqlglot follows only the first.
+        found = None if uses[name.lower()] > 1 else _sources(name, node, dialect, has_one_table)
         sources = found and tuple((t, spelling.get(column.lower(), column)) for t, column in found)
         columns[restored(spelling.get(name.lower(), name))] = sources
     return columns
@@ -166,13 +168,13 @@ def _plain_result(query: exp.Query) -> Columns | None:
         return None
     found: Columns = {}
     for value in query.selects:
-        read = dict.fromkeys(column.name for column in value.find_all(exp.Column))
+        read = [column.name for column in value.find_all(exp.Column)]
         is_named = isinstance(value, exp.Alias | exp.Column) and not value.is_star
         if not is_named or any(map(stands_for_unknown, (value.output_name, *read))):
             return None
         # Two values may have one name.
-        earlier = found.get(value.output_name) or ()
-        found[value.output_name] = (*earlier, *((name_of(table), column) for column in read))
+        sources = (*(found.get(value.output_name) or ()), *((name_of(table), c) for c in read))
+        found[value.output_name] = tuple(dict.fromkeys(sources))
     return found
 
 

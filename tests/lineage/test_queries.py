@@ -101,6 +101,17 @@ def test_the_table_behind_into_is_no_source():
     assert found.named == ((("s",), "x"), (("s",), "y"))
 
 
+def test_values_of_one_name_are_one_column_with_each_source_once():
+    found = statement_columns("SELECT a, a, '' AS b, b, c AS b FROM t", "tsql").given
+    assert found == {"a": ((("t",), "a"),), "b": ((("t",), "b"), (("t",), "c"))}
+
+
+@pytest.mark.parametrize("selected", ["t.*, u.*", "t.id, u.id", "t.a AS x, u.b AS X"])
+def test_one_name_from_two_tables_is_not_traced_to_the_first_alone(selected):
+    found = statement_columns(f"SELECT {selected} FROM t JOIN u ON 1=1", "tsql").given
+    assert list(found.values()) == [None]
+
+
 def test_a_column_of_either_table_is_unknown():
     found = statement_columns("SELECT a.Id, Name, 1 AS One FROM s.a JOIN s.b ON 1=1", "tsql").given
     assert found == {"Id": ((("s", "a"), "Id"),), "Name": None, "One": ()}
