@@ -8,7 +8,7 @@ from pathlib import Path
 from ..cost import Estimate, Meters, Usage, estimate_month, money
 from ..cost.usage import ignored_usage, usage_schema
 from ..model.blueprint import Blueprint
-from ..model.diagnostics import Diagnostic, Location, suggest
+from ..model.diagnostics import Diagnostic, Location, fault, suggest
 from ..model.nodes import JsonObject
 from ..model.secrets import hiding_secrets
 from ..readers.configuration import USAGE_FILE, read_configuration, read_usage
@@ -32,6 +32,8 @@ def estimate(
     `usage` is the usage file, by default `adfgen-usage.toml` beside the source.
     """
     blueprint = load(source, factory=factory)
+    if usage and not Path(usage).is_file():
+        raise fault("unreadable-file", "there is no such usage file", Location.of(Path(usage)))
     pricing = Pricing(blueprint, usage)
     each = [pricing.month(name, instant(now)) for name in blueprint.select(env)]
     dearest = max(reversed(each), key=lambda found: found.monthly)
@@ -40,18 +42,15 @@ def estimate(
     return dearest
 
 
-def usage_file(blueprint: Blueprint, given: str | os.PathLike[str] | None) -> Path:
-    return Path(given) if given else (blueprint.folder or Path()) / USAGE_FILE
-
-
 class Pricing:
     """A factory with its project's prices and usage."""
 
     def __init__(self, blueprint: Blueprint, usage: str | os.PathLike[str] | None = None) -> None:
-        self.blueprint, self.file = blueprint, usage_file(blueprint, usage)
+        self.blueprint = blueprint
+        self.file = Path(usage) if usage else (blueprint.folder or Path()) / USAGE_FILE
         self.configuration = read_configuration(blueprint.folder).cost
         self.usage: JsonObject = {}
-        if usage or self.file.is_file():
+        if self.file.is_file():
             self.usage = read_usage(self.file, usage_schema(blueprint.environments))
 
     def month(self, environment: str, now: datetime | None) -> Estimate:

@@ -12,7 +12,7 @@ from ..model.nodes import spelling_in
 from ..model.secrets import hiding_secrets
 from ..model.text_files import read_text, write_file
 from .clock import instant
-from .estimate import Pricing, usage_file
+from .estimate import Pricing
 from .load import Source, load
 
 if TYPE_CHECKING:
@@ -41,8 +41,8 @@ def write_usage(
     With `live`, set what the runs of the last `days` show. All else in the file stays.
     """
     blueprint = load(source, factory=factory)
-    file = usage_file(blueprint, usage)
-    pricing = Pricing(blueprint, file if file.exists() else None)
+    pricing = Pricing(blueprint, usage)
+    file = pricing.file
     document = tomlkit.parse(read_text(file) if file.exists() else _OPENING)
     if live:
         from ..release.runs import recent_runs

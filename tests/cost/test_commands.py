@@ -106,3 +106,11 @@ def test_a_cheap_trigger_is_not_blamed_for_a_dear_copy(project, tmp_path):
     }
     found = adf.compare(project, write_files(tmp_path / "new", files))
     assert found.costs[0].message.endswith('mostly "pl/Land" (+$30)')
+
+
+def test_a_new_usage_file_owes_nothing_to_the_one_beside_the_source(project, tmp_path):
+    other = tmp_path / "other.toml"
+    with pytest.raises(adf.AdfgenError, match="no such usage file"):
+        adf.estimate(project, usage=other)
+    adf.write_usage(project, usage=other)
+    assert '["pl/Land"]\n# minutes = 1\n' in other.read_text(encoding="utf-8")
