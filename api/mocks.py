@@ -14,6 +14,7 @@ from ..model.kinds import Kind
 from ..model.nodes import JsonObject
 from ..model.resource import Resource
 from ..model.secrets import current_mask, hiding_secrets
+from ..model.text_files import write_file
 from ..readers.mock_files import ARGUMENTS, GLOBAL_PARAMETERS, read_mock_file
 from ..simulator.mocks import Failure, InTurn, Mock, Mocks
 from ..simulator.runs import ActivityRun
@@ -73,10 +74,7 @@ def write_mocks(
     ):
         if values.keys() - document.get(key, {}).keys():
             added = {key: current_mask().value(values) | document.get(key, {})} | added
-    try:
-        path.write_bytes(dump_json(document | added))
-    except OSError as error:
-        raise fault("unwritable-output", f"cannot write {path}: {error.strerror}") from None
+    write_file(path, dump_json(document | added))
     return list(added)
 
 

@@ -7,6 +7,7 @@ from statistics import fmean
 from ..model.blueprint import Blueprint
 from ..model.kinds import Key, Kind
 from ..model.nodes import JsonObject, as_list, as_object
+from ..model.values.following import branch_for
 from ..model.values.knowledge import Knowledge
 from ..model.view import Activity, Branch
 from .firings import scheduled
@@ -42,18 +43,18 @@ def recorded_usage(
 
 
 def _of_container(container: Activity, runs: dict[Activity, list[JsonObject]]) -> JsonObject:
-    def passes(branch: Branch | None) -> float:
-        counts = [len(runs[activity]) for activity in branch.activities] if branch else []
+    def passes(branch: Branch) -> float:
+        counts = [len(runs[activity]) for activity in branch.activities]
         return round(max(counts, default=0) / len(runs[container]), 3)
 
     if container.description.is_loop:
-        return {"items": passes(next(iter(container.inner), None))}
+        return {"items": passes(branch_for(container))}
     if not container.inner:
         return {}
     ways = branches_of(container)
     shares = {name: passes(branch) for name, branch in ways.items()}
     # A branch without activities leaves no trace, so it has what the others lack.
-    if empty := [name for name, branch in ways.items() if not (branch and branch.activities)]:
+    if empty := [name for name, branch in ways.items() if not branch.activities]:
         shares[empty[0]] = round(max(1 - sum(shares.values()), 0), 3)
     return {"branches": shares}
 

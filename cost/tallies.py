@@ -8,7 +8,7 @@ from typing import Any
 
 from ..model.blueprint import Blueprint
 from ..model.resource import Resource
-from ..model.values.following import PipelineCall, PipelineCalls, branches_taken, items_of
+from ..model.values.following import PipelineCall, PipelineCalls, branch_for, branch_taken, items_of
 from ..model.values.knowledge import Knowledge
 from ..model.values.unknowns import SomeOf, unknown
 from ..model.view import FAILED, SKIPPED, SUCCEEDED, Activity, Branch
@@ -83,10 +83,8 @@ class Tallies:
             stack.pop()
         return self.done[first]
 
-    def _branch(self, branch: Branch | None, outer: Knowledge) -> Tally:
+    def _branch(self, branch: Branch, outer: Knowledge) -> Tally:
         tally = Tally()
-        if branch is None:
-            return tally
         knowledge = dict(self._call.steps(branch, outer))
         statuses, ends = dict[Activity, str](), dict[Activity, int]()
         for activity in branch.order:
@@ -143,7 +141,7 @@ class Tallies:
         return tally
 
     def _loop(self, loop: Activity, known: Knowledge, count: float | None) -> Tally:
-        tally, body = Tally(), next(iter(loop.inner), None)
+        tally, body = Tally(), branch_for(loop)
         items = items_of(loop, known) if loop.type == "ForEach" and count is None else None
         if items is not None and not isinstance(items, SomeOf):
             # The service deals the items out to its queues beforehand.
@@ -173,8 +171,8 @@ class Tallies:
     def _choice(
         self, choice: Activity, known: Knowledge, shares: Mapping[str, float] | None
     ) -> Tally:
-        if shares is None and (taken := branches_taken(choice, known)) is not None:
-            return self._branch(next(iter(taken), None), known)
+        if shares is None and (taken := branch_taken(choice, known)):
+            return self._branch(taken, known)
         ways = {name: self._branch(way, known) for name, way in branches_of(choice).items()}
         tally = Tally()
         if shares is None:

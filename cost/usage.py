@@ -8,6 +8,7 @@ from ..model.diagnostics import Diagnostic, Location, suggest, warning
 from ..model.kinds import Kind
 from ..model.nodes import JsonObject, as_object, member
 from ..model.resource import Resource
+from ..model.values.following import branch_for
 from ..model.view import Activity, Branch
 
 _KEYS_OF_KIND = {
@@ -60,15 +61,13 @@ def entry_name(pipeline: Resource, activity: Activity) -> str:
     return f"{pipeline.name}/{activity.name}"
 
 
-def branches_of(choice: Activity) -> dict[str, Branch | None]:
+def branches_of(choice: Activity) -> dict[str, Branch]:
     """Each way out of an If or a Switch, by its name in a usage file. The last is the fallback."""
     if choice.type == "IfCondition":
-        by_key = {branch.key: branch for branch in choice.inner}
-        return {"true": by_key.get("ifTrueActivities"), "false": by_key.get("ifFalseActivities")}
-    by_case = {None if b.case is None else str(b.case): b for b in choice.inner}
+        return {"true": branch_for(choice, True), "false": branch_for(choice, False)}
     cases = (str(case.value("value")) for case in choice.type_properties.each("cases"))
-    named = {"case default" if case == "default" else case: by_case.get(case) for case in cases}
-    return named | {"default": by_case.get(None)}
+    named = {"case default" if c == "default" else c: branch_for(choice, c) for c in cases}
+    return named | {"default": branch_for(choice)}
 
 
 def ignored_usage(

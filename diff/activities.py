@@ -2,18 +2,13 @@
 
 from collections.abc import Iterator
 
+from ..model.activity_types import BRANCH_NAMES
 from ..model.branches import with_branches
 from ..model.json_text import fingerprint
 from ..model.kinds import Kind
 from ..model.nodes import JsonObject
 from ..model.view import Activity, View
 from .pairing import renames_among
-
-_BRANCH_NAMES = {
-    "ifTrueActivities": "true",
-    "ifFalseActivities": "false",
-    "defaultActivities": "default",
-}
 
 
 def activity_pairs(
@@ -74,7 +69,7 @@ def _place(
             before, after = _cases(parent), _cases(successors[parent])
             if len(before) == len(after) and case in before and case not in after:
                 case = after[before.index(case)]
-        label = _BRANCH_NAMES.get(branch.key) if case is None else case
+        label = BRANCH_NAMES.get(branch.key) if case is None else case
         within = names.get(parent.key, parent.name)
         place["within"] = [within] if label is None else [within, label]
     edges = []

@@ -2,16 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
+from ..model.activity_types import BRANCH_NAMES
 from ..model.kinds import Kind
 from ..model.resource import Resource
 from ..model.view import SUCCEEDED, Activity, Branch
 from .mermaid import NodeShape, Picture, PictureNode
-
-_BRANCH_TITLES = {
-    "ifTrueActivities": "true",
-    "ifFalseActivities": "false",
-    "defaultActivities": "default",
-}
 
 
 def calls_picture(callers: Iterable[Resource], focus: Resource | None = None) -> Picture:
@@ -65,5 +60,5 @@ def _node(activity: Activity) -> PictureNode:
 
 
 def _title(branch: Branch) -> str:
-    usual = _BRANCH_TITLES.get(branch.key, "each time")
+    usual = BRANCH_NAMES.get(branch.key, "each time")
     return usual if branch.case is None else f"case {branch.case}"

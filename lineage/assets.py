@@ -39,9 +39,6 @@ class Asset:
     """The activity that names it, if too little of its name is known to match it with others."""
     is_folder: bool = field(default=False, compare=False)
 
-    def __hash__(self) -> int:
-        return hash((self.store.key, self.kind, self.key, self.owner))
-
     @cached_property
     def name(self) -> str:
         """An unknown part stands as `{?origin}`."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..model.blueprint import Blueprint
 from ..model.kinds import Key, Kind
 from ..model.resource import Resource
-from ..model.values.following import PipelineCall, PipelineCalls, branches_taken, items_of
+from ..model.values.following import PipelineCall, PipelineCalls, branch_taken, items_of
 from ..model.values.knowledge import Knowledge
 from ..model.values.unknowns import unknown
 from ..model.view import Activity, Branch
@@ -102,5 +102,5 @@ def _entered(
             yield from ((branch, replace(known, item=item)) for branch in container.inner)
     else:
         # Whoever starts a pipeline by hand may pass other values than its defaults.
-        taken = None if by_hand else branches_taken(container, known)
-        yield from ((branch, known) for branch in (container.inner if taken is None else taken))
+        taken = None if by_hand else branch_taken(container, known)
+        yield from ((branch, known) for branch in ([taken] if taken else container.inner))

@@ -40,13 +40,13 @@ def _reading(table: CopiedTable, source: ConnectedStore) -> Movement:
     if table.query:
         return query_movements(table.query, source)[-1]
     if table.mode == "files":
-        asset = source.needs(source.path(table.folder, table.pattern), "read")
+        asset = source.path(table.folder, table.pattern)
     else:
-        asset = source.needs(source.table([table.schema, table.name]), "read")
+        asset = source.table([table.schema, table.name])
+    reading = source.reading(asset)
     if table.mode == "changes":
         source.needs(asset, "track changes")
-    columns = partial(_columns, table, asset, source)
-    return source.tracer.movement("reads", (asset,), find_columns=columns)
+    return replace(reading, find_columns=partial(_columns, table, asset, source))
 
 
 def _columns(table: CopiedTable, asset: Asset, source: ConnectedStore) -> list[ColumnLink]:

@@ -11,11 +11,12 @@ from ..model.data_flows.flow import ParsedFlow, step_entries
 from ..model.data_flows.following import Streams
 from ..model.data_flows.sql import JOINING
 from ..model.data_flows.tree import FlowNode, FlowStep, Script
+from ..model.expressions import escape
 from ..model.nodes import as_object, member
 from ..model.resource import Resource
 from ..model.values.arguments import overridden
 from ..model.values.unknowns import is_unknown, unknown
-from ..model.view import Activity, Reference
+from ..model.view import Activity, Members, Reference
 from .assets import Asset
 from .movements import UNKNOWN_COLUMNS, ColumnLink, Movement, Operation, with_conditions
 from .sql_movements import named_in, query_movements, script_movements, traced
@@ -91,12 +92,11 @@ class _SourcesAndSinks:
         entry = self._entries[step.name]
         if dataset := entry.reference("dataset"):
             arguments = as_object(member(self._of_datasets, step.name))
-            store, asset = tracer.dataset(dataset, arguments=arguments)
+            # A sink's file name takes the place of its dataset's, as a copy's wildcard does.
+            file_name = Members({"wildcardFileName": escape(text("partitionFileNames"))})
+            store, asset = tracer.dataset(dataset, file_name, arguments)
             if asset.kind == "path" and (wildcard := text("wildcardPaths")):
                 asset = store.path(*asset.parts[:1], wildcard)
-            elif asset.kind == "path" and (file := text("partitionFileNames")):
-                _, folder = tracer.dataset(dataset, arguments=arguments, with_file=False)
-                asset = store.path(*folder.parts, file)
             return store, asset
         if not (service := entry.reference("linkedService")):
             return None

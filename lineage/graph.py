@@ -44,7 +44,7 @@ class _End(NamedTuple):
 
     asset: Asset
     deepest: int | None = None
-    """`Movement.deepest` of the read by which the walk came upstream."""
+    """`Movement.deepest` of the movement by which the walk came. It counts only upstream."""
 
 
 class Lineage:
@@ -114,17 +114,17 @@ class Lineage:
         return (read | written | declared) - {ALL_COLUMNS, WHICH_ROWS}
 
     def column_steps(
-        self, asset: Asset, column: str, direction: Direction, depth: int | None = None
+        self, assets: list[Asset], column: str, direction: Direction, depth: int | None = None
     ) -> Iterator[ColumnStep]:
-        """The links within so many steps of a column, nearest first."""
-        for side in direction.sides:
+        """The links within so many steps of each asset's column of this name, nearest first."""
+        for asset, side in product(assets, direction.sides):
             queue: list[tuple[_End, str, int]] = [(_End(asset), column, 0)]
             seen = {(_End(asset), column.lower())}
             for current, name, distance in queue:
                 for step in self._steps_at(current, name, side) if distance != depth else ():
                     yield step
                     if reached := step.source if side is Direction.UP else step.target:
-                        end = _end(reached[0], step.movement, side)
+                        end = _End(reached[0], step.movement.deepest)
                         if (end, reached[1].lower()) not in seen:
                             seen.add((end, reached[1].lower()))
                             queue.append((end, reached[1], distance + 1))
@@ -152,7 +152,7 @@ class Lineage:
             movements = {m: None for end in frontier for _, m in self._next_to(end, side)}
             yield from movements
             reached = {
-                _end(asset, m, side): None
+                _End(asset, m.deepest): None
                 for m in movements
                 for asset in (m.reads if side is Direction.UP else m.writes)
             }
@@ -210,10 +210,6 @@ class Lineage:
 
 def _order(asset: Asset) -> tuple[str, ...]:
     return str(asset.store).lower(), asset.name.lower(), asset.kind, asset.owner
-
-
-def _end(asset: Asset, movement: Movement, side: Direction) -> _End:
-    return _End(asset, movement.deepest if side is Direction.UP else None)
 
 
 def _holds(outer: Asset, inner: Asset) -> bool:

@@ -39,12 +39,11 @@ def around_resources(
     lineage: Lineage, resources: list[Resource], direction: Direction, depth: int | None
 ) -> tuple[list[Movement], list[Asset]]:
     """The movements of these resources with those around them, and what the resources write."""
-    own = [movement for resource in resources for movement in lineage.movements_of(resource)]
-    found, written = list(own), list({asset: None for m in own for asset in m.writes})
-    if direction is not Direction.DOWN:
-        found += lineage.around((asset for m in own for asset in m.reads), Direction.UP, depth)
-    if direction is not Direction.UP:
-        found += lineage.around(written, Direction.DOWN, depth)
+    found = [movement for resource in resources for movement in lineage.movements_of(resource)]
+    read = [asset for movement in found for asset in movement.reads]
+    written = list({asset: None for movement in found for asset in movement.writes})
+    for side in direction.sides:
+        found += lineage.around(read if side is Direction.UP else written, side, depth)
     return list(dict.fromkeys(found)), written
 
 
@@ -52,16 +51,12 @@ def around_column(
     lineage: Lineage, tables: list[Asset], column: str, direction: Direction, depth: int | None
 ) -> list[ColumnStep]:
     """A name that the factory does not know is an error, since no answer would read as "safe"."""
-
-    def steps(side: Direction, most: int | None) -> list[ColumnStep]:
-        return [
-            step for table in tables for step in lineage.column_steps(table, column, side, most)
-        ]
-
-    found = steps(direction, depth)
-    known = {name for table in tables for name in lineage.column_names(table)} if not found else ()
-    if found or column.lower() in map(str.lower, known) or steps(Direction.BOTH, 1):
+    if found := list(lineage.column_steps(tables, column, direction, depth)):
         return found
+    known = {name for table in tables for name in lineage.column_names(table)}
+    nearest = lineage.column_steps(tables, column, Direction.BOTH, 1)
+    if column.lower() in map(str.lower, known) or any(nearest):
+        return []
     message = f'the factory names no column "{column}" of {", ".join(map(str, tables[:3]))}'
     unseen = "if the table has it, only code that adfgen cannot see, such as a view, can read it"
     raise fault("unknown-reference", message, None, *suggest(column, known), unseen)

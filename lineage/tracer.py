@@ -111,7 +111,6 @@ class ActivityTracer:
         reference: Reference | None,
         reading: Members = _NO_SETTINGS,
         arguments: JsonObject | None = None,
-        with_file: bool = True,
     ) -> tuple[ConnectedStore, Asset]:
         """`reading` is the activity's store settings, whose wildcards replace the path."""
         dataset = self.blueprint.target(reference)
@@ -123,15 +122,13 @@ class ActivityTracer:
         self.resources.add(dataset.key)
         own = self.known.within(dataset, overridden(reference.arguments, arguments or {}))
         store = self.store(service, own)
-        asset = self._asset(dataset.view, own, store, reading, with_file)
+        asset = self._asset(dataset.view, own, store, reading)
         if columns := dataset.view.data.get("schema") or dataset.view.data.get("structure"):
             names = [as_text(as_object(column).get("name")) for column in as_list(columns)]
             self.connections.declared_columns[asset].update(names)
         return store, asset
 
-    def _asset(
-        self, view: View, own: Knowledge, store: ConnectedStore, reading: Members, with_file: bool
-    ) -> Asset:
+    def _asset(self, view: View, own: Knowledge, store: ConnectedStore, reading: Members) -> Asset:
         properties = view.type_properties
         location = properties.within("location") or properties
         has_path = "location" in properties or any(key in location for key in _OF_FILES)
@@ -143,8 +140,7 @@ class ActivityTracer:
             file = unknown("file list") if "fileListPath" in reading else file
             # A query's values are often keys, and seldom part of what is read.
             folder = folder.partition("?")[0] if "relativeUrl" in location else folder
-            file = file if with_file and file != "*" else ""
-            return store.path(own.text(location, *_CONTAINERS), folder, file)
+            return store.path(own.text(location, *_CONTAINERS), folder, "" if file == "*" else file)
         schema = own.text(properties, "schema", "database", "dataset", "keyspace")
         name = own.text(properties, *_OBJECTS)
         if schema and name:

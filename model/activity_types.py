@@ -81,6 +81,11 @@ _COPY_COUNTS = (
     "sinkPeakConnections"
 ).split()
 _READS_DATASET = {"dataset": Use.READS}
+BRANCH_NAMES = {
+    "ifTrueActivities": "true",
+    "ifFalseActivities": "false",
+    "defaultActivities": "default",
+}
 
 ACTIVITY_TYPES: Mapping[str, ActivityType] = {
     # Control flow

@@ -4,7 +4,7 @@ Each function that may start a child pipeline is a generator, which yields the c
 `run_pipeline` keeps them on a stack of its own, so a chain of pipelines can be of any length.
 """
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from datetime import datetime, timedelta
 from itertools import count
 from typing import Any, TypeAlias
@@ -16,7 +16,7 @@ from ..model.nodes import JsonObject, as_object
 from ..model.resource import Resource
 from ..model.timespans import parse_timespan
 from ..model.values.arguments import bind
-from ..model.values.following import branches_for
+from ..model.values.following import branch_for
 from ..model.view import FAILED, SKIPPED, SUCCEEDED, Activity, Branch
 from . import external, variables
 from .frames import Frame, Simulation
@@ -69,7 +69,7 @@ def run_pipeline(
 
 def _finish(frame: Frame, earlier: list[ActivityRun]) -> Generator[Any, None, None]:
     run, passes = frame.run, _Passes(frame.run.activities, earlier)
-    run.end, failure = yield from passes.run([frame.pipeline.view.branch], frame, run.start)
+    run.end, failure = yield from passes.run(frame.pipeline.view.branch, frame, run.start)
     if failure:
         run.status, run.error = FAILED, failure.message
 
@@ -83,12 +83,10 @@ class _Passes:
         self._earlier = {(run.iteration, run.name): run for run in earlier}
 
     def run(
-        self, branches: Sequence[Branch], frame: Frame, start: datetime
+        self, branch: Branch, frame: Frame, start: datetime
     ) -> Generator[Any, None, tuple[datetime, Failure | None]]:
-        """Pass through the one branch, if there is any. Gives its end, and what failed it."""
-        if not branches:
-            return start, None
-        branch, number = branches[0], next(self._numbers)
+        """Pass through a branch once. Gives its end, and what failed it."""
+        number = next(self._numbers)
         if not len(branch.order) == len(branch.named) == len(branch.activities):
             message = f"{frame.pipeline} has a cycle, or two activities of one name"
             raise fault("cannot-simulate", message, None, "adfgen check shows where")
@@ -204,12 +202,12 @@ class _Performer:
         run.output, passes = {}, _Passes(run.children, self._earlier)
         if activity.description.is_loop:
             repeat = self._for_each if run.type == "ForEach" else self._until
-            return (yield from repeat(passes))
+            return (yield from repeat(branch_for(activity), passes))
         value = self._steering("on" if run.type == "Switch" else "expression")
-        run.end, failure = yield from passes.run(branches_for(activity, value), frame, run.start)
+        run.end, failure = yield from passes.run(branch_for(activity, value), frame, run.start)
         return failure
 
-    def _for_each(self, passes: _Passes) -> Running:
+    def _for_each(self, body: Branch, passes: _Passes) -> Running:
         items = self._steering("items")
         if len(items) > _MAX_ITEMS:
             return Failure(f"a ForEach takes at most {_MAX_ITEMS:,} items", "TooManyItems")
@@ -217,18 +215,18 @@ class _Performer:
         lanes, last, first_failure = [self._run.start] * self._activity.width, self._frame, None
         for index, item in enumerate(items):
             lane, last = index % len(lanes), self._frame.for_item(item)
-            lanes[lane], failure = yield from passes.run(self._activity.inner, last, lanes[lane])
+            lanes[lane], failure = yield from passes.run(body, last, lanes[lane])
             first_failure = first_failure or failure
         self._frame.finished.update(last.finished.maps[0])
         self._run.end = max(lanes)
         return first_failure
 
-    def _until(self, passes: _Passes) -> Running:
+    def _until(self, body: Branch, passes: _Passes) -> Running:
         loop, run = self._activity, self._run
         timeout = parse_timespan(str(self._resolve(loop.type_properties.text("timeout"))))
         done, most_runs = 0, self._simulation.activity_runs + _MAX_RUNS_IN_UNTIL
         while done < _MAX_PASSES and self._simulation.activity_runs < most_runs:
-            end, failure = yield from passes.run(loop.inner, self._frame, run.end)
+            end, failure = yield from passes.run(body, self._frame, run.end)
             run.end, done = max(end, run.end + _SHORTEST_PASS), done + 1
             if self._steering("expression"):
                 return failure

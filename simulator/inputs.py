@@ -35,15 +35,14 @@ def _expand(
     reference: JsonObject, context: Context, factory: Blueprint, within: tuple[Resource, ...]
 ) -> JsonObject:
     kind = REFERENCE_KINDS.get(as_text(reference.get("type")))
-    if kind not in _ACCESSORS:
-        return reference
-    target = factory.find_anywhere(kind, as_text(reference["referenceName"]))
+    name = as_text(reference["referenceName"])
+    target = factory.find_anywhere(kind, name) if kind in _ACCESSORS else None
     if target is None or target in within:
         return reference
     view, arguments = target.view, as_object(reference.get("parameters"))
     parameters = bind(view.parameters, arguments, missing=_without_argument)
     # A dataset is evaluated within the run, so it can read what its activity can.
-    inner = replace(context, accessors={**context.accessors, _ACCESSORS[kind]: parameters})
+    inner = replace(context, accessors={**context.accessors, _ACCESSORS[target.kind]: parameters})
     service = {key: value for key, value in view.data.items() if key == "linkedServiceName"}
     try:
         properties = resolve(view.type_properties.data | service, inner, factory, (*within, target))

@@ -88,11 +88,8 @@ def schedule_page(site: DocumentationSite) -> SitePage:
     triggers = sorted(site.source.of_kind(Kind.TRIGGER), key=lambda trigger: trigger.name.lower())
     rows = (row for trigger in triggers for row in _trigger_rows(page, trigger, site.environments))
     page.table(("Trigger", "When", "Runs", "State"), rows)
-    graph = site.blueprint.graph
-    own = list(site.blueprint.of_kind(Kind.TRIGGER))
-    page.draw(calls_picture(own))
-    started = set(graph.all_dependencies(own))
-    if idle := [p for p in site.pipelines if p not in started and not graph.dependants(p)]:
+    page.draw(calls_picture(site.blueprint.of_kind(Kind.TRIGGER)))
+    if idle := [p for p in site.pipelines if not site.blueprint.graph.dependants(p)]:
         page.heading("Started only by hand, or from outside")
         page.say(joined(idle, page.resource_link, most=len(idle)))
     return page

@@ -4,6 +4,7 @@ import operator
 import unicodedata
 import uuid
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ..settings import change_case
@@ -17,15 +18,11 @@ _WHITE_SPACE = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".jo
 _SIGNS = "\t\n\v\f\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 
 
-@implements("concat")
-def _concat(*values: Any) -> str:
-    return "".join(map(print_text, values))
-
-
 def _folded(text: str) -> str:
     return to_units(change_case(text, "upper"))
 
 
+implements("concat")(lambda *values: "".join(map(print_text, values)))
 implements("startsWith")(lambda text, prefix: _folded(text).startswith(_folded(prefix)))
 implements("endsWith")(lambda text, suffix: _folded(text).endswith(_folded(suffix)))
 implements("indexOf")(lambda text, search: _folded(text).find(_folded(search)))
@@ -72,21 +69,18 @@ def _equals(left: Any, right: Any) -> bool:
     return identity(left) == identity(right)
 
 
-def _comparison(holds: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
-    def compare(left: Any, right: Any) -> bool:
-        if isinstance(left, str) != isinstance(right, str):
-            raise ValueError("text cannot be compared with a number")
-        if isinstance(left, str):
-            return holds(_collation_key(left), _collation_key(right))
-        return holds(left, right) if type(left) is type(right) else holds(float(left), float(right))
-
-    return compare
+def _compare(holds: Callable[[Any, Any], bool], left: Any, right: Any) -> bool:
+    if isinstance(left, str) != isinstance(right, str):
+        raise ValueError("text cannot be compared with a number")
+    if isinstance(left, str):
+        return holds(_collation_key(left), _collation_key(right))
+    return holds(left, right) if type(left) is type(right) else holds(float(left), float(right))
 
 
-implements("greater")(_comparison(operator.gt))
-implements("greaterOrEquals")(_comparison(operator.ge))
-implements("less")(_comparison(operator.lt))
-implements("lessOrEquals")(_comparison(operator.le))
+implements("greater")(partial(_compare, operator.gt))
+implements("greaterOrEquals")(partial(_compare, operator.ge))
+implements("less")(partial(_compare, operator.lt))
+implements("lessOrEquals")(partial(_compare, operator.le))
 
 
 def _collation_key(text: str) -> tuple[list[tuple[int, int]], list[str], list[bool]]:

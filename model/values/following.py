@@ -18,6 +18,7 @@ from .variables import NoSetter
 
 # Past so many different calls of one pipeline, the arguments of the rest count as unknown.
 MOST_CALLS = 5000
+_NO_ACTIVITIES = Branch([], None, "")
 
 
 @dataclass(eq=False)
@@ -114,22 +115,24 @@ def items_of(loop: Activity, known: Knowledge) -> list[Any] | None:
     return items if isinstance(items, list) else None
 
 
-def branches_taken(choice: Activity, known: Knowledge) -> list[Branch] | None:
-    """The one branch of an If or a Switch that runs, if any. None where only a run can tell."""
+def branch_taken(choice: Activity, known: Knowledge) -> Branch | None:
+    """The branch of an If or a Switch that runs. None where only a run can tell."""
     if choice.type == "IfCondition":
         holds = read_as(known.value(choice.type_properties.value("expression")), "boolean")
-        return branches_for(choice, holds) if isinstance(holds, bool) else None
+        return branch_for(choice, holds) if isinstance(holds, bool) else None
     on = known.text(choice.type_properties, "on")
-    return branches_for(choice, on) if choice.type == "Switch" and not has_unknown(on) else None
+    return branch_for(choice, on) if choice.type == "Switch" and not has_unknown(on) else None
 
 
-def branches_for(choice: Activity, value: bool | str) -> list[Branch]:
-    """The one branch, if any, that an If or a Switch takes for this value of its expression."""
-    if choice.type == "IfCondition":
-        return [branch for branch in choice.inner if (branch.key == "ifTrueActivities") is value]
-    if any(str(case.value("value")) == value for case in choice.type_properties.each("cases")):
-        return [b for b in choice.inner if b.case is not None and str(b.case) == value][:1]
-    return [branch for branch in choice.inner if branch.case is None]
+def branch_for(container: Activity, value: bool | str | None = None) -> Branch:
+    """The branch that an If or a Switch takes for a value, or a loop's body. It may be empty."""
+    if container.type == "IfCondition":
+        found = (b for b in container.inner if (b.key == "ifTrueActivities") is value)
+    elif any(str(case.value("value")) == value for case in container.type_properties.each("cases")):
+        found = (b for b in container.inner if b.case is not None and str(b.case) == value)
+    else:
+        found = (b for b in container.inner if b.case is None)
+    return next(found, _NO_ACTIVITIES)
 
 
 def _filtered(activity: Activity, known: Knowledge) -> Any:

@@ -56,9 +56,7 @@ class Knowledge:
 
     def flag(self, members: Members, key: str, default: bool = False) -> bool | None:
         """A boolean property, or None where only a run can tell."""
-        if key not in members.data:
-            return default
-        value = read_as(self.value(members.data[key]), "boolean")
+        value = read_as(self.value(members.data.get(key)), "boolean")
         return default if value in (None, "") else value if isinstance(value, bool) else None
 
     def within(

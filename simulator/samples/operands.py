@@ -1,12 +1,15 @@
 """For made-up mocks: what an expression's operands must be for it to give what is wanted."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TypeAlias
 
 from ...model.declared_types import type_of
 from ...model.expressions import Access, Call, Doubtful, Expression, Interpolation, Literal
 from ...model.values.origins import ValuePath, Within
 from .needs import NOTHING, Want
+
+Demand: TypeAlias = tuple[Expression, ValuePath, Want]
+"""An operand, a path that its value must have, and what is wanted there."""
 
 # The arguments of which a function gives one, or a part.
 _PASSED_ON = {
@@ -17,22 +20,14 @@ _PASSED_ON = {
 _ABOVE = {"greater": True, "greaterorequals": True, "less": False, "lessorequals": False}
 
 
-class Demand(NamedTuple):
-    """The value of `tree` must have `path`, and what stands there must meet `want`."""
-
-    tree: Expression
-    path: ValuePath
-    want: Want
-
-
 def operand_demands(tree: Expression, path: ValuePath, want: Want) -> Iterator[Demand]:
     match tree:
         case Access(target, Literal(str() | int() as key)):
-            yield Demand(target, (key, *path), want)
+            yield target, (key, *path), want
         case Access(target):
-            yield Demand(target, (Within.ITEM, *path), want)
+            yield target, (Within.ITEM, *path), want
         case Doubtful(meaning):
-            yield Demand(meaning, path, want)
+            yield meaning, path, want
         case Interpolation([only]) if not isinstance(only, str):
             yield from _of_call("string", (only,), path, want)
         case Call(name, arguments) if arguments:
@@ -44,27 +39,27 @@ def _of_call(
 ) -> Iterator[Demand]:
     first, last = arguments[0], _fixed(arguments[-1])
     if name == "json":
-        yield Demand(first, (Within.JSON, *path), want)
+        yield first, (Within.JSON, *path), want
     elif name == "string":
         # What is printed and then read as JSON can be the JSON itself.
         inner = want._replace(kind="any") if want.kind == "string" and not path else want
-        yield Demand(first, path[1:] if path[:1] == (Within.JSON,) else path, inner)
+        yield first, path[1:] if path[:1] == (Within.JSON,) else path, inner
     elif name in _PASSED_ON and (name != "replace" or path):
         passed = arguments[_PASSED_ON[name]]
-        yield from (Demand(argument, path, want) for argument in passed)
+        yield from ((argument, path, want) for argument in passed)
         if name == "if" and any(hits := [_fixed(outcome) == want.value for outcome in passed]):
-            yield Demand(first, (), Want("boolean", hits[0], want.rank))
+            yield first, (), Want("boolean", hits[0], want.rank)
     elif name in ("first", "last"):
-        yield Demand(first, (Within.ITEM, *path), want)
+        yield first, (Within.ITEM, *path), want
     elif name in ("createarray", "array") and path:
-        yield from (Demand(argument, path[1:], want) for argument in arguments)
+        yield from ((argument, path[1:], want) for argument in arguments)
     elif name == "split" and path and isinstance(path[0], int):
-        yield Demand(first, (), Want(separator=str(last or ""), length=path[0] + 1))
+        yield first, (), Want(separator=str(last or ""), length=path[0] + 1)
     elif name == "contains" and want.value is False and str(last).lower() == "firstrow":
         # Asking an output for this key is the usual test for a Lookup without rows.
-        yield Demand(first, ("firstRow",), Want("any", NOTHING, want.rank))
+        yield first, ("firstRow",), Want("any", NOTHING, want.rank)
     elif name in ("tolower", "toupper", "trim", "bool", "int") and want.has_value and not path:
-        yield Demand(first, (), want._replace(kind="any"))
+        yield first, (), want._replace(kind="any")
     elif isinstance(want.value, bool) and not path:
         yield from _of_condition(name, arguments, want.value, want.rank)
 
@@ -75,9 +70,9 @@ def _of_condition(
     if name in ("not", "and", "or"):
         # Where one operand decides, the others stay free.
         for argument in arguments[:1] if (name == "or") == holds else arguments:
-            yield Demand(argument, (), Want("boolean", holds != (name == "not"), rank))
+            yield argument, (), Want("boolean", holds != (name == "not"), rank)
     elif name == "empty" and holds:
-        yield Demand(arguments[0], (), Want("any", NOTHING, rank))
+        yield arguments[0], (), Want("any", NOTHING, rank)
     elif len(arguments) == 2:
         for index, argument in enumerate(arguments):
             if (fixed := _fixed(arguments[1 - index])) is not None:
@@ -85,7 +80,7 @@ def _of_condition(
                 want = Want(type_of(operand), operand, rank)
                 if not holds and name not in _ABOVE:
                     want = want._replace(instead_of=fixed)
-                yield Demand(argument, (), want)
+                yield argument, (), want
 
 
 def _fixed(tree: Expression) -> object:
