@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import combinations
 from typing import TypeAlias
 
 from ..model.blueprint import Blueprint
@@ -78,8 +77,7 @@ def _add(
         first = PythonOrigin(definition.replaced.call_site).locate()
         message = f"{resource} is defined twice, and this one replaces the one at {first}"
         raise fault("duplicate-name", message, resource.locate(), "rename one of the functions")
-    if definition.environments or definition.external_in:
-        named = (*(definition.environments or ()), *(definition.external_in or ()))
+    if named := (*(definition.environments or ()), *(definition.external_in or ())):
         context.require(named, resource)
     everywhere = frozenset(blueprint.environments)
     deployed = everywhere if where is None else where
@@ -135,7 +133,7 @@ def _one_for_each_name(resources: list[Resource], environments: tuple[str, ...])
             equal.environments = None if len(both) == len(environments) else both
     found = []
     for namesakes in named.values():
-        is_one = len(namesakes) > 1 and all(_never_meet(*two) for two in combinations(namesakes, 2))
+        is_one = len(namesakes) > 1 and _never_meet(namesakes, environments)
         found += [_joined(namesakes, environments)] if is_one else namesakes
     return found
 
@@ -144,10 +142,9 @@ def _are_equal(first: Resource, second: Resource) -> bool:
     return first.name == second.name and is_same(first.properties, second.properties)
 
 
-def _never_meet(first: Resource, second: Resource) -> bool:
-    if first.environments is None or second.environments is None:
-        return False
-    return first.name == second.name and first.environments.isdisjoint(second.environments)
+def _never_meet(namesakes: list[Resource], environments: tuple[str, ...]) -> bool:
+    counts = (sum(resource.is_in(name) for resource in namesakes) for name in environments)
+    return len({resource.name for resource in namesakes}) == 1 and max(counts) <= 1
 
 
 def _joined(namesakes: list[Resource], environments: tuple[str, ...]) -> Resource:

@@ -58,7 +58,9 @@ class Environments:
         Text, numbers, lists and dicts become a parameter. Anything else, such as a runtime, a
         cluster or None, is chosen by the environment's name.
         """
-        _check_environments(values, self.names)
+        if unknown := [environment for environment in values if environment not in self.names]:
+            message = f'there is no environment "{unknown[0]}"'
+            raise misuse("unknown-environment", message, *suggest(unknown[0], self.names))
         given = {environment: values.get(environment, otherwise) for environment in self.names}
         is_empty = all(value is None for value in given.values())
         if missing := [e for e in given if given[e] is _NOT_GIVEN or is_empty]:
@@ -120,10 +122,8 @@ class Environments:
         kind: Any = value_type(get_origin(type) or type)
         if kind == "any":
             raise misuse("unsupported-value", "a setting is a str, int, float, bool, list or dict")
-        return SettingExpr(
-            Setting(self._claim(name, has_values=False), "number" if kind == "float" else kind, {}),
-            kind,
-        )
+        name = self._claim(name, has_values=False)
+        return SettingExpr(Setting(name, "number" if kind == "float" else kind, {}), kind)
 
     def secret(
         self, name: str, *, vault_id: Value[str] | None = None, secret_name: str | None = None
@@ -160,13 +160,6 @@ def _call_for(environment: str, function: Callable[..., T], *arguments: object) 
     except Exception as error:
         error.add_note(f'for the environment "{environment}"')
         raise
-
-
-def _check_environments(names: Iterable[str], known: tuple[str, ...]) -> None:
-    for name in names:
-        if name not in known:
-            message = f'there is no environment "{name}"'
-            raise misuse("unknown-environment", message, *suggest(name, known))
 
 
 def _setting(name: str, given: Mapping[str, Any]) -> SettingExpr[Any]:

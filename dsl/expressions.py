@@ -89,9 +89,8 @@ class Expr(Shared, Symbolic, Generic[T_co]):
         return formatted(self, sys._getframe(1))
 
     def __format__(self, spec: str) -> str:
-        return formatted(
-            self._with_format(spec) if spec not in ("", "s") else self, sys._getframe(1)
-        )
+        value = self if spec in ("", "s") else self._with_format(spec)
+        return formatted(value, sys._getframe(1))
 
     def _with_format(self, spec: str) -> "Expr[Any]":
         if "%" in spec[:-1] and self.type in ("string", "any"):
@@ -365,10 +364,8 @@ def as_expr(value: object) -> Expr[Any]:
         return concatenate(*split_markers(value)) if has_marker(value) else PlainText(value)
     if value is None or isinstance(value, int | float):
         return Expr(print_literal(plain_scalar(value)), value_type(type(value)))
-    if isinstance(value, list | tuple) and value:
-        return call("createArray", *value)
     if isinstance(value, list | tuple):
-        return Expr("json('[]')", "array")
+        return call("createArray", *value) if value else Expr("json('[]')", "array")
     if isinstance(value, Mapping):
         return _object(value)
     return PlainText(plain_scalar(value))
@@ -457,10 +454,10 @@ def _json_within(value: Expr[object], opening: str, closing: str) -> Expr[str]:
 
 
 def _length(text: object) -> object:
-    value = as_expr(text)
     # The service counts the units of UTF-16.
-    is_plain = isinstance(value, PlainText) and value.text.isascii()
-    return len(str(text)) if is_plain and isinstance(text, str) else call("length", value)
+    if isinstance(text, str) and text.isascii() and not has_marker(text):
+        return len(text)
+    return call("length", text)
 
 
 def _shifted(time: Expr[Any], duration: object, sign: int) -> Expr[Any] | None:

@@ -64,9 +64,8 @@ class Factory:
         blueprint = Blueprint(self.name, factory, [], environments)
         collect(self.roots, blueprint, context)
         _check_settings(blueprint)
-        blueprint.factory = replace(
-            factory, name=blueprint.name_in(environments[0]) or factory.name
-        )
+        if name := blueprint.name_in(environments[0]):
+            blueprint.factory = replace(factory, name=name)
         return blueprint
 
 

@@ -10,7 +10,7 @@ class ExpressionScope(Shared):
     """A part of a factory. An expression that is valid only there has it among its `uses`."""
 
     def fault_at(self, place: Place, pipeline: "ExpressionScope") -> tuple[str, ...]:
-        """A message and notes, if the expression is misplaced."""
+        """A message and notes, if it is misplaced. `pipeline` is another scope than this one."""
         return ()
 
 
@@ -21,8 +21,6 @@ class PipelineScope(ExpressionScope):
         self.name = name
 
     def fault_at(self, place: Place, pipeline: ExpressionScope) -> tuple[str, ...]:
-        if pipeline is self:
-            return ()
         message = f'this reads a step, a parameter or a variable of the pipeline "{self.name}"'
         return message, "pass values down as arguments, and back up with p.return_()"
 

@@ -201,12 +201,9 @@ def with_settings(text: str) -> str | DeployTimeValue:
 def as_one_text(text: str) -> Expr[str]:
     """Text with a setting in it stays a deployment value, unless it also has a run-time part."""
     pieces = split_markers(text)
-    deferred = deployed_text(*pieces)
-    return (
-        SettingExpr(deferred, "string")
-        if isinstance(deferred, DeployTimeValue)
-        else concatenate(*pieces)
-    )
+    if isinstance(deferred := deployed_text(*pieces), DeployTimeValue):
+        return SettingExpr(deferred, "string")
+    return concatenate(*pieces)
 
 
 def with_method(text: str, method: str, *arguments: Any) -> object:

@@ -48,7 +48,7 @@ class TypedNode(ReferringNode):
         if options:
             for keyword in options.keys() & derived.keys():
                 check_agreement(keyword, options[keyword], derived[keyword])
-            if "runtime" in options:
+            if "runtime" in options:  # Set here, so that `connectVia` precedes the other options.
                 derived["runtime"] = agreed(options, "connect_via", "runtime", options["runtime"])
             derived.update(options)
         node._write(cls.__name__, derived)

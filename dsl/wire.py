@@ -96,7 +96,13 @@ def _has_expression_node(wire: object) -> bool:
 
 def _from_expr(value: Expr[object], evaluated: bool) -> Any:
     if isinstance(value, SettingExpr):
-        return _checked_as_text(value.deferred) if evaluated else value.deferred
+        if evaluated and _evaluated_somewhere(value.deferred):
+            raise misuse(
+                "ambiguous-text",
+                "a value of this setting would be evaluated as an expression by Data Factory",
+                "to keep it as text, wrap the setting in adf.literal()",
+            )
+        return value.deferred
     if isinstance(value, Varying):
         return varied(value, lambda given: to_wire(given, evaluated))
     if isinstance(value, PlainText):
@@ -129,16 +135,6 @@ def _expression_node(text: str, uses: tuple[Any, ...]) -> ReferringNode:
     node = ReferringNode(value=text if is_plain else with_settings(text), type="Expression")
     node.origin, node.uses = None, uses
     return node
-
-
-def _checked_as_text(deferred: DeployTimeValue) -> DeployTimeValue:
-    if _evaluated_somewhere(deferred):
-        raise misuse(
-            "ambiguous-text",
-            "a value of this setting would be evaluated as an expression by Data Factory",
-            "to keep it as text, wrap the setting in adf.literal()",
-        )
-    return deferred
 
 
 def _evaluated_somewhere(deferred: DeployTimeValue) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from typing import Any, NamedTuple, TypeVar, Unpack
+from typing import Any, TypeVar, Unpack
 
 from ...model.nodes import JsonObject
 from .. import keywords, types
@@ -38,18 +38,6 @@ class Loop(Step):
         self._properties["expression"] = to_expression(condition)
 
 
-class _If(NamedTuple):
-    properties: JsonObject
-
-
-class _Cases(Block):
-    """The body of a switch, which holds no activities of its own."""
-
-    def __init__(self, properties: JsonObject) -> None:
-        super().__init__([])
-        self.properties = properties
-
-
 class ControlFlow(Ordering):
     def for_each(
         self,
@@ -78,14 +66,14 @@ class ControlFlow(Ordering):
     ) -> BlockContext[Step]:
         """Run the body if the condition holds. `with p.else_():` may follow."""
         self._add(types.IfConditionActivity, name, options, expression=condition)
-        self._block.open_statement = _If(self._last)
+        self._block.open_statement = self._last
         return self._body(self._last, "ifTrueActivities", Step(name), "branch")
 
     def else_(self) -> BlockContext[None]:
         statement, self._block.open_statement = self._block.open_statement, None
-        if not isinstance(statement, _If):
+        if not isinstance(statement, dict):
             raise misuse("misplaced-statement", "p.else_() must directly follow a p.if_() block")
-        return self._body(statement.properties, "ifFalseActivities", None, "branch")
+        return self._body(statement, "ifFalseActivities", None, "branch")
 
     def switch(
         self, name: str, on: Value[str], **options: Unpack[keywords.SwitchActivity]
@@ -95,7 +83,8 @@ class ControlFlow(Ordering):
         self._add(
             types.SwitchActivity, name, options, on=on if is_text else stringify(on), cases=[]
         )
-        cases = _Cases(self._last)
+        cases = Block([])
+        cases.switch = self._last
 
         def close() -> None:
             if cases.activities:
@@ -184,9 +173,9 @@ class ControlFlow(Ordering):
         return Expr("item()", "any", tuple(ItemScope(activity, scope) for scope in self._uses))
 
     def _switch(self, clause: str) -> JsonObject:
-        if not isinstance(self._block, _Cases):
+        if self._block.switch is None:
             raise misuse("misplaced-statement", f"p.{clause}() belongs directly in a p.switch()")
-        return self._block.properties
+        return self._block.switch
 
     def _body(self, holder: JsonObject, key: str, value: T, kind: BlockKind) -> BlockContext[T]:
         """The `with` whose steps go into the list `holder[key]`."""

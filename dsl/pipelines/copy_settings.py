@@ -12,6 +12,7 @@ from ...model.settings import is_same
 from ...model.view import View
 from ..call_sites import misuse
 from ..definitions import Definition
+from ..references import ReferringNode
 from ..spellings import contradiction
 from ..typed_nodes import merged
 from ..wire import to_wire
@@ -47,23 +48,21 @@ def derive(
     dataset: JsonObject,
     given: JsonObject | None,
     short: Mapping[str, object],
-) -> JsonObject:
+) -> Node:
     """What fits the dataset, under the node that the user gave, under the short options."""
     node = fitting(role, dataset)
     if given is not None:
-        is_same = given.get("type") == node.get("type")
         needed = {k: v for k, v in node.items() if k not in given and k != "formatSettings"}
-        node = merged(given, needed if is_same else {})
+        node = merged(given, needed if given.get("type") == node.get("type") else {})
     elif not node:
         message = f'adfgen knows no {role} for the dataset "{name}"'
         raise misuse("mismatched-connector", message, f"pass one from adf.types as {role}=")
     for option, value in short.items():
         if value is not None:
             changes = _short_option(role, node, option, to_wire(value))
-            if given is not None:
-                _check_agreement(given, changes, role, option)
+            _check_agreement(given or {}, changes, role, option)
             node = merged(node, changes)
-    return node
+    return node if isinstance(node, Node) else ReferringNode.of(node, ())
 
 
 def _check_agreement(given: JsonObject, changes: JsonObject, role: Role, option: str) -> None:
@@ -84,7 +83,7 @@ def fitting(role: Role, dataset: JsonObject) -> JsonObject:
 def without_options(role: Role, dataset: Definition[object]) -> Node:
     """Most steps give no options, so those of one dataset share its plainest source or sink."""
     kind = FixedNode if _is_complete(role, *_types_of(dataset.properties)) else Node
-    node = kind(derive(role, dataset.name, dataset.properties, None, {}))
+    node = kind(fitting(role, dataset.properties))
     node.origin = None
     return node
 
@@ -133,8 +132,6 @@ def _short_option(role: Role, node: JsonObject, option: str, value: object) -> J
     field = next(filter(None, map(fields.get, _SPELLINGS.get(option, ()))), None)
     if field is None:
         raise misuse("unknown-property", f'a {node["type"]} takes no "{option}"')
-    if option == "create_table":
-        return {field.name: "autoCreate"}
     if option == "partition_by":
         if "partition_column_name" not in shape(field.type).fields or "Sap" in field.type:
             raise misuse("unknown-property", f"a {node['type']} has no dynamic range partitions")

@@ -85,16 +85,14 @@ class DataMovement(Ordering):
             "recursive": recursive,
             "paging": paging and paging.rules_for(reads),
         }
-        writing = {"pre_copy": pre_copy, "create_table": create_table or None, "upsert": upsert}
+        creation = "autoCreate" if create_table else None
+        writing = {"pre_copy": pre_copy, "create_table": creation, "upsert": upsert}
         if type_conversion is None and "translator" not in options:
             self._undecided_copies.add(name)
         if mappings:
-            pairs = (
-                [mapped(*pair) for pair in mappings.items()]
-                if isinstance(mappings, Mapping)
-                else mappings
-            )
-            translator = types.TabularTranslator.make({}, mappings=pairs)
+            if isinstance(mappings, Mapping):
+                mappings = [mapped(*pair) for pair in mappings.items()]
+            translator = types.TabularTranslator.make({}, mappings=mappings)
             translator.update(as_object(options.get("translator")) | translator)
             options["translator"] = translator
         if type_conversion:
@@ -224,10 +222,11 @@ class DataMovement(Ordering):
                 if option is not None:
                     break
             else:
-                return without_options(role, dataset)
+                if plainest := without_options(role, dataset):
+                    return plainest
         name = reference["referenceName"]
         if not getattr(dataset, "home", None):
-            return _as_node(derive(role, name, dataset.properties if dataset else {}, given, short))
+            return derive(role, name, dataset.properties if dataset else {}, given, short)
         activities = self._block.activities
 
         def fill(dataset: JsonObject) -> None:
@@ -235,7 +234,7 @@ class DataMovement(Ordering):
             properties[role] = merged(derive(role, name, dataset, given, short), properties[role])
 
         self._with_dataset(reference, fill)
-        return _as_node({})
+        return ReferringNode.of({}, ())
 
     def _fit_store(self, reference: JsonObject, keys: tuple[str, ...], short: JsonObject) -> None:
         properties = self._last
@@ -266,10 +265,6 @@ class DataMovement(Ordering):
                 use(dataset.properties)
 
         self._completions.append(complete)
-
-
-def _as_node(members: JsonObject) -> Node:
-    return members if isinstance(members, Node) else ReferringNode.of(members, ())
 
 
 def _dataset(value: DatasetRef) -> Any:

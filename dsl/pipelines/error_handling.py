@@ -8,6 +8,7 @@ Every clause also waits for what the `try_` waited for, so a failure before it r
 from dataclasses import dataclass
 from typing import Any
 
+from ...model.nodes import JsonObject
 from ...model.settings import Choice
 from ..call_sites import misuse
 from ..expressions import Expr, call
@@ -24,7 +25,7 @@ _MESSAGES_LENGTH = 7000
 _SEPARATOR = "; "
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Attempt:
     """A `try_` statement, with the clauses that it has so far."""
 
@@ -36,10 +37,10 @@ class _Attempt:
     """The activity that succeeds exactly when the statement so far has."""
     tails: tuple[Dependency, ...] = ()
     is_handled: bool = False
-    rethrow: dict[str, Any] | None = None
+    rethrow: JsonObject | None = None
 
 
-def _message_of(activity: dict[str, Any]) -> Expr[Any]:
+def _message_of(activity: JsonObject) -> Expr[Any]:
     """Where a step is inactive, it has no error to read."""
     message, state = Step(activity["name"]).get("error").get("message"), activity.get("state")
     if isinstance(state, Choice):
@@ -48,10 +49,6 @@ def _message_of(activity: dict[str, Any]) -> Expr[Any]:
 
 
 class ErrorHandling(ControlFlow):
-    def __init__(self) -> None:
-        super().__init__()
-        self._joins: set[str] = set()
-
     def try_(self, name: str, *, after: After | None = None) -> BlockContext[None]:
         """A block for `on_failure` and `finally_` to follow. `name` begins the steps they add."""
         outer, name = self._block, fixed_text(name, "a name")
@@ -188,9 +185,8 @@ class ErrorHandling(ControlFlow):
 
     def _rethrow(
         self, attempt: _Attempt, error: Expr[str], upstream: list[Dependency], outcome: str
-    ) -> dict[str, Any]:
+    ) -> JsonObject:
         name = f"{attempt.name} {outcome}"
         with BlockContext(self, Block(self._block.activities, upstream), None):
             self.fail(name, call("concat", f"{name}: ", error))
-        activity: dict[str, Any] = self._block.activities[-1]
-        return activity
+        return self._block.activities[-1]

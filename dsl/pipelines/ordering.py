@@ -28,11 +28,13 @@ class Block:
     def __init__(
         self, activities: list[Any], entry: list[Dependency] | None = None, parallel: bool = False
     ) -> None:
-        self.activities = activities
+        self.activities: list[JsonObject] = activities
         self.entry = entry or []
         self.parallel = parallel
         self.tails: list[Dependency] = []
         """The activities that the statements so far end in."""
+        self.switch: JsonObject | None = None
+        """The properties of the Switch whose body this is. Only its cases hold activities."""
         self.open_statement: object = None
         """The last statement, where a clause such as `else_` may continue it."""
         self.dead_end: str | None = None
@@ -44,7 +46,7 @@ class Block:
         self.open_statement, self.dead_end = statement, None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class BlockContext(Generic[T]):
     """The `with` of a block. Its `as` gives `value`, and `close` runs at its end."""
 
@@ -98,6 +100,8 @@ class Ordering:
         """The steps that take no default timeout."""
         self._undecided_copies: set[str] = set()
         """The copies that leave type conversion to the factory's defaults."""
+        self._joins: set[str] = set()
+        """The Wait activities that a `try_` has added, to join several steps."""
 
     def _finish(self) -> None:
         """The pipeline's function has returned."""

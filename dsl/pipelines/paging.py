@@ -44,11 +44,11 @@ class Paging:
         return cls(rules, slot)
 
     def rules_for(self, dataset: JsonObject) -> dict[str, object]:
-        if self._slot and f"{{{self._slot}}}" not in (address := _address_of(dataset)):
-            if "@" not in address:
-                message = f'the address has no "{{{self._slot}}}", so every page would be the first'
-                note = f'write it into the dataset\'s path: "items?{self._slot}={{{self._slot}}}"'
-                raise misuse("missing-property", message, note)
+        slot = f"{{{self._slot}}}"
+        if self._slot and slot not in (address := _address_of(dataset)) and "@" not in address:
+            message = f'the address has no "{slot}", so every page would be the first'
+            note = f'write it into the dataset\'s path: "items?{self._slot}={slot}"'
+            raise misuse("missing-property", message, note)
         return self._rules
 
 

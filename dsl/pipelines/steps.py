@@ -189,12 +189,12 @@ def dependencies_of(after: After, within: tuple[PipelineScope, ...] = ()) -> lis
     """A dependency for each activity. The service reads two conditions on one as either."""
     found: dict[str, Dependency] = {}
     for item in after if isinstance(after, list | tuple) else [after]:
-        if not isinstance(item, Upstream):
+        if isinstance(item, Step):
+            item = item.succeeded
+        elif isinstance(item, str):
+            item = Dependency(fixed_text(item, "a name"))
+        elif not isinstance(item, Dependency):
             raise misuse("unsupported-value", "after= takes steps, their conditions or their names")
-        if not isinstance(item, Dependency):
-            item = (
-                Dependency(fixed_text(item, "a name")) if isinstance(item, str) else item.succeeded
-            )
         if within and item.uses and item.uses != within:
             message = f'"{item.activity}" is a step of the pipeline "{item.uses[0].name}"'
             raise misuse("out-of-scope", message, "a step can wait only for those of its own")

@@ -90,9 +90,8 @@ def _method(method: Method | None, body: object) -> Method:
 def _body(body: object) -> object:
     """Expressions within an object are quoted as JSON at run time, whatever their values."""
     value = as_one_expression(body)
-    return (
-        stringify(value) if isinstance(body, Mapping | list) and isinstance(value, Expr) else value
-    )
+    holds_expressions = isinstance(body, Mapping | list) and isinstance(value, Expr)
+    return stringify(value) if holds_expressions else value
 
 
 def _identity(audience: Value[str] | None) -> types.WebActivityAuthentication | None:

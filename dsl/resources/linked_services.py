@@ -61,7 +61,7 @@ class LinkedService(_AnyLinkedService):
         self._call: tuple[LinkedServiceFunction[..., Any], JsonObject] | None = None
 
     def _bound(self) -> Self:
-        """As for a `LinkedServiceFunction`. This one has no parameters to give arguments to."""
+        """Lets `any_table` and `any_file` take this as they take a `LinkedServiceFunction`."""
         return self
 
     @property

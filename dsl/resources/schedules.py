@@ -91,7 +91,7 @@ class Daily(_Schedule):
     def __init__(
         self, name: str, pipelines: Pipelines, *, at: Times, **options: Unpack[ScheduleOptions]
     ) -> None:
-        super().__init__(name, pipelines, options, "Day", 1, **_times(at))
+        super().__init__(name, pipelines, options, "Day", **_times(at))
 
 
 class Weekly(_Schedule):
@@ -105,7 +105,7 @@ class Weekly(_Schedule):
         **options: Unpack[ScheduleOptions],
     ) -> None:
         days = [on] if isinstance(on, str) else on
-        super().__init__(name, pipelines, options, "Week", 1, **_times(at), week_days=days)
+        super().__init__(name, pipelines, options, "Week", **_times(at), week_days=days)
 
 
 class Monthly(_Schedule):
@@ -120,9 +120,8 @@ class Monthly(_Schedule):
         at: Times,
         **options: Unpack[ScheduleOptions],
     ) -> None:
-        super().__init__(
-            name, pipelines, options, "Month", 1, **_times(at), **_month_days(cast(Any, on))
-        )
+        schedule = _times(at) | _month_days(cast(Any, on))
+        super().__init__(name, pipelines, options, "Month", **schedule)
 
 
 class Every(_Schedule):
@@ -149,7 +148,7 @@ class Cron(_Schedule):
         cron = _read_cron(text)
         frequency, days = _cron_days(cron, text)
         times: dict[str, Any] = {"hours": sorted(cron.hours), "minutes": sorted(cron.minutes)}
-        super().__init__(name, pipelines, options, frequency, 1, **times, **days)
+        super().__init__(name, pipelines, options, frequency, **times, **days)
 
 
 def _refuse_foreign_start(start: object) -> None:

@@ -40,11 +40,9 @@ class Database(LinkedService):
         raw: Raw = None,
     ) -> types.Dataset:
         """A table. With no name, the dataset serves activities that bring their own query."""
-        found = self._dataset
+        found, service_type = self._dataset, self.properties["type"]
         if not found:
-            message = (
-                f"adfgen knows no table for a linked service of type {self.properties['type']}"
-            )
+            message = f"adfgen knows no table for a linked service of type {service_type}"
             raise misuse("mismatched-connector", message, "use its dataset from adf.types")
         derived: dict[str, object] = {"schema": columns}
         if "dataset_schema" in found.fields:

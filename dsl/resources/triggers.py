@@ -33,10 +33,8 @@ class Trigger(Definition["types.TriggerReference"]):
 
     def __init__(self, name: str, properties: types.Trigger, *, started: Started = False) -> None:
         super().__init__(name, properties)
-        if (values := by_environment(started)) is not None:
-            if not all(isinstance(value, bool) for value in values.values()):
-                raise misuse("unsupported-value", "a setting for started= holds True or False")
-            started = [environment for environment, value in values.items() if value]
+        if not all(isinstance(value, bool) for value in (by_environment(started) or {}).values()):
+            raise misuse("unsupported-value", "a setting for started= holds True or False")
         self.started: Any = [started] if isinstance(started, str) else started
 
     def to_resource(self, factory: FactoryContext) -> Resource:
