@@ -1,7 +1,7 @@
 """Rules for loops: parallel iterations that share a variable, and an Until that cannot end."""
 
 from ...model.expressions import Call, parse, walk
-from ...model.expressions.reads import Read, reads_in
+from ...model.expressions.reads import Read, plain_reads, reads_in
 from ...model.view import Activity
 from ..subject import Subject
 
@@ -27,7 +27,9 @@ def _may_change(subject: Subject, loop: Activity, condition: str) -> bool:
     # A condition of constants alone is a way to run the body once, or to time out on purpose.
     if not (reads := reads_in(condition)):
         return True
-    called = {node.name.lower() for node in walk(parse(condition)) if isinstance(node, Call)}
+    # Plain reads call no function, and can be nested too deep to parse.
+    nodes = () if plain_reads(condition) else walk(parse(condition))
+    called = {node.name.lower() for node in nodes if isinstance(node, Call)}
     return bool(called & _CHANGING) or any(_is_changed(subject, loop, read) for read in reads)
 
 

@@ -37,3 +37,11 @@ CASES = [
 def test_wrong_and_right(code, wrong, right, tmp_path):
     assert [d.code for d in checked(tmp_path / "wrong", wrong)] == [code]
     assert checked(tmp_path / "right", right) == []
+
+
+@pytest.mark.parametrize("members", [1, 200])
+def test_a_loop_that_cannot_end_is_found_however_deep_its_condition_reads(members, tmp_path):
+    condition = {"type": "Expression", "value": "@pipeline().parameters.job" + ".done" * members}
+    pause = {"name": "Pause", "type": "Wait", "typeProperties": {"waitTimeInSeconds": 1}}
+    loop = step("Until", expression=condition, activities=[pause])
+    assert "constant-condition" in [d.code for d in checked(tmp_path, loop)]
