@@ -46,7 +46,7 @@ def _check_nodes(
     for node in nodes:
         kind = type(node)
         if kind is Call:
-            _check_nodes(flow, step, node.children, within | _check_call(flow, step, node, within))
+            _check_nodes(flow, step, node.children, _check_call(flow, step, node, within))
         elif kind in _CHECKED_LEAVES:
             _check_leaf(flow, step, node, within)
         elif kind is tree.CacheCall and kind_of_function(node.children[0].text) != "cache":
@@ -85,13 +85,13 @@ def _unknown_words(type_text: str) -> list[str]:
 
 
 def _check_call(flow: FlowSubject, step: FlowStep, call: FlowNode, within: set[str]) -> set[str]:
-    """Check a call, and say what it encloses its arguments in."""
+    """Check a call, and say what encloses its arguments."""
     if call.text in CLAUSES:
-        return {"pattern"} if call.text in MATCHING else set()
+        return within | {"pattern"} if call.text in MATCHING else within
     function = FUNCTIONS.get(call.text.lower()) or flow.library.get(call.text.lower())
     if function is None:
         _report_unknown(flow, call)
-        return {"lambda", "pattern"}
+        return within | {"lambda", "pattern"}
     if not function.takes(count := len(call.children)):
         most = None if function.repeats else len(function.parameters)
         message = describe_count(function.name, count, function.required, most)
@@ -102,7 +102,7 @@ def _check_call(flow: FlowSubject, step: FlowStep, call: FlowNode, within: set[s
         # The formats of flows mark the afternoon with "a", where those of pipelines have "t".
         check_time_format(flow, format.text.replace("a", "t"), format)
     if function.kind not in _HOMES:
-        return {"lambda"} if "lambda" in function.parameters else set()
+        return within | {"lambda"} if "lambda" in function.parameters else within
     if step.word not in (homes := _HOMES[function.kind]):
         message = f"{function.name}() can stand only in a step of {' or '.join(homes)}"
         flow.error("misplaced-function", message, call)
@@ -111,7 +111,7 @@ def _check_call(flow: FlowSubject, step: FlowStep, call: FlowNode, within: set[s
     elif function.kind == "window" and not (step.clause("asc") or step.clause("desc")):
         message = f"{function.name}() needs an order, and this window has none"
         flow.suspect("invalid-transformation", message, call, PythonNote("give order_by="))
-    return {"aggregate"}
+    return within | {"aggregate"}
 
 
 def _report_unknown(flow: FlowSubject, call: FlowNode) -> None:

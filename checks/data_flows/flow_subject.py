@@ -6,7 +6,7 @@ from typing import TypeAlias
 from ...model.data_flows.flow import LIBRARY, ParsedFlow, step_entries
 from ...model.data_flows.following import Streams
 from ...model.data_flows.functions import FlowFunction
-from ...model.data_flows.parser import ScriptSyntaxError, TooDeepError
+from ...model.data_flows.parser import TooDeepError
 from ...model.data_flows.tree import FlowNode, FlowStep, LibraryFunction, Script
 from ...model.kinds import Kind
 from ...model.view import Place
@@ -28,22 +28,19 @@ class FlowSubject(Reporter[_Part]):
 
     def check_syntax(self) -> bool:
         """Report a script that does not parse, and say whether there is a script to check."""
-        try:
-            return self.parsed.parse() is not None
-        except ScriptSyntaxError as error:
+        if error := self.parsed.syntax_error:
             code = "limit-exceeded" if isinstance(error, TooDeepError) else "flow-syntax"
             self.error(code, str(error), FlowNode(at=error.at))
-            return False
+        return self.parsed.script is not None
 
     @cached_property
     def library(self) -> dict[str, FlowFunction]:
         """The functions of the factory's libraries, by lower-case name."""
-        flows = (ParsedFlow(flow.view.data) for flow in self.subject.all_of(Kind.DATA_FLOW))
+        libraries = (flow for flow in self.subject.all_of(Kind.DATA_FLOW) if flow.type == LIBRARY)
         return {
             f.name.lower(): FlowFunction(f.name, "library", ("any",) * len(f.takes), len(f.takes))
-            for flow in flows
-            if flow.type == LIBRARY and flow.script
-            for f in flow.script.functions
+            for library in libraries
+            for f in (ParsedFlow(library.view.data).script or Script()).functions
         }
 
     def report(self, is_error: bool, code: str, message: str, part: _Part, *notes: str) -> None:

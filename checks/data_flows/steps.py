@@ -16,6 +16,7 @@ _CHOICES = {
     "broadcast": "auto left right both off none".split(),
     "pickup": "any first last".split(),
 }
+_STREAMS = {0: "no stream", 1: "one stream", 2: "two streams", None: "one stream or more"}
 _CHOOSING = frozenset(("join", "lookup", "exists"))
 # A flowlet may end in a sink of its own.
 _ENDS = frozenset(("sink", "output", "compose"))
@@ -74,7 +75,8 @@ def _check_form(flow: FlowSubject, step: FlowStep) -> None:
         flow.report(is_slip, "unknown-transformation", message, step, *notes)
         return
     needs = TRANSFORMATIONS[step.word].needs
-    if fault := _wrong_inputs(step) or _wrong_outputs(step):
+    # The rules for flowlets judge the streams of a "compose".
+    if step.word != "compose" and (fault := _wrong_streams(step)):
         flow.error("invalid-transformation", fault, step)
     elif needs and {*needs}.isdisjoint(map(_role, step.operands)):
         flow.suspect("invalid-transformation", f"{step.word} has no {' or '.join(needs)}", step)
@@ -85,18 +87,13 @@ def _check_form(flow: FlowSubject, step: FlowStep) -> None:
             flow.suspect("invalid-transformation", message, value, *notes)
 
 
-def _wrong_inputs(step: FlowStep) -> str | None:
+def _wrong_streams(step: FlowStep) -> str | None:
+    """What is wrong with the streams that a step reads, or else with those that it gives."""
     wanted, count = TRANSFORMATIONS[step.word].inputs, len(step.inputs)
-    if wanted == count or (wanted is None and (count or step.word == "compose")):
-        return None
-    reads = {0: "no stream", 1: "one stream", 2: "two streams", None: "one stream or more"}[wanted]
-    return f"{step.word} reads {reads}, and is given {count}"
-
-
-def _wrong_outputs(step: FlowStep) -> str | None:
+    if wanted != count and not (wanted is None and count):
+        return f"{step.word} reads {_STREAMS[wanted]}, and is given {count}"
     if step.word != "split":
-        is_wrong = step.outputs and step.word != "compose"
-        return f"{step.word} has no named outputs" if is_wrong else None
+        return f"{step.word} has no named outputs" if step.outputs else None
     if twice := _repeats(step.outputs, str):
         return f'two outputs are named "{twice[0]}"'
     conditions, outputs = len(step.operands), len(step.outputs)

@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 from ..digraph import reachable
 
@@ -33,7 +32,7 @@ class Columns:
         self.fields = list(fields)
         self.is_open = is_open
         """Whether an expression may name further columns. Drifted ones need `byName`."""
-        self._by_name: dict[str, list[StreamColumn]] = {}
+        self._by_lower_case: dict[str, list[StreamColumn]] = {}
 
     @classmethod
     def distinct(cls, fields: Iterable[StreamColumn], is_open: bool) -> "Columns":
@@ -45,14 +44,13 @@ class Columns:
 
     def named(self, name: str) -> list[StreamColumn]:
         """The columns of a name: several after a join. Other letter case is the last resort."""
-        if not self._by_name:
+        if not self._by_lower_case:
             for field in self.fields:
-                self._by_name.setdefault(field.name, []).append(field)
-        return self._by_name.get(name) or self._by_lower_case.get(name.lower(), [])
-
-    @cached_property
-    def _by_lower_case(self) -> dict[str, list[StreamColumn]]:
-        return {field.name.lower(): [field] for field in reversed(self.fields)}
+                self._by_lower_case.setdefault(field.name.lower(), []).append(field)
+        alike = self._by_lower_case.get(name.lower(), [])
+        if len(alike) < 2:
+            return alike
+        return [field for field in alike if field.name == name] or alike[:1]
 
     def beside(self, other: "Columns") -> "Columns":
         return Columns(self.fields + other.fields, self.is_open or other.is_open)

@@ -11,7 +11,7 @@ from ..resource import Resource
 from ..view import Members
 from .lexer import line_of
 from .parser import ScriptSyntaxError, parse_library, parse_script
-from .tree import FlowStep, Script
+from .tree import FlowStep
 
 LIBRARY = "UDFLibrary"
 SCRIPTED_TYPES = ("MappingDataFlow", "Flowlet", LIBRARY)
@@ -38,43 +38,31 @@ class ParsedFlow:
     def __init__(self, properties: JsonObject) -> None:
         self.type = as_text(properties.get("type"))
         self.type_properties = as_object(properties.get("typeProperties"))
+        self.pieces = self._pieces()
+        texts = [container[key] for container, key in self.pieces]
+        is_text = self.type in SCRIPTED_TYPES and all(isinstance(text, str) for text in texts)
+        self.text = "\n".join(texts) if is_text else None
+        """The script. None for Power Query, and for a script that still holds a setting."""
+        self.syntax_error: ScriptSyntaxError | None = None
+        parse = parse_library if self.type == LIBRARY else parse_script
+        try:
+            self.script = None if self.text is None else parse(self.text)
+            """The script's tree. None without a text, or with a syntax error."""
+        except ScriptSyntaxError as error:
+            self.script, self.syntax_error = None, error
 
     def entries(self, *lists: str) -> list[JsonObject]:
         """What the JSON says of each step: its name, description and store."""
         listed = (as_list(self.type_properties.get(key)) for key in lists or LISTS)
         return [entry for entries in listed for entry in entries if isinstance(entry, dict)]
 
-    @cached_property
-    def pieces(self) -> list[tuple[Any, str | int]]:
+    def _pieces(self) -> list[tuple[Any, str | int]]:
         """The container and key of each piece of the script. Old flows have one in each entry."""
         if self.type_properties.get("script"):
             return [(self.type_properties, "script")]
         if lines := as_list(self.type_properties.get("scriptLines")):
             return list(zip(repeat(lines), range(len(lines))))
         return [(entry, "script") for entry in self.entries() if entry.get("script")]
-
-    @cached_property
-    def text(self) -> str | None:
-        """The script. None for Power Query, and for a script that still holds a setting."""
-        texts = [container[key] for container, key in self.pieces]
-        try:
-            return "\n".join(texts) if self.type in SCRIPTED_TYPES else None
-        except TypeError:
-            return None
-
-    def parse(self) -> Script | None:
-        """The script's tree. Raises ScriptSyntaxError."""
-        if self.text is None:
-            return None
-        return (parse_library if self.type == LIBRARY else parse_script)(self.text)
-
-    @cached_property
-    def script(self) -> Script | None:
-        """The script's tree, or None where it does not parse, which `check` reports."""
-        try:
-            return self.parse()
-        except ScriptSyntaxError:
-            return None
 
     def locate(self, token: int) -> tuple[Any, str | int, int]:
         """The container and key of the piece that holds a token, and the line of the script."""

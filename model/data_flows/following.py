@@ -283,9 +283,8 @@ class _StepFollower:
     def _matched(self, pattern: FlowNode, keeps_others: bool) -> list[StreamColumn | None]:
         """The columns that a pattern gives. None stands for those that only a run knows."""
         rules = [node.children for node in pattern.children if type(node) is Pair]
-        reads = [tuple(self._read([value], PATTERN_WORDS)) for _, value in rules]
-        itself = tree.Bound("$$")
-        targets = list(zip([target for target, _ in rules], reads, strict=True)) or [(itself, ())]
+        targets = [(target, self._read([value], PATTERN_WORDS)) for target, value in rules]
+        targets = targets or [(tree.Bound("$$"), [])]
         selector = pattern.children[0] if pattern.children else pattern
         if type(selector) is not Call:
             self._read([selector])

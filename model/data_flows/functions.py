@@ -136,18 +136,16 @@ def snake_case(name: str) -> str:
     return re.sub("(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
 
 
-def _function(kind: str, signature: str) -> FlowFunction:
-    name, _, rest = signature.partition("(")
-    listed, _, result = rest.partition(")")
+def _function(kind: str, name: str, listed: str, result: str) -> FlowFunction:
     types = listed.replace("?", "").replace("*", "").split(",") if listed else []
     required = len(types) - listed.count("?")
     return FlowFunction(name, kind, tuple(types), required, "*" in listed, result)
 
 
 FUNCTIONS = {
-    signature.partition("(")[0].lower(): _function(kind, signature)
+    name.lower(): _function(kind, name, listed, result)
     for kind, signatures in _SIGNATURES.items()
-    for signature in signatures.split()
+    for name, listed, result in re.findall(r"(\w+)\((.*?)\)(\w+)", signatures)
 }
 """The functions by lower-case name, as the language ignores their case."""
 

@@ -127,7 +127,7 @@ class _ScriptParser:
         returns = self._type()
         self._expect("=")
         body = within_depth(self._expression())
-        return tree.LibraryFunction(name, takes, returns, body, at, self._comments_so_far())
+        return tree.LibraryFunction(name, takes, returns, body, at)
 
     def _step(self) -> FlowStep:
         inputs = self._separated(self._stream, ",") if self._tokens[self._at + 1] != "(" else ()
@@ -153,8 +153,6 @@ class _ScriptParser:
         return tree.StreamName(name, (), at)
 
     def _comments_so_far(self) -> tuple[str, ...]:
-        if not self._comments:
-            return ()
         is_last = self._tokens[self._at] == END
         passed = [*takewhile(lambda at: at < self._at or is_last, self._comments)]
         return tuple(comment for at in passed for comment in self._comments.pop(at))
@@ -345,9 +343,8 @@ class _ScriptParser:
         return True
 
     def _expect(self, token: str) -> None:
-        if self._tokens[self._at] != token:
+        if not self._take(token):
             raise self._unexpected(f'"{token}"')
-        self._at += 1
 
     def _descend(self) -> None:
         self._depth += 1

@@ -168,7 +168,6 @@ class LibraryFunction:
     returns: FlowNode
     body: FlowNode
     at: int = field(default=0, compare=False)
-    comments: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass

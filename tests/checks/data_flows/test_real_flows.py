@@ -43,7 +43,7 @@ def flows():
 def test_each_prints_back_to_the_same_tree_and_tokens(flows):
     assert len(flows) == 271
     for flow in map(ParsedFlow, flows.values()):
-        printed = print_script(flow.parse())
+        printed = print_script(flow.script)
         assert parse_script(printed) == flow.script
         # Not by way of the parser: nothing but layout, quotes and comments has changed.
         texts = (re.sub(r"(?m)^/\*.*?\*/", "", flow.text), printed)

@@ -63,10 +63,7 @@ def test_a_library():
     text = "twice(integer) as integer = /* doubles */ i1 * 2,\n"
     text += "firstOf(string[], long) as string = i1[1]"
     library = parse_library(text)
-    assert [(f.name, len(f.takes), f.comments) for f in library.functions] == [
-        ("twice", 1, ("doubles",)),
-        ("firstOf", 2, ()),
-    ]
+    assert [(f.name, len(f.takes)) for f in library.functions] == [("twice", 1), ("firstOf", 2)]
     assert print_script(library) == text.replace("/* doubles */ ", "")
 
 
