@@ -7,7 +7,7 @@ tables here do, by the names that connectors share.
 from collections.abc import Sequence
 from functools import cache
 
-from .catalogue import Shape, shape
+from .catalogue import Field, Shape, shape
 from .nodes import JsonObject, as_object, as_text, member
 
 COMPOSITE_FIELDS = ("connectionString", "sasUri")
@@ -16,8 +16,10 @@ COMPOSITE_FIELDS = ("connectionString", "sasUri")
 DRIVER_GROUP = "connectionProperties"
 """Some connectors keep all their settings in this object, the credential among them."""
 
+_EMPTY: tuple[object, ...] = (None, "", {})
 _SECRET_TYPES = ("SecretBase", "SecureString", "AzureKeyVaultSecretReference")
 _WAY_KEYS = ("authenticationType", "authentication", "clusterAuthType")
+_CREDENTIAL_TYPE_KEYS = ("servicePrincipalCredentialType", "aadServicePrincipalCredentialType")
 _USER_KEYS = ("userName", "username", "userId")
 _ADDRESS_KEYS = ("containerUri", "host", "server", "serviceEndpoint", "url")
 _PRIVATE_KEY = ("privateKeyContent", "passPhrase")
@@ -87,9 +89,10 @@ _VAULT_ONLY = "AzureKeyVaultSecretReference"
 
 
 @cache
-def secret_fields(owner: Shape) -> tuple[str, ...]:
-    """The names of a shape's fields that take a SecureString or a Key Vault reference."""
-    return tuple(f.name for f in owner.fields.values() if f.secure or f.type in _SECRET_TYPES)
+def secret_fields(owner: Shape | None) -> list[Field]:
+    """A shape's fields that take a SecureString or a Key Vault reference."""
+    fields = owner.fields.values() if owner else ()
+    return [field for field in fields if field.secure or field.type in _SECRET_TYPES]
 
 
 def hidden_secrets(connector: str, settings: JsonObject) -> tuple[str, ...] | None:
@@ -104,7 +107,7 @@ def hidden_secrets(connector: str, settings: JsonObject) -> tuple[str, ...] | No
         needed = _DRIVER_FIELDS.get((connector, _way(group)))
     else:
         needed = _needed(connector, settings, composite is not None)
-    hidden = [key for key in needed or () if not _is_written(member(settings | group, key))]
+    hidden = [key for key in needed or () if member(settings | group, key) in _EMPTY]
     if composite and as_object(settings.get(composite)).get("type") != "AzureKeyVaultSecret":
         hidden.insert(0, composite)
     is_told = needed is not None or composite or _holds_secret(settings)
@@ -114,15 +117,10 @@ def hidden_secrets(connector: str, settings: JsonObject) -> tuple[str, ...] | No
 def writable_secrets(connector: str, settings: JsonObject) -> tuple[str, ...]:
     """The connector's fields in which a release can supply a secret."""
     if connector == "Web":
-        way = _way(settings)
-        variants = shape("WebLinkedServiceTypeProperties").variants
-        owner = next((variants[tag] for tag in variants if tag.lower() == way), None)
+        owner = member(shape("WebLinkedServiceTypeProperties").variants, _way(settings))
     else:
         owner = shape("LinkedService").variants.get(connector)
-    if owner is None:
-        return ()
-    vault_only = {field.name for field in owner.fields.values() if field.type == _VAULT_ONLY}
-    return tuple(name for name in secret_fields(owner) if name not in vault_only)
+    return tuple(f.name for f in secret_fields(owner) if f.type != _VAULT_ONLY)
 
 
 def _composite(connector: str, settings: JsonObject) -> str | None:
@@ -178,11 +176,8 @@ def _of_way(
 
 
 def _of_principal(settings: JsonObject, own: list[str]) -> tuple[str, ...]:
-    kind = as_text(
-        settings.get("servicePrincipalCredentialType")
-        or settings.get("aadServicePrincipalCredentialType")
-    )
-    if any(_is_written(settings.get(key)) for key in _OF_PRINCIPAL[:2]):
+    kind = as_text(next(filter(None, map(settings.get, _CREDENTIAL_TYPE_KEYS)), ""))
+    if any(settings.get(key) not in _EMPTY for key in _OF_PRINCIPAL[:2]):
         return ()
     if kind.lower() == "serviceprincipalcert" and _CERTIFICATE[0] in own:
         return _CERTIFICATE
@@ -201,10 +196,6 @@ def _way(settings: JsonObject) -> str:
 
 def _has_user(settings: JsonObject) -> bool:
     return any(map(settings.get, _USER_KEYS))
-
-
-def _is_written(value: object) -> bool:
-    return value not in (None, "", {})
 
 
 def _holds_secret(node: object) -> bool:

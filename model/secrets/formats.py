@@ -20,15 +20,15 @@ def _token(hints: str, shape: str) -> TextForm:
 _SQL_TEXT = r"[NE]?'((?:[^']|'')+)'"
 _HOST = r"""(?=(?:localhost|[\w-]*[.:\0][\w.:\0-]*)(?:[/?;,\s"']|\Z))"""
 
-_HEADERS = (
+FORMATS = (
+    # Headers
     TextForm("bearer |basic ", r"(?i)\b(?:bearer|basic) +([\w.~+/=\0-]+)", Suspicion.POSSIBLE),
     TextForm("bearer |basic ", r"(?:\A|: ?)(?:Bearer|Basic) (\0)(?!\S)"),
     TextForm("cookie", r"(?im)^cookie: *(?:[^\n]*?; *)??[\w.-]+=([^\s;]{12,})", Suspicion.POSSIBLE),
     TextForm(
         "x-", rf"(?im)^x-(?![\w-]*(?:{NOT_IN_HEADERS}) *:)[\w-]+ *: *(\w+)\s*$", Suspicion.POSSIBLE
     ),
-)
-_ADDRESSES = (
+    # Addresses
     TextForm("code=", r"[?&]code=([\w%+/=\0-]{20,})", Suspicion.POSSIBLE),
     TextForm("sig=", r"[?&;]sig=([\w%+/=-]{16,})"),
     # A user may hold an "@", and a password a slash too. What follows a port number is a path.
@@ -50,8 +50,7 @@ _ADDRESSES = (
         Suspicion.POSSIBLE,
     ),
     TextForm("api.telegram.org", r"api\.telegram\.org/bot([\w:-]{20,})"),
-)
-_STATEMENTS = (
+    # Statements and commands
     TextForm(
         "identified",
         r"(?i)\b(?:user|role|grant|link)\s[^;]{0,300}?\bidentified\s+(?:with\s+\w+\s+)?by\s+"
@@ -86,8 +85,7 @@ _STATEMENTS = (
         r""" ?["']?([^\s"']+)""",
         Suspicion.PROBABLE,
     ),
-)
-_TOKENS = (
+    # Vendors' tokens and keys
     _token("dapi", r"dapi[0-9a-f]{32}(?:-\d)?"),  # Databricks
     _token("a==|q==|g==|w==", r"[A-Za-z0-9+/]{86}=="),  # Azure Storage, Batch and Cosmos DB
     _token("q~", r"[\w~.-]{3}\dQ~[\w~.-]{31,34}"),  # Entra ID
@@ -103,5 +101,3 @@ _TOKENS = (
     _token("pypi-|npm_", r"pypi-AgE[\w-]{70,}|npm_[A-Za-z0-9]{36}"),
     TextForm("-----begin", r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s*(.+?)\s*(?:-----|\Z)"),
 )
-
-FORMATS = (*_HEADERS, *_ADDRESSES, *_STATEMENTS, *_TOKENS)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from ..nodes import JsonObject, JsonPath, member, unwrapped
+from ..nodes import JsonObject, JsonPath, as_text, member, unwrapped
 from ..settings import DeployTimeValue
 from .suspicion import (
     PER_RUN,
@@ -168,5 +168,4 @@ def _name_beside(node: JsonObject, key: str) -> str:
 
 
 def _text(node: JsonObject, key: str) -> str:
-    value = unwrapped(member(node, key))
-    return value if isinstance(value, str) else ""
+    return as_text(unwrapped(member(node, key)))

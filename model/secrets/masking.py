@@ -61,8 +61,7 @@ class Mask:
         if not self._matcher:
             return found
         message, notes = self.text(found.message), tuple(map(self.text, found.notes))
-        is_same = message == found.message and notes == found.notes
-        return found if is_same else replace(found, message=message, notes=notes)
+        return replace(found, message=message, notes=notes)
 
     def _key(self, key: str) -> str:
         """A password that is a plain word must not change the layout of a document."""
@@ -80,21 +79,18 @@ class Mask:
 
 def masked(value: Any) -> Any:
     """A JSON value without what looks like a secret. It is the same object where it has none."""
-    texts = {}
     for leaf in LeafFinder(has_hints).within(value):
         if leaf.is_encrypted:
-            texts[leaf.path] = MASK
+            value = _with_text(value, leaf.path, MASK)
         elif isinstance(leaf.value, str) and not leaf.names_secret:
-            if spans := inspect(leaf.value, leaf.suspicion).spans:
-                texts[leaf.path] = _replaced(leaf.value, [span[:2] for span in spans])
-    for path, text in texts.items():
-        value = _with_text(value, path, text)
+            if (text := masked_text(leaf.value, leaf.suspicion)) != leaf.value:
+                value = _with_text(value, leaf.path, text)
     return value
 
 
-def masked_text(text: str) -> str:
+def masked_text(text: str, suspicion: Suspicion = Suspicion.NONE) -> str:
     """Text without what looks like a secret."""
-    return _replaced(text, [span[:2] for span in inspect(text).spans])
+    return _replaced(text, [span[:2] for span in inspect(text, suspicion).spans])
 
 
 def masked_source(line: str, message: str = "") -> str:
@@ -166,8 +162,6 @@ def _forms(secret: str) -> set[str]:
     forms |= {line.strip() for line in secret.splitlines() if len(line.strip()) > _WORD}
     if len(secret) > _WORD:
         forms |= {secret.lower(), secret.upper(), *_in_base64(secret.encode())}
-    if secret.isascii() and secret.isalnum():
-        return forms
     forms |= {write(secret) for write in (escape, quote_plus, lambda text: quote(text, safe=""))}
     # An expression, and then ARM, each double an apostrophe. JSON may stand within JSON.
     forms |= {form.replace("'", "'" * count) for form in forms for count in (2, 4)}

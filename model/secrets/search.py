@@ -52,7 +52,7 @@ class WrittenSecret(NamedTuple):
     """Where the secret stands in the string. A value made from settings has none."""
     values: frozenset[str]
     environments: tuple[str, ...] = ()
-    """The environments in which it is a secret, unless that is all of them."""
+    """For a value made from settings, the environments in which it is a secret."""
     is_copy: bool = False
     """Whether only another place, and nothing here, marks the value as a secret."""
 
@@ -158,9 +158,8 @@ class _Search:
                             name = setting.name
                             texts.update(span.value for span in spans)
         if where := tuple(environment for environment, texts in values.items() if texts):
-            only = where if len(where) < len(self._blueprint.environments) else ()
             every = frozenset[str]().union(*values.values())
-            self._add(WrittenSecret(resource, leaf.path, name, (), every, only), leaf)
+            self._add(WrittenSecret(resource, leaf.path, name, (), every, where), leaf)
         return reads
 
     def _add(self, secret: WrittenSecret, leaf: Leaf) -> None:
@@ -234,9 +233,8 @@ class _Search:
 
 def _of_linked_service(service: Resource) -> Iterator[Leaf]:
     """The connector says which properties are secrets, whatever they are called."""
-    connector = shape("LinkedService").variants.get(service.view.type)
-    own = secret_fields(connector) if connector else ()
-    fields = {field.lower() for field in own if field not in COMPOSITE_FIELDS}
+    own = secret_fields(shape("LinkedService").variants.get(service.view.type))
+    fields = {field.name.lower() for field in own if field.name not in COMPOSITE_FIELDS}
     for leaf in leaves_of(service.properties):
         is_own = leaf.path[1:] in ((leaf.name,), (leaf.name, "value"))
         is_field = is_own and leaf.name.lower() in fields

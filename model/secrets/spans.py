@@ -54,7 +54,7 @@ class _Text(NamedTuple):
 
     value: str
     start: int
-    is_quoted: bool
+    is_quoted: bool = False
 
     def span(self, start: int, end: int) -> Span:
         first, last = (
@@ -97,25 +97,23 @@ def joined(text: str, spans: list[Span]) -> list[Span]:
 
 def _parts_of(text: str) -> list[_Text | Expression]:
     if not is_expression(text) or text.startswith("@@"):
-        return [_Text(text, 0, False)]
+        return [_Text(text, 0)]
     try:
         tree = parse(text)
     except ExpressionSyntaxError:
-        if not re.match(r"@\{?\s*[A-Za-z]+\(|.*@\{", text):
-            return [_Text(text, 0, False)]
-        return _parts_of_broken(text)
+        looks_like_code = re.match(r"@\{?\s*[A-Za-z]+\(|.*@\{", text)
+        return _parts_of_broken(text) if looks_like_code else [_Text(text, 0)]
     if text[0] == "@" and text[1] != "{":
         return _flattened(tree)
-    trees = (
-        (p for p in tree.parts if not isinstance(p, str)) if isinstance(tree, Interpolation) else ()
-    )
+    pieces = tree.parts if isinstance(tree, Interpolation) else ()
+    trees = (piece for piece in pieces if not isinstance(piece, str))
     codes = (match for match in re.finditer(_CODE, text) if match[1])
     parts: list[_Text | Expression] = []
     offset = 0
     for code, inner in zip(codes, trees, strict=False):
-        parts += (_Text(text[offset : code.start()], offset, False), *_flattened(inner))
+        parts += (_Text(text[offset : code.start()], offset), *_flattened(inner))
         offset = code.end()
-    return [*parts, _Text(text[offset:], offset, False)]
+    return [*parts, _Text(text[offset:], offset)]
 
 
 def _parts_of_broken(text: str) -> list[_Text | Expression]:
@@ -172,9 +170,8 @@ def _inspect_parts(parts: list[_Text | Expression], whole: Suspicion, findings: 
                 level = min(suspicion, Suspicion.POSSIBLE) if is_mixed else suspicion
                 holes[index] = max(holes[index], level)
                 continue
-            span = part.span(
-                max(start - starts[index], 0), min(end - starts[index], len(part.value))
-            )
+            offset = starts[index]
+            span = part.span(max(start - offset, 0), min(end - offset, len(part.value)))
             if not is_mixed or _is_secret_piece(span.value, suspicion):
                 findings.spans.append(span)
     for index, suspicion in holes.items():

@@ -97,9 +97,8 @@ def suspicion_of(name: str) -> Suspicion:
     while len(words) > 1 and words[-1] in _QUALIFIERS:
         words.pop()
     spelled = "_".join(words)
-    found = next(
-        (s for s, ending in _ENDINGS.items() if re.search(ending, spelled)), Suspicion.NONE
-    )
+    levels = (level for level, ending in _ENDINGS.items() if re.search(ending, spelled))
+    found = next(levels, Suspicion.NONE)
     # "kvPassword" mostly holds the name that a vault has the password under.
     return min(found, Suspicion.PROBABLE) if {"kv", "akv", "vault"} & {*words} else found
 

@@ -96,12 +96,10 @@ def after_scheme(text: str, start: int = 0) -> int:
 
 
 def _word_around(text: str, offset: int) -> tuple[int, int]:
-    word = re.compile(rf"[\w.-]{{0,{_LONGEST_NAME}}}")
-    before = word.match(text[max(offset - _LONGEST_NAME, 0) : offset][::-1])
-    after = word.match(text, offset)
-    assert before
-    assert after
-    return offset - before.end(), after.end()
+    backwards = text[max(offset - _LONGEST_NAME, 0) : offset][::-1]
+    forwards = text[offset : offset + _LONGEST_NAME]
+    head, tail = (re.split(r"[^\w.-]", side, maxsplit=1)[0] for side in (backwards, forwards))
+    return offset - len(head), offset + len(tail)
 
 
 class _Assignment:

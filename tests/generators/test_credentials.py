@@ -207,7 +207,7 @@ def test_no_way_of_any_connector_loses_a_secret_in_silence():
         for name in ways:
             hidden = hidden_secrets(connector, way(name, server="a"))
             assert (hidden == ()) == name.lower().endswith(secretless), (connector, name)
-            assert set(hidden or ()) <= set(secret_fields(owner))
+            assert set(hidden or ()) <= {field.name for field in secret_fields(owner)}
 
 
 def test_no_connector_takes_a_user_without_a_secret():
