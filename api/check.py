@@ -1,7 +1,6 @@
 """`check`, and the steps of it that other commands share: configuring, running and sifting."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from datetime import datetime
 
 from ..checks import Configuration, run_checks
@@ -69,7 +68,7 @@ def configure(
     """The project's configuration, with further codes to silence."""
     found = read_configuration(blueprint.folder)
     codes = found.ignore | codes_to_ignore([ignore] if isinstance(ignore, str) else list(ignore))
-    return replace(found, ignore=codes, baseline=read_baseline(blueprint) if baseline else None)
+    return found._replace(ignore=codes, baseline=read_baseline(blueprint) if baseline else None)
 
 
 def all_diagnostics(blueprint: Blueprint, configuration: Configuration) -> list[Diagnostic]:

@@ -1,7 +1,6 @@
 """A project's configuration of its checks and releases, as `adfgen.toml` gives it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from datetime import datetime
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -57,17 +56,16 @@ class CostConfiguration(NamedTuple):
     prices: Mapping[str, Mapping[str, float]] = {}
 
 
-@dataclass(frozen=True)
-class Configuration:
+class Configuration(NamedTuple):
     ignore: frozenset[str] = frozenset()
-    ignore_in: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    ignore_in: Mapping[str, Sequence[str]] = {}
     """Codes by a pattern such as "pipeline/pl_old_*"."""
-    limits: ServiceLimits = field(default_factory=ServiceLimits)
+    limits: ServiceLimits = ServiceLimits()
     policies: Sequence[TeamPolicy] = ()
     unused: bool = False
     """Whether what is unused is reported without being asked for."""
-    release: ReleaseConfiguration = field(default_factory=ReleaseConfiguration)
-    cost: CostConfiguration = field(default_factory=CostConfiguration)
+    release: ReleaseConfiguration = ReleaseConfiguration()
+    cost: CostConfiguration = CostConfiguration()
     baseline: Baseline | None = None
     warnings: Sequence[Diagnostic] = ()
     """What is doubtful in the configuration itself."""
@@ -75,7 +73,7 @@ class Configuration:
     """The time to check against. Without it, no check reads the clock."""
 
     def at(self, now: datetime) -> "Configuration":
-        return replace(self, now=now)
+        return self._replace(now=now)
 
     def silences(self, diagnostic: Diagnostic, blueprint: Blueprint) -> bool:
         code, kind, name = diagnostic.code, diagnostic.kind, diagnostic.name

@@ -19,7 +19,7 @@ _OF_EVERY_KIND = (
     names.check,
     each_expression.check,
     targets.check,
-    arguments.check,
+    arguments.check_defaults,
     policies.check,
 )
 _OF_KIND: Mapping[Kind, Sequence[Rule]] = {

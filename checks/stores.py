@@ -1,8 +1,6 @@
 """What the rules know of a store: a dataset, its linked service and the service's runtime."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
 
 from ..model.catalogue import shape
 from ..model.expressions.reads import whole_read
@@ -53,15 +51,15 @@ class LinkedStore:
         return str(self.dataset or self.service)
 
 
-@dataclass
 class BoundDataset:
     """A dataset's settings with one reference's arguments put in for its parameters.
 
     A value that is still an expression belongs to the pipeline. None means absent.
     """
 
-    store: LinkedStore
-    reference: Reference
+    def __init__(self, store: LinkedStore, reference: Reference) -> None:
+        self.store = store
+        self.reference = reference
 
     def type_property(self, key: str) -> object:
         return self._with_argument(self.store.type_properties.value(key))
@@ -80,14 +78,8 @@ class BoundDataset:
         return read.path[0] if read and read.accessor == "dataset" and read.path else None
 
     def _with_argument(self, value: object) -> object:
-        name = _whole_parameter(value) if isinstance(value, str) else None
-        if name is None:
+        read = whole_read(value) if isinstance(value, str) else None
+        if not read or read.accessor != "dataset" or len(read.path) != 1 or read.path[0] is None:
             return value
-        declared = self.store.parameters.get(name)
+        declared = self.store.parameters.get(read.path[0])
         return declared and bind([declared], self.reference.arguments)[declared.name]
-
-
-@lru_cache(maxsize=2**12)
-def _whole_parameter(text: str) -> str | None:
-    read = whole_read(text)
-    return read.path[0] if read and read.accessor == "dataset" and len(read.path) == 1 else None

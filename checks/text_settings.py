@@ -4,7 +4,7 @@ A view for each environment costs more than all the rules. Plain text, such as a
 leaves the view as it is. So only the text is exchanged, in an object that notes who reads it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -31,14 +31,8 @@ class _Watched(Node):
         self._subject.is_particular |= key in self._keys
         return super().__getitem__(key)
 
-    def get(self, key: str, default: Any = None) -> Any:
-        return self[key] if key in self else default  # noqa: SIM401
-
-    def items(self) -> Any:
-        return {key: self[key] for key in self}.items()
-
-    def values(self) -> Any:
-        return [self[key] for key in self]
+    # Those of a dict would not go through `__getitem__`.
+    get, items, values = Mapping.get, Mapping.items, Mapping.values  # type: ignore[assignment]
 
 
 def has_only_text_settings(view: View, environments: Sequence[str]) -> bool:

@@ -1,7 +1,6 @@
 """The rule against a copy that empties or overwrites what it is about to read."""
 
 import re
-from collections.abc import Sequence
 
 from ...model.view import Activity
 from ..subject import Subject
@@ -59,9 +58,7 @@ def _is_same_file(source: Side, sink: Side) -> bool:
     return _mean_the_same(source, sink, read, written)
 
 
-def _mean_the_same(
-    source: Side, sink: Side, read: Sequence[object], written: Sequence[object]
-) -> bool:
+def _mean_the_same(source: Side, sink: Side, read: object, written: object) -> bool:
     """Equal texts that read a dataset's parameters mean the same only with equal arguments."""
     return read == written and ("dataset()" not in str(read) or _has_same_arguments(source, sink))
 

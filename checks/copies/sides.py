@@ -1,7 +1,6 @@
 """Rules for one side of a copy or a Lookup: its source or sink, against the dataset there."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from typing import Literal, TypeAlias
 
@@ -11,8 +10,8 @@ from ...model.connectors import connector, table_type
 from ...model.nodes import member
 from ...model.service_types import SERVICE_TYPES, service_type
 from ...model.values.arguments import unbound
-from ...model.view import Activity, Members, Use, is_dynamic
-from ..stores import BoundDataset
+from ...model.view import Activity, Members, Reference, Use, is_dynamic
+from ..stores import BoundDataset, LinkedStore
 from ..subject import PythonNote, Subject, a
 from .mappings import check_pagination
 
@@ -26,12 +25,14 @@ _ANY_HOOK = r"(?i)\?A?df[a-z]*(Partition|Slice)[a-z]*"
 _WRITTEN_ESCAPES = r"(\\[tnr]|\\u[0-9a-fA-F]{4})+"
 
 
-@dataclass
 class Side(BoundDataset):
     """A dataset as an activity reads or writes it. `options` is the activity's source or sink."""
 
-    role: Role
-    options: Members
+    def __init__(self, store: LinkedStore, call: Reference, role: Role, options: Members) -> None:
+        self.store = store
+        self.reference = call
+        self.role = role
+        self.options = options
 
     @property
     def files(self) -> Members:
@@ -66,10 +67,8 @@ def _check_source(subject: Subject, source: Side) -> None:
     if source.lacks_table() and not _has_statement(source.options):
         message = f"{source.store} names no table, and the source has no query"
         subject.suspect("missing-table", message, source.reference.place)
-    for key in _QUERY_KEYS:
-        if source.options.data.get(key):
-            _check_partitions(subject, source, key)
-            break
+    if key := next(filter(source.options.data.get, _QUERY_KEYS), None):
+        _check_partitions(subject, source, key)
     check_pagination(subject, source.options)
 
 

@@ -4,7 +4,7 @@ import re
 
 from ..subject import Reporter, Where
 
-_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|\\.""")
+_QUOTED = r"""'[^']*'|"[^"]*"|\\."""
 _SLIPS = (
     (r"%[YymdHMSjbB]", "Data Factory has no percent codes", "yyyy-MM-dd HH:mm:ss"),
     (r"YY|DD", "the year is yyyy and the day dd, in lower case", "yyyy-MM-dd"),
@@ -17,7 +17,7 @@ _SLIPS = (
 
 def check_time_format(reporter: Reporter[Where], format: str, where: Where) -> None:
     """Warn of a format that comes from another language, or that confuses two of .NET's letters."""
-    letters = _QUOTED.sub(" ", format)
+    letters = re.sub(_QUOTED, " ", format)
     for slip, why, right in _SLIPS:
         if re.search(slip, letters):
             reporter.warn("doubtful-format", why, where, f'write it as in "{right}"')

@@ -37,9 +37,9 @@ def _infer(subject: Subject, names: ReadableNames, place: Place, text: str) -> t
             types = names.check(read, place)
         is_within_text, is_proven = read.position > 1, read.accessor in _PROVEN
         return (STRING, STRING) if is_within_text else (types, types if is_proven else ANY)
-    known = {r: types for r in reads_in(text) if (types := names.check(r, place)) is not ANY}
-    likely = analyse(text, tuple((r.position, known[r]) for r in known))
-    proven = analyse(text, tuple((r.position, known[r]) for r in known if r.accessor in _PROVEN))
+    known = [(r, types) for r in reads_in(text) if (types := names.check(r, place)) is not ANY]
+    likely = analyse(text, tuple([(r.position, types) for r, types in known]))
+    proven = analyse(text, tuple([(r.position, t) for r, t in known if r.accessor in _PROVEN]))
     for problem in likely.problems:
         message = f"{problem.message} ({_column(text, problem.position)})"
         is_error = problem.is_error and (subject.is_python or problem in proven.problems)

@@ -7,7 +7,7 @@ from ...model.expressions.functions import ANY
 from ...model.kinds import Kind
 from ...model.nodes import unwrapped
 from ...model.view import SUCCEEDED, Activity, Members, Place, Reference, is_dynamic
-from ..properties.values import expression_text, fits, is_odd_wrapper
+from ..properties.values import fits, is_odd_wrapper
 from ..subject import Subject, a
 from .scopes import ReadableNames
 from .types import STRING, Types, describe
@@ -59,12 +59,11 @@ class Results:
                 self._check_arguments(reference)
 
     def _result_at(self, place: Place) -> Result:
-        value = place.value
-        if expression_text(value):
+        literal = unwrapped(value := place.value)
+        if is_dynamic(literal):
             container, key = (value, "value") if isinstance(value, dict) else place[:2]
             return Result(*self._found.get((id(container), key), _UNKNOWN))
-        literal = unwrapped(value)
-        if literal is None or is_dynamic(literal) or is_odd_wrapper(value):
+        if literal is None or is_odd_wrapper(value):
             return _UNKNOWN
         types = frozenset((type_of(literal),))
         return Result(types, types)
@@ -115,7 +114,7 @@ class Results:
         target = self._subject.target(reference) if reference.arguments else None
         for name, value in reference.arguments.items() if target else ():
             declared = target and target.view.parameters.get(name)
-            if not declared or not declared.type or not expression_text(value):
+            if not declared or not declared.type or not is_dynamic(unwrapped(value)):
                 continue
             place, wanted = Place(reference.arguments, name, reference.activity), declared.type
             if wanted in (types := self._result_at(place).types):

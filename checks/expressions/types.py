@@ -1,5 +1,6 @@
 """What `check` can tell of an expression without running it: its syntax, calls and type."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -144,7 +145,7 @@ class Analysis(Reporter[Expression]):
             self.error("wrong-argument-type", message, call)
 
     def _check_word(self, parameter: str, word: str, argument: Expression) -> None:
-        if "@" in word and READ_WITHIN_TEXT.search(word):
+        if "@" in word and re.search(READ_WITHIN_TEXT, word):
             message = "nothing is evaluated within quotes"
             note = "close the quotes, and use concat()"
             self.warn("unevaluated-expression", message, argument, note)

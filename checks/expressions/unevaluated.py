@@ -9,7 +9,7 @@ from ...model.view import Place
 from ..subject import Subject
 
 _READ = r"(?:pipeline\(\)\??\.|item\(\)|activity\('|variables\('|dataset\(\)\.|utcnow\()"
-READ_WITHIN_TEXT = re.compile(rf"@\{{?\s*{_READ}", re.IGNORECASE)
+READ_WITHIN_TEXT = rf"(?i)@\{{?\s*{_READ}"
 
 
 def check_text(subject: Subject, place: Place) -> None:
@@ -20,7 +20,7 @@ def check_text(subject: Subject, place: Place) -> None:
     elif _is_code(text):
         message = 'this expression lacks its "@", so it is plain text'
         subject.warn("unevaluated-expression", message, place, 'start it with "@"')
-    elif READ_WITHIN_TEXT.search(text):
+    elif re.search(READ_WITHIN_TEXT, text):
         message = 'an "@" within text starts no expression'
         subject.warn("unevaluated-expression", message, place, 'write "@{...}" around it')
 

@@ -88,8 +88,6 @@ def _may_be_empty(subject: Subject, activity: Activity, value: object) -> bool:
     if not read or read.accessor != "pipeline" or len(read.path) != 2 or not read.path[1]:
         return False
     declared = subject.view.parameters.get(read.path[1])
-    conditions = (
-        step.type_properties.text("expression") for step in subject.of_type("IfCondition")
-    )
-    is_guarded = any(read.path[1].lower() in condition.lower() for condition in conditions)
+    tests = (step.type_properties.text("expression") for step in subject.of_type("IfCondition"))
+    is_guarded = any(read.path[1].lower() in test.lower() for test in tests)
     return declared is not None and not declared.default and not is_guarded

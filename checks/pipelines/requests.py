@@ -6,11 +6,8 @@ from ...model.view import Activity
 from ..subject import PythonNote, Subject
 
 _WITH_BODY = ("POST", "PUT", "PATCH")
-_GIVES_SECRET = re.compile(
-    r"\.vault\.[a-z.]+(:\d+)?/+secrets/[^?]|/oauth2/(v2\.0/)?token\b|/listKeys\b", re.IGNORECASE
-)
-_ABOUT_SECRETS = re.compile(r"^@.*(secret|vault|key|kv)", re.IGNORECASE | re.DOTALL)
-_VAULT_AUDIENCE = re.compile(r"https://vault\.", re.IGNORECASE)
+_GIVES_SECRET = r"(?i)\.vault\.[a-z.]+(:\d+)?/+secrets/[^?]|/oauth2/(v2\.0/)?token\b|/listKeys\b"
+_ABOUT_SECRETS = r"(?is)@.*(secret|vault|key|kv)"
 
 
 def check(subject: Subject) -> None:
@@ -52,8 +49,9 @@ def _check_address(subject: Subject, activity: Activity) -> None:
 
 def _reads_secret(activity: Activity) -> bool:
     properties = activity.type_properties
-    if _GIVES_SECRET.search(properties.text("url")):
-        return properties.text("method") in ("GET", "POST")
-    audience = properties.within("authentication").text("resource")
-    is_read = properties.text("method") == "GET" and _ABOUT_SECRETS.search(properties.text("url"))
-    return bool(is_read and _VAULT_AUDIENCE.match(audience))
+    url, method = properties.text("url"), properties.text("method")
+    if re.search(_GIVES_SECRET, url):
+        return method in ("GET", "POST")
+    audience = properties.within("authentication").text("resource").lower()
+    is_read = method == "GET" and audience.startswith("https://vault.")
+    return is_read and re.match(_ABOUT_SECRETS, url) is not None

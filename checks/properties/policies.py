@@ -4,7 +4,6 @@ from typing import Any
 
 from ...model.diagnostics import Severity, fault
 from ...model.kinds import Kind
-from ...model.nodes import JsonObject
 from ...model.secrets import masked
 from ...model.view import Activity, Members, Place
 from ..configuration import TeamPolicy
@@ -19,18 +18,17 @@ def check(subject: Subject) -> None:
         if policy.kind is Kind.PIPELINE and policy.type:
             for activity in subject.activities:
                 if policy.type in ("*", activity.type):
-                    _apply(subject, policy, activity.data, activity)
+                    _apply(subject, policy, activity)
         elif policy.kind is resource.kind and policy.type in (None, "*", resource.type):
-            _apply(subject, policy, subject.view.data, None)
+            _apply(subject, policy, None)
 
 
-def _apply(
-    subject: Subject, policy: TeamPolicy, node: JsonObject, activity: Activity | None
-) -> None:
+def _apply(subject: Subject, policy: TeamPolicy, activity: Activity | None) -> None:
     from jsonschema.validators import validator_for
     from referencing import Registry
     from referencing.exceptions import Unresolvable
 
+    node = activity.data if activity else subject.view.data
     # An empty registry keeps "$ref" off the network. Messages quote values, so secrets are masked.
     validator = validator_for(policy.schema)(policy.schema, registry=Registry())
     try:

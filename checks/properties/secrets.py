@@ -11,8 +11,6 @@ from ...model.view import Place
 
 SECRET_CODE = "plaintext-secret"
 _MAX_COPIES = 10
-_FIX = "keep it in Key Vault{}; then replace the secret"
-_IN_PYTHON = ", or pass it at release with env.secret()"
 _IF_WRONG = "if it is no secret, silence this code for the resource"
 
 
@@ -27,10 +25,9 @@ def of_factory(blueprint: Blueprint) -> Iterator[Diagnostic]:
         copies = {place: None for value in sorted(secret.values) for place in copied.get(value, ())}
         also = [f"it also stands in: {', '.join(list(copies)[:_MAX_COPIES])}"] if copies else []
         message = f'"{secret.name}" holds a secret in plain text'
-        fix = _FIX.format(_IN_PYTHON if secret.resource.is_python else "")
-        diagnostic = secret.resource.diagnostic(
-            SECRET_CODE, message, _place(secret), *also, fix, _IF_WRONG
-        )
+        or_else = ", or pass it at release with env.secret()" if secret.resource.is_python else ""
+        notes = (*also, f"keep it in Key Vault{or_else}; then replace the secret", _IF_WRONG)
+        diagnostic = secret.resource.diagnostic(SECRET_CODE, message, _place(secret), *notes)
         yield replace(diagnostic, environments=secret.environments)
 
 

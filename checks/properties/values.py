@@ -9,7 +9,7 @@ from ...model.expressions import is_expression
 from ...model.kinds import Kind
 from ...model.nodes import JsonObject, as_object, unwrapped
 from ...model.timespans import parse_timespan, read_time
-from ...model.view import Place
+from ...model.view import Members, Place
 from ...model.view.tagged import EXPRESSION, tagged_as
 from ..expressions.types import analyse
 from ..subject import Subject, a
@@ -39,12 +39,6 @@ _WRAPPERS = ("Expression", "SecureString")
 _SECRETS = ("SecureString", "AzureKeyVaultSecret")
 
 
-def expression_text(value: object) -> str | None:
-    """The text of a value that is an expression, with or without its wrapper."""
-    text = unwrapped(value)
-    return text if isinstance(text, str) and is_expression(text) else None
-
-
 def is_odd_wrapper(value: object) -> bool:
     """An expression's wrapper in other letters, or without its type. The service may take it."""
     members = {key.lower(): inner for key, inner in as_object(value).items()}
@@ -52,7 +46,7 @@ def is_odd_wrapper(value: object) -> bool:
         unwrapped(value) is value
         and members.keys() <= {"value", "type"}
         and str(members.get("type", "expression")).lower() == "expression"
-        and expression_text(members.get("value")) is not None
+        and Members(members).expression("value") is not None
     )
 
 
@@ -62,7 +56,7 @@ def warn_of_wrapper(subject: Subject, place: Place) -> None:
 
 
 def check_scalar(subject: Subject, place: Place, field: Field) -> None:
-    value = unwrapped(place.container[place.key])
+    value = unwrapped(place.value)
     if value is None or (value == "" and not field.required):
         return
     if isinstance(value, str) and is_expression(value):
@@ -83,8 +77,7 @@ def check_scalar(subject: Subject, place: Place, field: Field) -> None:
 
 def check_range(subject: Subject, place: Place, name: str, least: int, most: int | None) -> None:
     value = unwrapped(place.value)
-    is_number = type(value) is int or (place.key is not None and fits(value, "integer"))
-    if is_number and (int(value) < least or (most is not None and int(value) > most)):
+    if fits(value, "integer") and (int(value) < least or (most is not None and int(value) > most)):
         bounds = f"at least {least}" if most is None else f"from {least} to {most:,}"
         is_certain = name in _ENFORCED_RANGES or subject.view.is_started
         message = f'"{name}" must be {bounds}, and is {value}'

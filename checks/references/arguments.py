@@ -11,12 +11,10 @@ from ...model.kinds import Kind
 from ...model.nodes import JsonObject, unwrapped
 from ...model.resource import Resource
 from ...model.values.arguments import unbound
-from ...model.view import Declaration, Declarations, Members, Place, Reference, is_dynamic
+from ...model.view import Declaration, Declarations, Place, Reference, is_dynamic
 from ..properties.values import fits
 from ..subject import Subject, a
 
-# The activity that runs a data flow supplies what its datasets need.
-_COMPLETED_LATER = (Kind.DATA_FLOW, Kind.CHANGE_DATA_CAPTURE)
 _READ_PARAMETERS = ("pipeline", "dataset", "linkedservice")
 # An expression that has one of these is ready for a value that is absent.
 _TESTS_FOR_NULL = r"(?i)\b(?:empty|coalesce)\s*\(|\bnull\b|\?[.\[]"
@@ -25,20 +23,8 @@ _TESTS_FOR_NULL = r"(?i)\b(?:empty|coalesce)\s*\(|\bnull\b|\?[.\[]"
 _read: WeakKeyDictionary[Resource, tuple[set[str], set[str]]] = WeakKeyDictionary()
 
 
-def check(subject: Subject) -> None:
-    view, is_completed_later = subject.view, subject.resource.kind in _COMPLETED_LATER
-    for reference in view.references:
-        target = subject.find(reference.key)
-        if target and reference.kind is Kind.DATA_FLOW:
-            from ..data_flows.arguments import check_call
-
-            check_call(subject, reference, target)
-        # Of a resource that is known only by name and type, the parameters are not known.
-        elif target and len(target.properties) > ("type" in target.properties):
-            declared = target.view.parameters
-            excused = declared.names if is_completed_later else ()
-            check_arguments(subject, reference.arguments, reference, target, declared, excused)
-    for declaration in (*view.parameters, *view.variables):
+def check_defaults(subject: Subject) -> None:
+    for declaration in (*subject.view.parameters, *subject.view.variables):
         # The service takes any default for text or an object, and Studio writes all sorts.
         if declaration.has_default and declaration.type not in ("string", "object"):
             _check_value(subject, declaration.default_place, declaration, is_default=True)
@@ -54,6 +40,7 @@ def check_arguments(
 ) -> None:
     if given.get("type") == "Expression":
         return
+    activity = reference.activity
     for name, value in given.items():
         # An expression or a secret has no value to judge.
         is_computed = isinstance(value, dict) and value.get("type")
@@ -63,15 +50,11 @@ def check_arguments(
         if declaration is None:
             # Studio keeps an argument whose parameter is gone, and publishes it.
             message, notes = f'{target} has no parameter "{name}"', suggest(name, declared.names)
-            subject.suspect("unknown-argument", message, _place(given, name, reference), *notes)
+            subject.suspect("unknown-argument", message, Place(given, name, activity), *notes)
         elif not is_computed and (declaration.type != "string" or not isinstance(value, str)):
-            _check_value(subject, _place(given, name, reference), declaration)
+            _check_value(subject, Place(given, name, activity), declaration)
     if given.keys() != declared.names and (missing := unbound(declared, (*given, *excused))):
         _report_missing(subject, reference, target, missing)
-
-
-def _place(given: JsonObject, name: str, reference: Reference) -> Place:
-    return Members(given, reference.activity).place(name)
 
 
 def _report_missing(
@@ -114,6 +97,8 @@ def _check_value(
     wanted, value = declaration.type, unwrapped(place.value)
     if wanted is None or value in (None, "") or is_dynamic(value):
         return
+    # A trigger's text is read as JSON. That of Execute Pipeline stays text.
+    stays_text = place.activity is not None and place.activity.type == "ExecutePipeline"
     if not fits(value, "number" if wanted == "float" else wanted):
         found = "other text" if isinstance(value, str) else a(type_of(value))
         verb = "its default is" if is_default else "is given"
@@ -121,11 +106,6 @@ def _check_value(
         # The service prints a collection that is given for text.
         report = subject.warn if wanted in ("string", "object") else subject.suspect
         report("wrong-argument-type", message, place)
-    elif wanted == "array" and isinstance(value, str) and _runs_pipeline(place):
+    elif wanted == "array" and isinstance(value, str) and stays_text:
         message = f'"{declaration.name}" takes an array, and this is text that only looks like one'
         subject.warn("wrong-argument-type", message, place, "wrap it in json()")
-
-
-def _runs_pipeline(place: Place) -> bool:
-    """A trigger's text is read as JSON. That of Execute Pipeline stays text."""
-    return place.activity is not None and place.activity.type == "ExecutePipeline"

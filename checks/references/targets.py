@@ -1,4 +1,4 @@
-"""Rules for references between resources: each must lead somewhere, and none back to itself."""
+"""Rules for each reference: it must lead to another resource, and pass what that one takes."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,18 +9,29 @@ from ...model.expressions import is_expression
 from ...model.kinds import BUILT_IN_RUNTIME, SINGLETON_NAME, Kind, key_of
 from ...model.view import Reference
 from ..subject import Subject
+from .arguments import check_arguments
 
 _BUILT_IN_RUNTIME = key_of(Kind.INTEGRATION_RUNTIME, BUILT_IN_RUNTIME)
 _MANAGED_NETWORK = key_of(Kind.MANAGED_VIRTUAL_NETWORK, SINGLETON_NAME)
+# The activity that runs a data flow supplies what its datasets need.
+_COMPLETED_LATER = (Kind.DATA_FLOW, Kind.CHANGE_DATA_CAPTURE)
 
 
 def check(subject: Subject) -> None:
-    own = subject.resource.key
-    for key in subject.view.referenced:
-        if key == own or subject.find(key) is None:
-            for reference in subject.view.references:
-                if reference.key == key:
-                    _report(subject, reference)
+    own, is_completed_later = subject.resource.key, subject.resource.kind in _COMPLETED_LATER
+    for reference in subject.view.references:
+        target = subject.find(reference.key)
+        if target is None or reference.key == own:
+            _report(subject, reference)
+        if target and reference.kind is Kind.DATA_FLOW:
+            from ..data_flows.arguments import check_call
+
+            check_call(subject, reference, target)
+        # Of a resource that is known only by name and type, the parameters are not known.
+        elif target and len(target.properties) > ("type" in target.properties):
+            declared = target.view.parameters
+            excused = declared.names if is_completed_later else ()
+            check_arguments(subject, reference.arguments, reference, target, declared, excused)
 
 
 def _report(subject: Subject, reference: Reference) -> None:

@@ -70,7 +70,7 @@ def _check_zone(subject: Subject, recurrence: Members) -> None:
         message, *notes = describe_unknown_zone(zone)
         subject.suspect("unknown-time-zone", message, recurrence.place("timeZone"), *notes)
     start = read_time(recurrence.value("startTime"))
-    if start and recurrence.text("timeZone") in ("", "UTC") and start.tzinfo is None:
+    if start and zone == "UTC" and start.tzinfo is None:
         message = 'in UTC, the start must end in "Z", or starting fails'
         subject.suspect("invalid-trigger", message, recurrence.place("startTime"))
 
