@@ -155,28 +155,19 @@ class _StepFollower:
                 turned = [field for field in self._first.fields if not kept.named(field.name)]
                 untraced = [_NOT_TRACED] if self._first.is_open else []
                 return kept.overlaid(self._declared(*turned, *untraced))
-            case "compose":
-                self._read(operands)
-                return UNKNOWN
-        added = self._added(operands)
-        return self._first.overlaid(added) if added else self._first
-
-    def _added(self, operands: list[FlowNode]) -> Columns | None:
-        """The columns that a step adds to those of its first input, or puts in their place."""
-        match self._step.word:
             case "derive" | "window" | "parse" | "stringify":
-                return self._defined(operands, keeps_others=True)
+                return self._first.overlaid(self._defined(operands, keeps_others=True))
             case "keyGenerate" | "rank":
-                return self._declared(*self._read(operands))
+                return self._first.overlaid(self._declared(*self._read(operands)))
             case "cast":
-                return self._declared()
+                return self._first.overlaid(self._declared())
             case "call":
                 mapping = self._step.clause("mapColumn")
                 sent = self._defined(mapping.children if mapping else ())
                 answer = self._declared(*sent.fields, _NOT_TRACED)
-                return answer if answer.fields else UNKNOWN
+                return self._first.overlaid(answer if answer.fields else UNKNOWN)
         self._read(operands)
-        return None
+        return UNKNOWN if self._step.word == "compose" else self._first
 
     def _joined(self, operands: list[FlowNode]) -> Columns:
         self._read(operands)

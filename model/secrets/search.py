@@ -61,7 +61,7 @@ class WrittenSecret(NamedTuple):
 
 
 class FactorySecrets:
-    def __init__(self, found: list[WrittenSecret], protected: Iterable[str] = ()) -> None:
+    def __init__(self, found: list[WrittenSecret], protected: Iterable[str]) -> None:
         self.found = found
         self.values = frozenset(protected).union(*(secret.values for secret in found))
         """The texts to mask. They include encrypted credentials, which are no fault."""
