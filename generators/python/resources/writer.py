@@ -32,7 +32,8 @@ class ResourceWriter:
     def __init__(self, resource: Resource, name: str, project: ProjectScope, is_careful: bool):
         """A careful writer tries even a near-copy of a resource that came through its trial."""
         type_properties = dict(resource.view.type_properties.data)
-        self._credential = type_properties.pop("encryptedCredential", None)
+        is_service = resource.kind is Kind.LINKED_SERVICE
+        self._credential = type_properties.pop("encryptedCredential", None) if is_service else None
         self._original = self._resource = resource
         if self._credential is not None:
             properties = resource.view.data | {"typeProperties": type_properties}
@@ -60,8 +61,14 @@ class ResourceWriter:
 
     def _as_json(self) -> TopStatement:
         resource, values = self._resource, Values(ResourceScope(self._project, self._resource.name))
-        properties = values.code(resource.properties, evaluated=False)
-        whole = call("adf.RawResource", resource.kind.value, resource.name, properties)
+        if self._credential:
+            # A RawResource has no `encrypted_by`.
+            raw = values.inert({"type": None} | resource.properties)
+            node = call("types.LinkedService", type="", raw=raw)
+            whole = call("adf.LinkedService", resource.name, node)
+        else:
+            properties = values.code(resource.properties, evaluated=False)
+            whole = call("adf.RawResource", resource.kind.value, resource.name, properties)
         self._project.trial.run((statement := self._statement(Form(whole))).code.source)
         self._project.resources[resource.key] = WrittenResource(Global(self._name), resource, {})
         return statement
@@ -101,7 +108,7 @@ class ResourceWriter:
 
     def _afterwards(self) -> Iterator[Code]:
         variable, resource = Global(self._name), self._resource
-        if self._credential and resource.kind is Kind.LINKED_SERVICE:
+        if self._credential:
             yield method(variable, "encrypted_by", self._project.factory_name, self._credential)
         if resource.environments is not None:
             yield method(variable, "only_in", *sorted(resource.environments))

@@ -315,6 +315,27 @@ def test_an_encrypted_credential_is_known_in_any_case(tmp_path):
     assert code.count("ew0KICAiVm") == 1
 
 
+@pytest.mark.parametrize(
+    "malformed",
+    [{"typeProperties": {"url": "x"}}, {"type": "AzureBlobFS", "typeProperties": {"url": ["@x"]}}],
+)
+def test_a_service_that_stays_json_keeps_its_credential_for_its_own_factory(malformed, tmp_path):
+    settings = malformed["typeProperties"] | {"encryptedCredential": "ew0KICAiVm"}
+    files = {"linkedService/lake.json": malformed | {"typeProperties": settings}}
+    result = adf.to_python(write_files(tmp_path / "studio", files), tmp_path / "project")
+    assert [*map(str, result.raw)] == ['linked service "lake": all of it']
+    (lake,) = adf.load(tmp_path / "project").resolve("default").resources
+    assert lake.type_properties == settings
+    assert lake.properties.get("type") == malformed.get("type")
+    assert lake.encrypted_by == "adf-imported"
+
+
+def test_an_encrypted_credential_outside_a_linked_service_is_an_unknown_property(tmp_path):
+    dataset = {"type": "Json", "typeProperties": {"encryptedCredential": "ew0KICAiVm"}}
+    result = adf.to_python(write_files(tmp_path, {"dataset/d.json": dataset}))
+    assert [found.path for found in result.raw] == ["typeProperties.encryptedCredential"]
+
+
 def studio_with_factory(tmp_path, is_released):
     factory = {"name": "adf-demo", "location": "westeurope", "tags": {"team": "data"}}
     studio = write_files(tmp_path / "studio", {"pipeline/a.json": {"activities": []}})
