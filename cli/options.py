@@ -8,6 +8,13 @@ import typer
 
 ReportFormat = Literal["text", "markdown", "json"]
 
+
+def named(purpose: str) -> typer.models.OptionInfo:
+    """An option whose value is a name. Its flag is the name of its parameter."""
+    option: typer.models.OptionInfo = typer.Option(metavar="NAME", help=purpose)
+    return option
+
+
 Source = Annotated[
     Path,
     typer.Argument(
@@ -18,16 +25,9 @@ Source = Annotated[
         show_default=False,
     ),
 ]
-FactoryName = Annotated[
-    str | None,
-    typer.Option("--factory", metavar="NAME", help="Which factory, where the source has several."),
-]
-EnvironmentName = Annotated[
-    str | None, typer.Option("--env", metavar="NAME", help="Only this environment.")
-]
-SingleEnvironment = Annotated[
-    str | None, typer.Option("--env", metavar="NAME", help="The environment. Default: the first.")
-]
+FactoryName = Annotated[str | None, named("Which factory, where the source has several.")]
+EnvironmentName = Annotated[str | None, named("Only this environment.")]
+SingleEnvironment = Annotated[str | None, named("The environment. Default: the first.")]
 Format = Annotated[
     ReportFormat, typer.Option(help="Markdown is for a pull request or a job's summary.")
 ]
@@ -43,9 +43,7 @@ Unused = Annotated[
 Strict = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
 Ignore = Annotated[
     list[str] | None,
-    typer.Option(
-        "--ignore", metavar="CODE", help="Silence an error or a warning. May be repeated."
-    ),
+    typer.Option(metavar="CODE", help="Silence an error or a warning. May be repeated."),
 ]
 Now = Annotated[
     datetime | None,
@@ -57,14 +55,10 @@ Now = Annotated[
 ]
 
 # The options of the commands for a live factory.
-ReleaseEnvironment = Annotated[
-    str | None,
-    typer.Option("--env", metavar="NAME", help="The environment, if the source has several."),
-]
+ReleaseEnvironment = Annotated[str | None, named("The environment, if the source has several.")]
 To = Annotated[
     str | None,
     typer.Option(
-        "--to",
         metavar="FACTORY",
         help="azure://SUBSCRIPTION/GROUP/NAME. Default: the one in the project's configuration.",
     ),
@@ -73,30 +67,13 @@ Delete = Annotated[
     bool, typer.Option("--delete", help="Delete what this project released, and no longer has.")
 ]
 Only = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--only",
-        metavar="NAME",
-        help="A resource or folder/PATH, with what it needs. May be repeated.",
-    ),
+    list[str] | None, named("A resource or folder/PATH, with what it needs. May be repeated.")
 ]
-Exclude = Annotated[
-    list[str] | None,
-    typer.Option("--exclude", metavar="NAME", help="Leave this resource or folder/PATH as it is."),
-]
+Exclude = Annotated[list[str] | None, named("Leave this resource or folder/PATH as it is.")]
 Overwrite = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--overwrite",
-        metavar="NAME",
-        help="Write this resource, though someone else made or changed it.",
-    ),
+    list[str] | None, named("Write this resource, though someone else made or changed it.")
 ]
 Rotate = Annotated[
     list[str] | None,
-    typer.Option(
-        "--rotate",
-        metavar="SECRET",
-        help="Write the resources with this secret, even if unchanged.",
-    ),
+    typer.Option(metavar="SECRET", help="Write the resources with this secret, even if unchanged."),
 ]

@@ -30,10 +30,7 @@ def command(
     rotate: options.Rotate = None,
     recreate: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            help="Allow a tumbling window to replay, or an endpoint to be recreated.",
-        ),
+        options.named("Allow a tumbling window to replay, or an endpoint to be recreated."),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before writing.")] = False,
     full: options.Full = False,

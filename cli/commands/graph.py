@@ -8,20 +8,16 @@ import typer
 from ...api.graph import GraphFormat, graph, usage_problem
 from ...lineage import Direction
 from .. import options
+from ..options import named
 from ..terminal import echo, working
-
-
-def _name(purpose: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(metavar="NAME", help=purpose)
-    return option
 
 
 def command(
     source: options.Source = Path(),
-    table: Annotated[str | None, _name("Around this table or path. * matches anything.")] = None,
-    column: Annotated[str | None, _name("Follow this column of the table.")] = None,
-    resource: Annotated[str | None, _name("Around what this resource reads and writes.")] = None,
-    folder: Annotated[str | None, _name("Around the resources in this folder of Studio.")] = None,
+    table: Annotated[str | None, named("Around this table or path. * matches anything.")] = None,
+    column: Annotated[str | None, named("Follow this column of the table.")] = None,
+    resource: Annotated[str | None, named("Around what this resource reads and writes.")] = None,
+    folder: Annotated[str | None, named("Around the resources in this folder of Studio.")] = None,
     direction: Annotated[
         Direction, typer.Option(help="Up to the sources, or down to what is made from it.")
     ] = Direction.BOTH,
@@ -30,8 +26,8 @@ def command(
     ] = None,
     full: options.Full = False,
     format: Annotated[GraphFormat, typer.Option(help="Text and JSON list everything.")] = "mermaid",
-    pipeline: Annotated[str | None, _name("Draw this pipeline's activities instead.")] = None,
-    flow: Annotated[str | None, _name("Draw this data flow's steps instead.")] = None,
+    pipeline: Annotated[str | None, named("Draw this pipeline's activities instead.")] = None,
+    flow: Annotated[str | None, named("Draw this data flow's steps instead.")] = None,
     env: options.SingleEnvironment = None,
     factory: options.FactoryName = None,
 ) -> None:

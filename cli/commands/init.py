@@ -8,6 +8,7 @@ from typing import Annotated, Literal, get_args
 import typer
 
 from ...api.init import BUILT_IN, DEFAULT_ENVIRONMENTS, ROUTES, Route, default_name, init
+from ..options import named
 from ..terminal import counted, echo, printable
 
 CiService = Literal["github", "azure", "none"]
@@ -16,18 +17,13 @@ CiService = Literal["github", "azure", "none"]
 def command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The new project's folder.")],
     template: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help=f"{', '.join(BUILT_IN)}, or a folder of your own."),
+        str | None, named(f"{', '.join(BUILT_IN)}, or a folder of your own.")
     ] = None,
     name: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", help="The factory's name. Each environment adds its own to it."
-        ),
+        str | None, named("The factory's name. Each environment adds its own to it.")
     ] = None,
     env: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="An environment, in the order of a release. Repeat it."),
+        list[str] | None, named("An environment, in the order of a release. Repeat it.")
     ] = None,
     ci: Annotated[CiService | None, typer.Option(help="Add workflows for this service.")] = None,
     target: Annotated[

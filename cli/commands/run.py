@@ -32,9 +32,7 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="A JSON file of made-up outputs and failures."),
     ] = None,
-    trigger: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Take the arguments from this trigger.")
-    ] = None,
+    trigger: Annotated[str | None, options.named("Take the arguments from this trigger.")] = None,
     event: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="Part of the trigger's event, such as data.id=7."),
