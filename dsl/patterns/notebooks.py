@@ -99,10 +99,8 @@ class Notebook(Generic[R_co]):
     def _starter_text(self, passed: Mapping[str, object]) -> str:
         widgets = []
         for index, (name, value) in enumerate(passed.items()):
-            is_usable = name.isidentifier() and not keyword.iskeyword(name)
-            variable = (
-                name if is_usable and name not in ("json", "dbutils") else f"parameter_{index}"
-            )
+            is_usable = name.isidentifier() and name not in (*keyword.kwlist, "json", "dbutils")
+            variable = name if is_usable else f"parameter_{index}"
             widgets.append((name, variable, as_expr(value).type not in ("string", "any")))
         fields = self._result.fields().values() if self._result else ()
         result = {key: _EMPTY.get(read_annotation(hint)[0]) for key, hint in fields}

@@ -70,7 +70,6 @@ def _note(call: ast.Call, found: Widgets) -> None:
         found.is_complete = False
     elif name and function.endswith(_READING):
         found.read.add(name)
-    if name and (
-        function.endswith(_DECLARING) or (function.endswith("getArgument") and call.args[1:])
-    ):
+    gives_default = function.endswith("getArgument") and call.args[1:]
+    if name and (function.endswith(_DECLARING) or gives_default):
         found.with_default.add(name)

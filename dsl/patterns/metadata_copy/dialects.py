@@ -3,6 +3,7 @@
 import json
 from typing import NamedTuple
 
+from ....model.service_types import SERVICE_TYPES
 from ...call_sites import misuse
 from ...expressions import Value, stringify
 from ...public import LinkedService
@@ -169,10 +170,7 @@ _SNOWFLAKE = SqlDialect(
     backslash="\\\\",
 )
 _OF_DATABASES = {
-    **dict.fromkeys(
-        ("AzureSqlDatabase", "AzureSqlMI", "AzureSqlDW", "SqlServer", "AmazonRdsForSqlServer"),
-        SQL_SERVER,
-    ),
+    **{name: SQL_SERVER for name, found in SERVICE_TYPES.items() if found.family == "SQL Server"},
     **dict.fromkeys(("PostgreSqlV2", "AzurePostgreSql"), _POSTGRESQL),
     **dict.fromkeys(("MySql", "AzureMySql", "MariaDB"), _MYSQL),
     **dict.fromkeys(("Oracle", "AmazonRdsForOracle"), _ORACLE),

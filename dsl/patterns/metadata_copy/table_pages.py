@@ -25,8 +25,8 @@ def copy_tables(p: Pipeline, setup: CopySetup, run_id: Value[str], page: Value[i
     with p.if_("A probe failed", left.first_row["tables"] > 0):
         p.execute("Probe the rest", probe(run_id, page))
     _see_to_new_places(p, setup, this_page)
-    if isinstance(setup.sink, LakeSink) and setup.sink.unit_of_folders:
-        _look_in_earlier_folders(p, setup, this_page, setup.sink)
+    if setup.copy.sink.unit_of_folders:
+        _look_in_earlier_folders(p, setup, this_page)
     # Apart, so that no table pays for a step that only the others need.
     p.execute("Copy tables", _copy_pipeline(setup, appends=False)(run_id, page))
     p.execute("Append to tables", _copy_pipeline(setup, appends=True)(run_id, page))
@@ -87,15 +87,14 @@ def _see_to_new_places(p: Pipeline, setup: CopySetup, page: dict[str, Any]) -> N
             setup.record_failure(p, load, error)
 
 
-def _look_in_earlier_folders(
-    p: Pipeline, setup: CopySetup, page: dict[str, Any], sink: LakeSink
-) -> None:
-    unit = sink.unit_of_folders or ""
+def _look_in_earlier_folders(p: Pipeline, setup: CopySetup, page: dict[str, Any]) -> None:
+    assert isinstance(setup.sink, LakeSink)
+    unit = setup.copy.sink.unit_of_folders
     folders = setup.read(p, "Earlier folders", "list_earlier_folders", **page, unit=unit)
     with p.for_each("Each earlier folder", folders.rows, batch_count=setup.concurrency) as row:
         load = TableLoad.of(row)
         now = unprefixed(fn.string(row["triggered_at"]))
-        date = fn.subtract_from_time(now, fn.int(row["back"]), unit, sink.dated)
+        date = fn.subtract_from_time(now, fn.int(row["back"]), unit, setup.sink.dated)
         is_behind = LakeLanding(setup, load).look_for_later_load(p, date)
         with p.if_("Holds a later load", is_behind):
             p.fail("Stop", "the sink holds a later load", code="TableStopped")
