@@ -19,8 +19,9 @@ _OTHER_WORD = {"parameters": "arguments", "arguments": "parameters"}
 def caller(depth: int = 1) -> FrameType:
     """The nearest frame outside the DSL, from `depth` levels up."""
     frame = sys._getframe(depth)
-    while frame.f_code.co_filename.startswith(_DSL_FOLDER) and (outer := frame.f_back):
-        frame = outer
+    # By its module's file, since the `__init__` that a dataclass generates has none of its own.
+    while str(frame.f_globals.get("__file__")).startswith(_DSL_FOLDER) and frame.f_back:
+        frame = frame.f_back
     return frame
 
 
