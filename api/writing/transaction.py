@@ -28,18 +28,20 @@ def apply(
     """
     index_name, during, after = index
     staging = f"{out}/{_STAGING}"
+    # Windows deletes no read-only file, so an earlier build's backups may still be there.
+    backups = f"{staging}/old-{os.urandom(4).hex()}"
     shutil.rmtree(staging, ignore_errors=True)
     try:
         _write_all(f"{staging}/new", writes)
         _write_all(staging, {"during": during, "after": after})
-        os.mkdir(f"{staging}/old")
+        os.mkdir(backups)
         renames = [
             (f"{staging}/during", f"{out}/{index_name}"),
-            *((f"{out}/{path}", f"{staging}/old/removed-{n}") for n, path in enumerate(removals)),
+            *((f"{out}/{path}", f"{backups}/removed-{n}") for n, path in enumerate(removals)),
             *((f"{staging}/new/{path}", f"{out}/{path}") for path in _units(out, writes)),
             (f"{staging}/after", f"{out}/{index_name}"),
         ]
-        _rename_all(renames, f"{staging}/old")
+        _rename_all(renames, backups)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
     for folder in sorted(folders_of(removals), reverse=True):

@@ -277,3 +277,11 @@ def test_a_new_project_that_fails_halfway_leaves_nothing(tmp_path):
     with pytest.raises(adf.AdfgenError, match="unwritable-output"):
         write_new_files(tmp_path / "new/project", files)
     assert not any(tmp_path.iterdir())
+
+
+def test_backups_that_cannot_be_deleted_stop_no_later_build(tmp_path, monkeypatch):
+    """So it goes on Windows with a read-only file."""
+    monkeypatch.setattr(transaction.shutil, "rmtree", lambda *_, **__: None)
+    build(tmp_path, "a", "b", targets=["json"])
+    changes = build(tmp_path, "b", targets=["json"], env="dev").changes
+    assert changes.removed == ["json/dev/linkedService/a.json"]
