@@ -81,7 +81,8 @@ class _WorkTreeRedirection:
         if name.partition(".")[0] == _OWN_NAME:
             return None
         sys.path[:] = map(self._moved_if_absolute, sys.path)
-        finders = sys.meta_path[sys.meta_path.index(self) + 1 :]
+        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
+        finders = (finder for finder in later if hasattr(finder, "find_spec"))
         spec = next(filter(None, (f.find_spec(name, path, target) for f in finders)), None)
         if spec and spec.has_location and (file := self._moved(spec.origin)):
             if file.is_file():

@@ -150,6 +150,25 @@ def test_the_old_side_reads_its_own_files(reading, repository, monkeypatch):
     assert "Not compared" not in shown
 
 
+OLD_FINDER = """
+import contextlib, sys, types
+sys.meta_path.append(types.SimpleNamespace(find_module=lambda *_: None))
+with contextlib.suppress(ImportError):
+    import an_optional_package
+sys.meta_path.pop()
+CLEAN = {!r}
+"""
+
+
+@pytest.mark.filterwarnings("ignore::ImportWarning")
+def test_the_old_side_passes_over_a_finder_of_the_old_protocol(repository, monkeypatch):
+    factory = QUERY.format(reading="from sql import CLEAN")
+    old, new = map(OLD_FINDER.format, ("DELETE FROM t", "DROP TABLE t"))
+    commit(repository, {"adf/factory.py": factory, "adf/sql.py": old})
+    write_files(repository, {"adf/sql.py": new})
+    assert DROPPED in preview(repository, monkeypatch)
+
+
 FINDER = """
     import sys
     from importlib.util import spec_from_file_location
