@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from importlib import import_module
 
-from ..generators.targets import DEFAULT_TARGETS, TARGETS, TargetOptions, generate
+from ..generators.targets import DEFAULT_TARGETS, TARGETS, TargetOptions, TargetOutput
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import Diagnostic, require_choice
 from .writing.manifest import SIDE_FILES, STARTER, OwnedFiles, Owner
@@ -25,7 +26,8 @@ def generate_files(
     }
     diagnostics: list[Diagnostic] = []
     for target in targets:
-        output = generate(target, blueprint, environments, options)
+        generator = import_module(f"..generators{TARGETS[target]}", __package__)
+        output: TargetOutput = generator.generate(blueprint, environments, options)
         owners = {name: Owner(target, name) for name in (None, *environments)}
         diagnostics += output.diagnostics
         for path, (content, environment) in output.files.items():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from ..model.blueprint import Blueprint
@@ -18,6 +19,7 @@ FACTORY_TYPE = "Microsoft.DataFactory/factories"
 
 _KIND_ORDER = {kind: position for position, kind in enumerate(Kind)}
 _SET_BY_AZURE = ("principalId", "tenantId")
+_definition_of = attrgetter("name", "type", "secure", "values")
 
 
 class ParameterizedFactory:
@@ -60,7 +62,7 @@ class ParameterizedFactory:
         found: dict[str, Setting] = {}
         for setting, resource in self._setting_uses():
             first = found.setdefault(setting.name.lower(), setting)
-            if first is not setting and _definition(first) != _definition(setting):
+            if first is not setting and _definition_of(first) != _definition_of(setting):
                 message = f'two different settings are named "{setting.name}"; names ignore case'
                 raise AdfgenError(resource.diagnostic("duplicate-name", message))
         return [found[name] for name in sorted(found)]
@@ -131,10 +133,6 @@ def id_segments(resource: Resource) -> tuple[str, ...]:
 
 def as_path(segments: Sequence[str]) -> str:
     return "/".join(["", *segments])
-
-
-def _definition(setting: Setting) -> object:
-    return setting.name, setting.type, setting.secure, setting.values
 
 
 def _as_deployed(blueprint: Blueprint) -> Resource:

@@ -18,6 +18,7 @@ ENCRYPTED = Unknown(MASK)
 """Stands for a whole connection string, URI or credential, which the release must supply."""
 
 _CREDENTIAL = "encryptedCredential"
+_MASKED = {"type": "SecureString", "value": MASK}
 
 
 def lacks_secret(resource: Resource) -> bool:
@@ -74,14 +75,14 @@ def _restored(resource: Resource) -> JsonObject:
     properties = resource.view.type_properties
     holder = _holder(resource)
     if not (_has_credential(holder) and member(holder.data, _CREDENTIAL)):
-        return {"functionKey": _masked()} if _lacks_function_key(resource) else {}
+        return {"functionKey": _MASKED} if _lacks_function_key(resource) else {}
     hidden = hidden_secrets(resource.view.type, properties.data)
     if hidden is None:
         return {_CREDENTIAL: ENCRYPTED}
-    restored: JsonObject = {k: ENCRYPTED if k in COMPOSITE_FIELDS else _masked() for k in hidden}
+    restored: JsonObject = {k: ENCRYPTED if k in COMPOSITE_FIELDS else _MASKED for k in hidden}
     column_keys = properties.within("alwaysEncryptedSettings")
     if "servicePrincipalId" in column_keys and "servicePrincipalKey" not in column_keys:
-        restored["alwaysEncryptedSettings"] = {**column_keys.data, "servicePrincipalKey": _masked()}
+        restored["alwaysEncryptedSettings"] = {**column_keys.data, "servicePrincipalKey": _MASKED}
     return restored
 
 
@@ -89,7 +90,3 @@ def _lacks_function_key(resource: Resource) -> bool:
     """Studio's export asks for this key even where the file shows no trace of one."""
     is_exported = resource.parameter_rules is not None and resource.type == "AzureFunction"
     return is_exported and not resource.view.type_properties.value("functionKey")
-
-
-def _masked() -> JsonObject:
-    return {"type": "SecureString", "value": MASK}

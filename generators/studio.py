@@ -15,12 +15,6 @@ from .encrypted_credentials import with_secret_restored
 from .spelling import usually_spelt
 from .targets import File, TargetOptions, TargetOutput
 
-_FOLDERS = {kind: kind.value for kind in Kind} | {
-    Kind.MANAGED_PRIVATE_ENDPOINT: (
-        f"{Kind.MANAGED_VIRTUAL_NETWORK}/{SINGLETON_NAME}/{Kind.MANAGED_PRIVATE_ENDPOINT}"
-    )
-}
-
 
 def generate(blueprint: Blueprint, environments: tuple[str, ...], _: TargetOptions) -> TargetOutput:
     files = {}
@@ -44,12 +38,14 @@ def _documents(blueprint: Blueprint, environment: str) -> dict[str, JsonObject]:
         elif resource.view.has_choice:
             properties = resource.resolve(environment).properties
         document = {"name": resource.name, "properties": properties, **resource.envelope}
-        documents[studio_path(resource)] = document
+        documents[_path_in_git(resource)] = document
     return documents | own.carried
 
 
-def studio_path(resource: Resource) -> str:
-    return f"{_FOLDERS[resource.kind]}/{file_stem(resource.name)}.json"
+def _path_in_git(resource: Resource) -> str:
+    is_nested = resource.kind is Kind.MANAGED_PRIVATE_ENDPOINT
+    parent = f"{Kind.MANAGED_VIRTUAL_NETWORK}/{SINGLETON_NAME}/" if is_nested else ""
+    return f"{parent}{resource.kind}/{file_stem(resource.name)}.json"
 
 
 def _placeholders(blueprint: Blueprint, environments: tuple[str, ...]) -> Iterator[Diagnostic]:

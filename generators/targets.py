@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from importlib import import_module
 from typing import NamedTuple
 
-from ..model.blueprint import Blueprint
 from ..model.diagnostics import Diagnostic
 
 TARGETS = {"arm": ".arm", "terraform": ".terraform", "json": ".studio", "synapse": ".arm.synapse"}
-"""Each target's module, which has a function `generate`. The name is also the output folder's."""
+"""By its name, which is also its output folder's, each target's module in this package.
+
+The module's `generate(blueprint, environments, options)` gives values for `environments` alone.
+The files that all environments share never depend on that choice.
+"""
 
 DEFAULT_TARGETS = ("arm", "terraform", "json")
 
@@ -38,15 +40,3 @@ class TargetOutput(NamedTuple):
     """The files by path within the target's folder, with forward slashes."""
     diagnostics: Sequence[Diagnostic]
     """What the factory holds that the target cannot express, or would change."""
-
-
-def generate(
-    target: str, blueprint: Blueprint, environments: tuple[str, ...], options: TargetOptions
-) -> TargetOutput:
-    """A target's files, with values for `environments` alone. Its module is imported only now.
-
-    The files that all environments share never depend on that choice.
-    """
-    generator = import_module(TARGETS[target], __package__)
-    output: TargetOutput = generator.generate(blueprint, environments, options)
-    return output

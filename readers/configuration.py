@@ -58,10 +58,10 @@ def read_configuration(folder: Path | None) -> Configuration:
     if not (found := find_configuration(folder)):
         return Configuration()
     table, file = found
-    _require(table, closed(_TABLE), file)
+    location = Location.of(file)
+    require(table, closed(_TABLE), "invalid-configuration", lambda _: location)
     ignore, ignore_in = table.get("ignore", []), table.get("ignore-in", {})
     unknown = _unknown([*ignore, *(code for codes in ignore_in.values() for code in codes)])
-    location = Location.of(file)
     return Configuration(
         ignore=frozenset(_expanded(ignore)),
         ignore_in={pattern: _expanded(codes) for pattern, codes in ignore_in.items()},
@@ -90,7 +90,7 @@ def find_configuration(
 
 def read_usage(file: Path, schema: dict[str, Any]) -> dict[str, Any]:
     table = _read_toml(file)
-    _require(table, schema, file)
+    require(table, schema, "invalid-configuration", lambda _: Location.of(file))
     return table
 
 
@@ -130,10 +130,6 @@ def _read_toml(file: Path) -> dict[str, Any]:
         line = re.search(r"at line (\d+)", str(error))
         location = Location.of(file, int(line[1]) if line else None)
         raise fault("invalid-configuration", f"this is not valid TOML: {error}", location) from None
-
-
-def _require(table: dict[str, Any], schema: dict[str, Any], file: Path) -> None:
-    require(table, schema, "invalid-configuration", lambda _: Location.of(file))
 
 
 def _number(text: str) -> float:

@@ -14,14 +14,6 @@ USUAL_TEMPLATES = {
 }
 """The names that Studio gives its templates, in lower case, with the stem of their values files."""
 COLLECTION_KINDS = {kind.collection.lower(): kind for kind in Kind}
-_TYPED_KINDS = (
-    Kind.LINKED_SERVICE,
-    Kind.DATASET,
-    Kind.TRIGGER,
-    Kind.DATA_FLOW,
-    Kind.INTEGRATION_RUNTIME,
-    Kind.CREDENTIAL,
-)
 _KINDS_BY_KEY = {
     "activities": Kind.PIPELINE,
     "linkedServiceName": Kind.DATASET,
@@ -62,7 +54,8 @@ def kind_of(document: JsonObject) -> Kind | None:
     body = document if is_bare_body(document) else as_object(member(document, "properties"))
     keys, tag = {*map(str.lower, body)}, as_text(member(body, "type"))
     by_key = (kind for key, kind in _KINDS_BY_KEY.items() if key.lower() in keys)
-    by_type = (kind for kind in _TYPED_KINDS if member(shape(kind.shape_name).variants, tag))
+    children = (kind for kind in Kind if kind is not Kind.FACTORY)
+    by_type = (kind for kind in children if member(shape(kind.shape_name).variants, tag))
     return next(by_key, None) or next(by_type, None)
 
 
@@ -97,7 +90,7 @@ def _is_flattened(document: JsonObject) -> bool:
         return "properties" not in document
     if kind is Kind.FACTORY:
         return "globalParameters" in document or "global_parameters" in document
-    if kind not in _TYPED_KINDS or kind is None or "typeProperties" in body:
+    if kind is None or "typeProperties" in body:
         return False
     found = shape(kind.shape_name).variants.get(as_text(body.get("type")))
     fields = found.fields.values() if found else ()

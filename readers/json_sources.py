@@ -77,7 +77,7 @@ def _read_folder(folder: FilePath, factory: str | None, wrappers: int = 0) -> Bl
 
 
 def _wrapped_by(folder: FilePath) -> "FilePath | None":
-    """A zip, packed or not, often has one folder around its contents."""
+    """The only folder within this one, such as a zip often has around its contents."""
     held = [entry for entry in entries(folder) if not _belongs_to_adfgen(entry)]
     is_wrapper = len(held) == 1 and held[0].is_dir() and not (held[0] / ENTRY_FILE).is_file()
     return held[0] if is_wrapper else None
@@ -109,8 +109,7 @@ def _read_files(read: list[Document], place: FilePath, factory: str | None) -> B
     for document, origin in read:
         kind = FOLDER_KINDS.get(parent_of(origin.file).name.lower())
         found.add(origin.file, kind, (document, origin))
-    found.raise_faults()
-    if not found.resources:
+    if not (found.resources or found.errors):
         return None
     blueprint = assemble(found, place, factory, Publishing({}))
     blueprint.externals = _referred_to(blueprint)

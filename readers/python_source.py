@@ -9,6 +9,7 @@ from ..dsl.guards.runs import run_guarded
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import Location, fault, suggest
 from .project_modules import Project, turn
+from .python_errors import explain
 from .unreached import unreached, unreached_externals
 
 
@@ -24,8 +25,6 @@ def read_python(entry: Path, variable: str | None = None) -> Blueprint:
         with turn:
             (module, definitions), warnings = run_guarded(run, lambda: Project(entry).run())
     except (Exception, SystemExit) as error:
-        from .python_errors import explain
-
         raise explain(error, project) from error
     factories = _factories_in(module)
     blueprint = read_factory(_pick(factories, variable, entry))

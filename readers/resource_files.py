@@ -27,22 +27,18 @@ class ResourceFiles:
     def __init__(self) -> None:
         self.resources: list[Resource] = []
         self.warnings: list[Diagnostic] = []
-        self._faults: list[Diagnostic] = []
+        self.errors: list[Diagnostic] = []
 
     def add(self, file: FilePath, kind: Kind | None, read: Document | None = None) -> None:
         """`kind` is what the file's folder says, if anything. `read` saves reading it again."""
         try:
             self._add(*(read or read_json(file)), kind)
         except AdfgenError as error:
-            self._faults += error.diagnostics
+            self.errors += error.diagnostics
 
     def leave_out(self, reason: str, origin: JsonOrigin, *notes: str) -> None:
         message = f"this file is left out: {reason}"
         self.warnings.append(warning("stray-file", message, origin.locate(), *notes))
-
-    def raise_faults(self) -> None:
-        if self._faults:
-            raise AdfgenError(*self._faults)
 
     def _add(self, document: Any, origin: JsonOrigin, kind: Kind | None) -> None:
         items = json_formats.listed(document)

@@ -1,6 +1,7 @@
 """Reading any source on disk: finding the project, and choosing the Python or the JSON reader."""
 
 import stat
+from contextlib import suppress
 from dataclasses import replace
 from itertools import filterfalse
 from pathlib import Path
@@ -21,8 +22,7 @@ def read_source(source: Path, factory: str | None = None) -> Blueprint:
     except OSError as error:
         location = Location.of(error.filename or path)
         raise fault("unreadable-file", f"cannot read this: {error.strerror}", location) from None
-    if any(map(is_record, blueprint.resources)):
-        blueprint = replace(blueprint, resources=[*filterfalse(is_record, blueprint.resources)])
+    blueprint = replace(blueprint, resources=[*filterfalse(is_record, blueprint.resources)])
     blueprint.folder = path if path.is_dir() else path.parent
     if path.is_file() and path.name.lower() not in _USUAL_FILES:
         blueprint.source_file = path
@@ -37,19 +37,17 @@ def find_project(source: Path) -> Path:
     from .json_sources import holds_download, holds_json_factory
 
     here = Path.cwd()
-    for levels, folder in enumerate((here, *here.parents)):
-        try:
+    with suppress(OSError, AdfgenError):  # the search ends at a folder that cannot be read
+        if holds_download(here):
+            return source
+        for levels, folder in enumerate((here, *here.parents)):
             # Anyone can put a factory.py in a folder such as /tmp, and reading it would run it.
             if levels and folder.stat().st_mode & stat.S_ISVTX:
                 break
-            if not levels and holds_download(folder):
-                break
             if (folder / ENTRY_FILE).is_file() or holds_json_factory(folder):
                 return Path(*[".."] * levels)
-        except (OSError, AdfgenError):
-            break
-        if (folder / ".git").exists():
-            break
+            if (folder / ".git").exists():
+                break
     return source
 
 

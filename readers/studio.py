@@ -28,7 +28,6 @@ def read_studio_folder(folder: FilePath, factory: str | None = None) -> Blueprin
         if not file.is_misplaced:
             found.add(file.path, file.kind)
     _add_misplaced([file for file in files if file.is_misplaced], found)
-    found.raise_faults()
     _note_unread(folder, found)
     blueprint = assemble(found, folder, factory, Publishing(at_top))
     blueprint.carried = read_artifacts(at_top)
@@ -38,7 +37,9 @@ def read_studio_folder(folder: FilePath, factory: str | None = None) -> Blueprin
 def assemble(
     found: ResourceFiles, folder: FilePath, factory: str | None, publishing: Publishing
 ) -> Blueprint:
-    """The blueprint of the resources that were found in JSON files."""
+    """The blueprint of the resources that were found in JSON files, unless a file is broken."""
+    if found.errors:
+        raise AdfgenError(*found.errors)
     candidates = [resource for resource in found.resources if resource.kind is Kind.FACTORY]
     children = [resource for resource in found.resources if resource.kind is not Kind.FACTORY]
     name, own, doubts = pick_factory(candidates, factory, folder, publishing.includes_factory)
@@ -70,7 +71,7 @@ def _globals_left_out(factory: Resource) -> Diagnostic:
 
 
 def _add_misplaced(files: list[ResourceFile], found: ResourceFiles) -> None:
-    """Subfolders also hold data, and old copies of the files above them."""
+    """Add the resources in subfolders. Data, and old copies of other files, are left out."""
     in_place = {resource.key: resource for resource in found.resources}
     for file in files:
         try:
@@ -88,7 +89,7 @@ def _add_misplaced(files: list[ResourceFile], found: ResourceFiles) -> None:
 
 
 def _note_unread(folder: FilePath, found: ResourceFiles) -> None:
-    """A resource outside its kind's folder is none to Studio, so a release would delete it."""
+    """Warn of resources outside their kind's folder, which a release would delete."""
     known = {resource.key for resource in found.resources}
     for file in files_outside(folder):
         outside = ResourceFiles()

@@ -41,16 +41,15 @@ def unreached(
 def _is_reached(definition: Definition[object], blueprint: Blueprint) -> bool:
     """Whether the factory has the definition, and not just its name for other environments."""
     found = blueprint.find_anywhere(definition.kind, definition.name)
-    own = (definition.narrowed(definition.environments) or frozenset()) - (
-        definition.external_in or frozenset()
-    )
+    environments = definition.narrowed(definition.environments) or frozenset()
+    own = environments.difference(definition.external_in or ())
     return found is not None and (definition.is_used or all(map(found.is_in, own)))
 
 
 def unreached_externals(
     definitions: Iterable[Definition[object]], blueprint: Blueprint
 ) -> list[Resource]:
-    """What the project says that something else deploys. A release must spare it, used or not."""
+    """The external resources that nothing refers to. A release must spare those too."""
     known = {*blueprint.index, *(resource.key for resource in blueprint.externals)}
     found: dict[Key, Resource] = {}
     for definition in definitions:

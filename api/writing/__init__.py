@@ -84,7 +84,7 @@ def _locked(out: Path) -> Iterator[None]:
 
 
 def _is_starter(path: str, listed_as: Owner, files: OwnedFiles) -> bool:
-    """The first release listed starter notebooks as its own, and people have edited them."""
+    """Whether a listed file is the user's. adfgen's first release listed starter notebooks too."""
     if path in files:
         return files[path][0] is STARTER
     return listed_as.target == SIDE_FILES and path.startswith("notebooks/") and path.endswith(".py")

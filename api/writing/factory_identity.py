@@ -21,15 +21,11 @@ class FactoryIdentity(NamedTuple):
 
     def is_same_as(self, earlier: "FactoryIdentity") -> bool:
         """Whether this is the factory that a manifest recorded, as far as anything tells."""
-        if earlier.names:
-            return _overlap(earlier.names, self.names)
-        return not earlier.pipelines or _overlap(earlier.pipelines, self.pipelines)
+        before = {name.lower() for name in earlier.names or earlier.pipelines}
+        now = self.names if earlier.names else self.pipelines
+        return not before or any(name.lower() in before for name in now)
 
     def __str__(self) -> str:
         if self.names:
             return f'the factory "{min(self.names)}"'
         return f'a factory with the pipeline "{min(self.pipelines)}"'
-
-
-def _overlap(first: Collection[str], second: Collection[str]) -> bool:
-    return not {name.lower() for name in first}.isdisjoint(name.lower() for name in second)

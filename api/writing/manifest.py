@@ -1,10 +1,11 @@
 """An output folder's manifest: the files that adfgen wrote, and so may change or remove."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from ...model.diagnostics import AdfgenError, Location, fault
+from ...model.diagnostics import Location, fault
 from ...model.json_text import dump_json
 from ...readers.json_files import read_json_object
 from .factory_identity import FactoryIdentity
@@ -41,7 +42,7 @@ def read_manifest(out: Path) -> tuple[dict[str, Owner], FactoryIdentity]:
     file = out / NAME
     if not file.exists():
         return {}, FactoryIdentity()
-    try:
+    with suppress(AttributeError, KeyError, TypeError):  # the file has another shape
         document, _ = read_json_object(file)
         if document["version"] > VERSION:
             message = "a newer adfgen wrote this folder; upgrade, or build into another folder"
@@ -54,11 +55,10 @@ def read_manifest(out: Path) -> tuple[dict[str, Owner], FactoryIdentity]:
         factory = document.get("factory", {})
         names = [str(name) for name in factory.get("names", ())]
         pipelines = [str(name) for name in factory.get("pipelines", ())]
-        if not all(map(is_safe_path, owners)):
-            raise _damaged(file)
-    except (AttributeError, KeyError, TypeError):
-        raise _damaged(file) from None
-    return owners, FactoryIdentity(names, pipelines)
+        if all(map(is_safe_path, owners)):
+            return owners, FactoryIdentity(names, pipelines)
+    note = "delete it and the generated files beside it, or build into another folder"
+    raise fault("damaged-manifest", "adfgen did not write this manifest", Location.of(file), note)
 
 
 def dump_manifest(owners: dict[str, Owner], identity: FactoryIdentity) -> bytes:
@@ -69,8 +69,3 @@ def dump_manifest(owners: dict[str, Owner], identity: FactoryIdentity) -> bytes:
     key, marks = ("names", identity.names) if identity.names else ("pipelines", identity.pipelines)
     factory = {key: sorted(marks)} if marks else {}
     return dump_json({"version": VERSION, "factory": factory, "groups": listed})
-
-
-def _damaged(file: Path) -> AdfgenError:
-    note = "delete it and the generated files beside it, or build into another folder"
-    return fault("damaged-manifest", "adfgen did not write this manifest", Location.of(file), note)

@@ -26,11 +26,10 @@ def script_file(environment: str) -> str:
 def script_input(template: ArmTemplate, environment: str) -> JsonObject:
     """The template with one environment's resources, and its trigger states as literals."""
     blueprint, entries = template.blueprint, []
+    absent = set(template.depends_on(r for r in template.entries if not r.is_in(environment)))
     for resource, entry in template.entries.items():
         if not resource.is_in(environment):
             continue
-        dependencies = blueprint.graph.dependencies(resource)
-        absent = template.depends_on(r for r in dependencies if not r.is_in(environment))
         entry = {key: value for key, value in entry.items() if key != "condition"}
         entry["dependsOn"] = [id for id in entry["dependsOn"] if id not in absent]
         if resource.kind is Kind.TRIGGER and "runtimeState" in resource.properties:
@@ -70,7 +69,7 @@ def _release_notes(blueprint: Blueprint, environment: str) -> JsonObject:
 
 
 def at_risk(blueprint: Blueprint) -> Iterator[Diagnostic]:
-    """Listing a trigger would have the script stop it, so nothing can protect an external one."""
+    """A warning for each external trigger. Listing it would have the script stop it."""
     for resource in blueprint.externals:
         if resource.kind is Kind.TRIGGER:
             message = f"Microsoft's post-deployment script would delete the external {resource}"

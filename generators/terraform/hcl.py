@@ -137,9 +137,8 @@ def _with_optional_members(members: Mapping[str, object], indent: str) -> str:
         lacking = tuple(filter(choice.lacks, choice.environments))
         parts.append(Choice((*options, (lacking, {})), choice.environments))
     inner = indent + "  "
-    return (
-        "merge(\n" + "".join([f"{inner}{print_value(p, inner)},\n" for p in parts]) + f"{indent})"
-    )
+    arguments = "".join([f"{inner}{print_value(part, inner)},\n" for part in parts])
+    return f"merge(\n{arguments}{indent})"
 
 
 def _list(items: list[object], indent: str) -> str:

@@ -67,7 +67,7 @@ class Module(ABC):
         return files
 
     def _shared_files(self, variables: Variables) -> dict[str, str]:
-        held = [(m, address) for m in self.members for address in self.addresses.get(m.label, ())]
+        held = [(m, address) for m in self.members for address in self.addresses[m.label]]
         values = {
             "provider": self.provider,
             "owns_factory": bool(self.deployment.factory_body),

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ...model.nodes import member
+from ...model.nodes import spelling_in
 from ...model.settings import (
     CaseChange,
     Choice,
@@ -28,10 +28,8 @@ _MAX_PARTS = 10_000
 
 
 def item(container: Any, key: Any) -> Any:
-    found = member(container, key, ...) if isinstance(container, Mapping) else container[key]
-    if found is ...:
-        raise LookupError(key)
-    return found
+    """An array's item, or an object's member in any letter case. Else a `LookupError`."""
+    return container[spelling_in(container, key) if isinstance(container, Mapping) else key]
 
 
 def result_type(function: str, arguments: list[Any]) -> SettingType:

@@ -192,9 +192,9 @@ class TemplateContext:
         """The value of `reference(MODULE).outputs.NAME.value`."""
         match tree.target:
             case Access(Access(Call("reference", (module, *_)), Literal("outputs")), Literal(name)):
-                is_id = isinstance(module, Call) and module.name.lower().endswith("resourceid")
-                named = module.arguments[-1] if is_id and isinstance(module, Call) else module
-                return self.output(self._tree(named), str(name))
+                if isinstance(module, Call) and module.name.lower().endswith("resourceid"):
+                    module = module.arguments[-1]
+                return self.output(self._tree(module), str(name))
         raise LookupError
 
     def _if(self, test: Expression, then: Expression, otherwise: Expression) -> Any:

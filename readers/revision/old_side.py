@@ -44,7 +44,7 @@ class OldSide:
         return self
 
     def at_revision(self, found: Diagnostic) -> Diagnostic:
-        """The copy is gone by the time that anyone reads this, so name each file as git does."""
+        """The diagnostic with each file named as git does, since the copy will be gone."""
         copy, revision = self.checkout.copy, self.revision
 
         def named(text: str) -> str:

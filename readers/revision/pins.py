@@ -21,10 +21,8 @@ def changed_pins(checkout: Checkout, former: Path, place: Path) -> Iterator[str]
     old, new = _pins(checkout.copy, former), _pins(checkout.root, place)
     for name in sorted(old.keys() & new.keys()):
         if old[name] != new[name]:
-            before, after = (
-                " and ".join(sorted(own - other or own))
-                for own, other in ((old[name], new[name]), (new[name], old[name]))
-            )
+            before = " and ".join(sorted(old[name] - new[name] or old[name]))
+            after = " and ".join(sorted(new[name] - old[name] or new[name]))
             yield (
                 f'the package "{name}" changes from {before} to {after}, '
                 "and both sides ran with the version that is installed"

@@ -35,7 +35,7 @@ class AzurermModule(Module):
     provider = Provider.AZURERM
 
     def add_resources(self) -> None:
-        members = self.deletable = _with_network_in_factory(self.members)
+        members = self.deletable = self._with_network_in_factory()
         self._natives: dict[str, Native] = {}
         self._losses: dict[str, str] = {}
         """By label, why a member cannot be native."""
@@ -44,8 +44,6 @@ class AzurermModule(Module):
         for member in members:
             self._add(member)
             self.diagnostics += self._diagnose(member)
-        if any(member.holds_network for member in members):
-            self.released[_NETWORK] = Kind.MANAGED_VIRTUAL_NETWORK
         for label, kind in self.released.items():
             self.forgotten |= {
                 f"{each}.{label}" for each in (*native_types(label, kind), DEPLOYMENT)
@@ -66,6 +64,15 @@ class AzurermModule(Module):
             )
             note = "build with --provider azapi"
             self.diagnostics.append(warning("many-deployments", message, None, note))
+
+    def _with_network_in_factory(self) -> list[ModuleMember]:
+        """A network that is part of the factory goes with it, and is sent no DELETE of its own."""
+        members = self.members
+        network = next((member for member in members if member.label == _NETWORK), None)
+        if not network or FACTORY not in network.needs or network.conditions or network.properties:
+            return members
+        self.released[_NETWORK], self.addresses[_NETWORK] = network.kind, []
+        return [replace(m, holds_network=m.label == FACTORY) for m in members if m is not network]
 
     def _choose_form(self, member: ModuleMember) -> None:
         label, types = member.label, [DEPLOYMENT]
@@ -166,22 +173,6 @@ class AzurermModule(Module):
 
 def _native_when(member: ModuleMember) -> tuple[str, ...]:
     return (*member.conditions, f'terraform_data.{member.label}_form.input != "{_CARRIED}"')
-
-
-def _with_network_in_factory(members: list[ModuleMember]) -> list[ModuleMember]:
-    """A network that is part of the factory goes with it, and is not sent a DELETE of its own."""
-    network = next((member for member in members if member.label == _NETWORK), None)
-    if not network or FACTORY not in network.needs or network.conditions or network.properties:
-        return members
-    return [
-        replace(
-            member,
-            needs=tuple(needed for needed in member.needs if needed != _NETWORK),
-            holds_network=member.label == FACTORY,
-        )
-        for member in members
-        if member is not network
-    ]
 
 
 def _record_of(fixed: list[Fixed], member: ModuleMember, after: list[str]) -> str:

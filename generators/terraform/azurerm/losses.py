@@ -85,16 +85,15 @@ def lost_properties(shape_name: str) -> list[str]:
 
 def refuse_losses(node: JsonObject, expected: Shape, only_type_properties: bool = False) -> None:
     """Refuse the first property, at any depth, that would not come through the provider's model."""
-    found = expected
     if expected.tag_key:
         variant = expected.variants.get(as_text(node.get(expected.tag_key)))
         if variant is None or "type" in lost_properties(variant.name):
             refuse(as_text(node.get(expected.tag_key)) or "type", "does not know this type")
-        found = variant
+        expected = variant
     if not only_type_properties:
-        _refuse_members(node, found, nested=False)
+        _refuse_members(node, expected, nested=False)
     nested = unvarying("typeProperties", node.get("typeProperties"))
-    _refuse_members(as_object(nested), found, nested=True)
+    _refuse_members(as_object(nested), expected, nested=True)
 
 
 def refuse_added_nulls(node: object, expected: Shape) -> None:

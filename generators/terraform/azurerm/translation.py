@@ -124,6 +124,9 @@ def matches(pattern: str) -> Callable[[object], object]:
     return lambda value: isinstance(value, str) and re.fullmatch(pattern, value, re.DOTALL)
 
 
+is_filled = matches(".+")
+
+
 def one_of(values: Container[object]) -> Callable[[object], bool]:
     return lambda value: type(value) in (int, str) and value in values
 
@@ -135,10 +138,6 @@ def each(is_valid: Callable[[object], object]) -> Callable[[object], bool]:
 def resource_id(azure_type: str) -> Callable[[object], object]:
     """The provider minds the case of an id's fixed parts."""
     return matches(f"/subscriptions/[^/]+/resourceGroups/[^/]+/providers/{azure_type}/[^/]+")
-
-
-def is_filled(value: object) -> bool:
-    return isinstance(value, str) and value != ""
 
 
 def is_flag(value: object) -> bool:
