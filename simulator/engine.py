@@ -34,8 +34,8 @@ _MAX_MESSAGE = 2000
 _UNTIL_TIMEOUT = timedelta(days=7)
 # Time must pass, or a loop without a Wait would never reach its timeout.
 _SHORTEST_PASS = timedelta(seconds=5)
-# An Until's default timeout can be minutes of work away. Studio's 12 hours are 8,640 passes.
-_MAX_PASSES, _MAX_RUNS_IN_UNTIL = 10_000, 100_000
+# An Until's timeout can be minutes of work away. A pass counts as a run, since it may hold none.
+_MAX_RUNS_IN_UNTIL = 100_000
 _BOOLEANS = {"true": True, "false": False}
 
 
@@ -225,7 +225,7 @@ class _Performer:
         loop, run = self._activity, self._run
         timeout = parse_timespan(str(self._resolve(loop.type_properties.text("timeout"))))
         done, most_runs = 0, self._simulation.activity_runs + _MAX_RUNS_IN_UNTIL
-        while done < _MAX_PASSES and self._simulation.activity_runs < most_runs:
+        while self._simulation.activity_runs + done < most_runs:
             end, failure = yield from passes.run(body, self._frame, run.end)
             run.end, done = max(end, run.end + _SHORTEST_PASS), done + 1
             if self._steering("expression"):

@@ -111,7 +111,7 @@ def test_until_ends_at_its_timeout():
 
 @pytest.mark.parametrize("seconds", [1, 10, 600])
 def test_an_until_that_never_ends_is_given_up_long_before_its_timeout(monkeypatch, seconds):
-    monkeypatch.setattr(engine, "_MAX_PASSES", 6)
+    monkeypatch.setattr(engine, "_MAX_RUNS_IN_UNTIL", 12)
 
     def polling(timeout):
         def body(p):
@@ -124,6 +124,15 @@ def test_an_until_that_never_ends_is_given_up_long_before_its_timeout(monkeypatc
         polling(timedelta(days=7))
     run = polling(timedelta(seconds=6 * max(seconds, 5)))
     assert (len(run.all("Pause")), run["Poll"].error["errorCode"]) == (6, "TimedOut")
+
+
+def test_an_until_that_polls_each_minute_reaches_a_timeout_of_a_week():
+    def body(p):
+        with p.until("Poll", False, timeout=timedelta(days=7)):
+            p.wait("Pause", 60)
+
+    run = simulate(body)
+    assert (len(run.all("Pause")), run["Poll"].error["errorCode"]) == (7 * 24 * 60, "TimedOut")
 
 
 def test_an_until_with_a_long_body_is_given_up_after_fewer_passes(monkeypatch):
