@@ -1,6 +1,6 @@
 """Rules for a data flow's sources and sinks, against their stores and the calling activity."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from ...model.data_flows.flow import ParsedFlow, step_entries
 from ...model.data_flows.sql import SQL_OPTIONS, with_escapes
@@ -11,7 +11,7 @@ from ...model.kinds import Kind
 from ...model.nodes import as_object, member, unwrapped
 from ...model.resource import Resource
 from ...model.service_types import Staging
-from ...model.view import Activity, Reference
+from ...model.view import Activity, Members, Reference
 from ..stores import BoundDataset, LinkedStore
 from ..subject import PythonNote, Subject
 from .flow_subject import FlowSubject
@@ -22,7 +22,7 @@ _ONE_FILE = PythonNote('for one file, give partition_file_names=["x"] and .parti
 
 
 def check(flow: FlowSubject) -> None:
-    for step, dataset in _stores(flow.subject, flow.subject.resource):
+    for step, dataset in _stores(flow.subject, flow.script, flow.entries):
         store = dataset.store
         if fault := _unsupported(step, store):
             note = "a copy reaches more stores and formats: copy to or from the lake"
@@ -40,8 +40,10 @@ def check_activity(subject: Subject, activity: Activity, call: Reference, flow: 
     staging = activity.type_properties.within("staging")
     by_step = as_object(member(call.node, "datasetParameters"))
     flowlets = (subject.target(r) for r in flow.view.references if r.kind is Kind.DATA_FLOW)
-    parts = (flow, *filter(None, flowlets))
-    for step, dataset in (end for part in parts for end in _stores(subject, part)):
+    ends: list[tuple[FlowStep, BoundDataset]] = []
+    for part in (flow, *filter(None, flowlets)):
+        ends += _stores(subject, ParsedFlow(part.view.data).script or Script(), step_entries(part))
+    for step, dataset in ends:
         store = dataset.store
         if store.abilities.staging is Staging.SYNAPSE and step.option("staged") == Keyword("true"):
             message = f'the {step.word} "{step.name}" of {flow} needs staging on this activity'
@@ -58,9 +60,10 @@ def check_activity(subject: Subject, activity: Activity, call: Reference, flow: 
             subject.warn("ignored-file-name", message, activity.place(), _ONE_FILE)
 
 
-def _stores(subject: Subject, flow: Resource) -> Iterator[tuple[FlowStep, BoundDataset]]:
+def _stores(
+    subject: Subject, script: Script, entries: Mapping[str, Members]
+) -> Iterator[tuple[FlowStep, BoundDataset]]:
     """Each source and sink, with its dataset or, if it is inline, its linked service."""
-    script, entries = ParsedFlow(flow.view.data).script or Script(), step_entries(flow)
     for step in (step for step in script.steps if step.word in ("source", "sink")):
         entry = entries[step.name]
         reference = entry.reference("dataset") or entry.reference("linkedService")

@@ -40,7 +40,7 @@ class ParsedFlow:
         self.type_properties = as_object(properties.get("typeProperties"))
         self.pieces = self._pieces()
         texts = [container[key] for container, key in self.pieces]
-        is_text = self.type in SCRIPTED_TYPES and all(isinstance(text, str) for text in texts)
+        is_text = self.type in SCRIPTED_TYPES and all(map(isinstance, texts, repeat(str)))
         self.text = "\n".join(texts) if is_text else None
         """The script. None for Power Query, and for a script that still holds a setting."""
         self.syntax_error: ScriptSyntaxError | None = None

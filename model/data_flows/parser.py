@@ -343,8 +343,9 @@ class _ScriptParser:
         return True
 
     def _expect(self, token: str) -> None:
-        if not self._take(token):
+        if self._tokens[self._at] != token:
             raise self._unexpected(f'"{token}"')
+        self._at += 1
 
     def _descend(self) -> None:
         self._depth += 1
