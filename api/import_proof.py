@@ -61,7 +61,7 @@ def proven(
 
 def differences(prepared: PreparedFactory, rebuilt: Blueprint) -> Iterator[tuple[Key, Diagnostic]]:
     """Each resource that differs, once. Secrets are put back before comparing."""
-    source, secrets = prepared
+    source, secrets = prepared.blueprint, prepared.secrets
     for key, either in (rebuilt.index | source.index).items():
         before, after = source.index.get(key), rebuilt.index.get(key)
         if not (before and after) or before.name != after.name:
@@ -70,25 +70,21 @@ def differences(prepared: PreparedFactory, rebuilt: Blueprint) -> Iterator[tuple
             yield key, _would_change(f"where {before} is deployed")
         else:
             where = filter(before.is_in, source.environments)
-            if sides := next(inexact_pairs(*secrets.put_back(before, after), where), None):
+            pairs = (secrets.put_back(before, after, environment) for environment in where)
+            if sides := next(inexact_pairs(pairs, {}), None):
                 yield key, _would_change(str(before), *sides)
-    owner, restored = secrets.put_back(source.factory, rebuilt.factory)
-    frames = (
-        replace(source, factory=owner, resources=[]),
-        replace(rebuilt, factory=restored, resources=[]),
-    )
     for environment in source.environments:
-        old, new = (frame.resolve(environment) for frame in frames)
+        owner, restored = secrets.put_back(source.factory, rebuilt.factory, environment)
+        old = replace(source, factory=owner, resources=[]).resolve(environment)
+        new = replace(rebuilt, factory=restored, resources=[]).resolve(environment)
         for pair in factory_pair(old, new):
-            yield owner.key, _would_change("the factory", pair.old, pair.new)
+            yield owner.key, _would_change("the factory", *filter(None, (pair.old, pair.new)))
         for name in sorted({name for name, _ in _carried(old) ^ _carried(new)}):
             yield owner.key, _would_change(name)
 
 
-def _would_change(
-    what: str, old: Resource | None = None, new: Resource | None = None
-) -> Diagnostic:
-    edits = EditFinder().between(old, new) if old and new else ()
+def _would_change(what: str, *sides: Resource) -> Diagnostic:
+    edits = EditFinder().between(*sides) if sides else ()
     lines = [line for edit in edits for line in edit_lines(edit)]
     notes = (*lines[:10], "nothing was written")
     return Diagnostic("inexact-import", f"the Python would change {what}", notes=notes)

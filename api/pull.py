@@ -8,7 +8,7 @@ from itertools import pairwise
 from azure.core.credentials import TokenProvider
 
 from ..diff.live import resource_in_terms_of
-from ..generators.python.project.preparation import prepare
+from ..generators.python.project.preparation import PreparedFactory
 from ..generators.python.project.writer import write_resource
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import AdfgenError, fault, suggest
@@ -69,7 +69,7 @@ def resource_as_python(live: Blueprint, resource: Resource) -> str:
     others = [each for each in live.resources if each.key != resource.key]
     # Studio's rules would make settings of values that the reader wants to see.
     resources = [replace(each, parameter_rules=None) for each in (resource, *others)]
-    prepared = prepare(replace(live, resources=resources)).blueprint
+    prepared = PreparedFactory(replace(live, resources=resources)).blueprint
     code = write_resource(prepared, prepared.index[resource.key])
     return formatted({"resource.py": code})["resource.py"].decode()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..checks import Configuration, run_checks
 from ..checks.environments import findings, resolved_factories
-from ..generators.python.project.preparation import prepare
+from ..generators.python.project.preparation import PreparedFactory
 from ..generators.python.project.writer import TOLERATED
 from ..generators.python.resources.raw_properties import RawProperty
 from ..generators.studio_parameters import parameterized
@@ -72,7 +72,7 @@ def to_python(
     for warning in original.diagnostics:
         if warning.code == "ambiguous-factory":
             raise AdfgenError(replace(warning, severity=Severity.ERROR, notes=warning.notes[:1]))
-    prepared = prepare(original)
+    prepared = PreparedFactory(original)
     project, files, rebuilt = proven(prepared, on_progress)
     _refuse_secrets(files, prepared.secrets.texts)
     if tolerated := _newly_strict(original, rebuilt):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Concatenate, TypeAlias, TypedDict, Unpack, overload
 
 from ...model.data_flows import tree
@@ -58,8 +59,9 @@ class FlowDefinition(DataFlow):
             entry = _ENTRIES[key].make({}, name=step.name, **draft.entry)
             entry.origin = draft.origin.call_site
             lists[key].append(entry)
-        name, described = options.pop("name", function.__name__), self._parameters.declarations()
-        super().__init__(name, kind.make(described | options, **lists, script_lines=lines))
+        described = self._parameters.declarations() | options
+        name = described.pop("name", function.__name__)
+        super().__init__(name, kind.make(described, **lists, script_lines=lines))
 
     @property
     def script(self) -> tree.Script:
@@ -89,7 +91,8 @@ def data_flow(function: Body | None = None, /, **options: Any) -> Any:
 
     The parameters after `f` become the flow's, and the docstring its description.
     """
-    return _decorated(types.MappingDataFlow, function, options)
+    define = partial(FlowDefinition, types.MappingDataFlow, options=options)
+    return define(function) if function else define
 
 
 @overload
@@ -98,10 +101,5 @@ def flowlet(function: Body, /) -> FlowDefinition: ...
 def flowlet(**options: Unpack[FlowOptions]) -> Callable[[Body], FlowDefinition]: ...
 def flowlet(function: Body | None = None, /, **options: Any) -> Any:
     """Make a part that flows can share. It reads `f.input()`, and ends in `.output()`."""
-    return _decorated(types.Flowlet, function, options)
-
-
-def _decorated(kind: type[types.DataFlow], function: Body | None, options: dict[str, Any]) -> Any:
-    if function is None:
-        return lambda body: FlowDefinition(kind, body, dict(options))
-    return FlowDefinition(kind, function, options)
+    define = partial(FlowDefinition, types.Flowlet, options=options)
+    return define(function) if function else define

@@ -51,32 +51,36 @@ def slowly_changing_dimension(
     twice or that has two current rows, and on a change that is older than the key's history.
     """
     keys = [keys] if isinstance(keys, str) else [*keys]
-    tracked = [name for name in columns if name not in keys] if tracked is None else tracked
+    values = [name for name in columns if name not in keys]
+    tracked = values if tracked is None else tracked
     tracked = [tracked] if isinstance(tracked, str) else [*tracked]
     history = [surrogate_key or "", valid_from, valid_to, is_current] if type == 2 else []
     if type not in (1, 2) or (type == 2) != bool(surrogate_key) or (identity and type == 1):
         message = "a dimension is of type 1, or of type 2 with a surrogate_key="
         raise misuse("unsupported-value", message)
     _check_names(columns, keys, tracked, history)
+    firsts = {name: cf.first(col(name)) for name in values}
+
+    def read_source(f: Flow) -> Stream:
+        """Two rows for one key would give two current versions, or an arbitrary winner."""
+        groups = _source(f, "incoming", source, columns).group_by(*keys)
+        counted = groups.aggregate(**firsts, **{f"{_OWN}rows": cf.count()}).named("counted")
+        is_unique = cf.expect_true(col(f"{_OWN}rows") == 1, "uniqueKey")
+        has_key = cf.expect_true(_all([col(key).is_not_null() for key in keys]), "hasKey")
+        return counted.assert_rows(is_unique, has_key, abort=True).named("checked")
 
     def overwrite(f: Flow) -> None:
-        old = {name: cf.first(col(name)) for name in columns if name not in keys}
-        paired = _paired(
-            _incoming(f, source, columns, keys),
-            _source(f, "existing", dimension, columns),
-            keys,
-            old | {_CURRENT: cf.count()},
-        )
-        changed = paired.filter(_differs(old)).named("changed")
+        incoming, stored = read_source(f), _source(f, "existing", dimension, columns)
+        paired = _paired(incoming, stored, keys, firsts | {_CURRENT: cf.count()})
+        changed = paired.filter(_differs(values)).named("changed")
         marked = changed.select(*columns).alter_row(upsert_if=True).named("upserts")
         marked.sink("target", dimension, insertable=False, upsertable=True, keys=keys)
 
     def keep_history(f: Flow, as_of: FlowValue[datetime] = _NOW) -> None:
         number, current = history[0], col(is_current)
         kinds = dict(zip(history, ("long", "timestamp", "timestamp", "boolean"), strict=True))
-        incoming = _incoming(f, source, columns, keys)
+        incoming = read_source(f)
         stored = _source(f, "existing", dimension, {**columns, **kinds})
-        values = [name for name in columns if name not in keys]
         old = {n: cf.first(cf.iif(current, col(n)), True) for n in (*values, *history[:3])}
         old[_CURRENT] = cf.count_if(current)
         old[_LATEST] = cf.max(cf.iif(current, col(valid_from), col(valid_to)))
@@ -119,23 +123,6 @@ def _source(
     has_levels = flow_store(kind).has_isolation_levels if kind else name == "existing"
     level = "READ_COMMITTED" if has_levels else None
     return f.source(name, dataset, columns=columns, isolation_level=level)
-
-
-def _incoming(
-    f: Flow,
-    source: Ref[types.DatasetReference],
-    columns: Mapping[str, ColumnType],
-    keys: list[str],
-) -> Stream:
-    """Two rows for one key would give two current versions, or an arbitrary winner."""
-    firsts = {name: cf.first(col(name)) for name in columns if name not in keys}
-    groups = _source(f, "incoming", source, columns).group_by(*keys)
-    counted = groups.aggregate(**firsts, **{f"{_OWN}rows": cf.count()}).named("counted")
-    return counted.assert_rows(
-        cf.expect_true(col(f"{_OWN}rows") == 1, "uniqueKey"),
-        cf.expect_true(_all([col(key).is_not_null() for key in keys]), "hasKey"),
-        abort=True,
-    ).named("checked")
 
 
 def _paired(

@@ -127,11 +127,6 @@ def option_nodes(
     return [tree.Option(key, (node,)) for key in keys if (node := merged[key]) is not None]
 
 
-@cache
-def _default(key: str, value: object) -> FlowNode | None:
-    return option_value(key, value)
-
-
 def option_key(word: str, keyword: str) -> str:
     """`pre_sqls` is `preSQLs`. A keyword with a capital in it is taken as it is.
 
@@ -139,7 +134,7 @@ def option_key(word: str, keyword: str) -> str:
     """
     if keyword.isidentifier() and keyword != keyword.lower():
         return keyword
-    known = _keys_of(word)
+    known = keys_of(word)
     if keyword not in known:
         other = "for an option that it does not know, use .with_raw_options()"
         message = f'adfgen knows no option "{keyword}" of {word}'
@@ -148,7 +143,8 @@ def option_key(word: str, keyword: str) -> str:
 
 
 @cache
-def _keys_of(word: str) -> dict[str, str]:
+def keys_of(word: str) -> dict[str, str]:
+    """The key in the script of each option that a step has, by its keyword."""
     others = _OF_STORES if word in _WITH_FORMAT else _OF_STEPS.get(word, "")
     return {snake_case(key): key for key in (*_DEFAULTS.get(word, {}), *others.split())}
 
@@ -164,6 +160,9 @@ def option_value(key: str, value: object, text_parameters: Collection[str] = ())
     if key in _LISTS and not is_code(value) and _is_text(value, text_parameters):
         return _value([value])
     return _value(value)
+
+
+_default = cache(option_value)
 
 
 def with_settings_escaped(sql: object, escapes: Mapping[str, str]) -> object:
@@ -200,8 +199,6 @@ def _value(value: object) -> FlowNode:
     """What is computed stands in brackets."""
     if value is None or isinstance(value, bool):
         return keyword(value)
-    if isinstance(value, str) and not has_marker(value):
-        return node_of(value)
     if isinstance(value, Mapping | list | tuple):
         return array_of(value, _value)
     if code := code_by_environment(value, lambda given: print_node(_value(given))):

@@ -58,9 +58,7 @@ def _collection(
     if not isinstance(value, Mapping):
         items = [f"{as_code(item, declared.removesuffix('[]'))}" for item in value]
     else:
-        keys, _, values = (
-            declared[1:-1].partition(",") if declared[0] == "[" else ("any", "", "any")
-        )
+        keys, _, values = ("any,any" if declared == "any" else declared[1:-1]).partition(",")
         items = [f"{as_code(k, keys)} -> {as_code(v, values)}" for k, v in value.items()]
     return f"[{', '.join(items)}]"
 

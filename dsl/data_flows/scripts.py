@@ -28,8 +28,6 @@ from .stores import Store, store_entry
 class ScriptOrigin(PythonOrigin):
     """Knows where each line of a flow's script came from."""
 
-    __slots__ = ("_of_line",)
-
     def __init__(self, site: CallSite | None, of_line: Callable[[int], Location | None]) -> None:
         super().__init__(site)
         self._of_line = of_line

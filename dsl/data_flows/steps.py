@@ -32,7 +32,6 @@ class FlowDraft:
         self.unfollowed: list[tree.FlowStep] = []
         self._streams = Streams(tree.Script())
         self.arranged: list[str] = []
-        self._given_names: set[str] = set()
 
     def streams_up_to(self, draft: StepDraft) -> Streams:
         """Finish a step, and follow the columns. Few methods need them, so that waits until now."""
@@ -43,10 +42,9 @@ class FlowDraft:
         return self._streams
 
     def free_name(self, wanted: str) -> str:
-        taken = self._given_names | {draft.name for draft in self.steps}
+        taken = {draft.step.name if draft.step else draft.name for draft in self.steps}
         names = (f"{wanted}{number if number > 1 else ''}" for number in count(1))
-        self._given_names.add(name := next(name for name in names if name not in taken))
-        return name
+        return next(name for name in names if name not in taken)
 
 
 class StepDraft:

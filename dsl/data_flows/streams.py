@@ -433,9 +433,8 @@ def _names_of(streams: Sequence[Stream], flow: FlowDraft) -> list[str]:
 
 def compared_with_itself(test: FlowNode) -> FlowNode | None:
     for node in test.walk():
-        if type(node) is tree.Operation and node.text in ("==", "==="):
-            left, right, *_ = node.children
-            if type(left) is tree.Name and left == right:
+        match node:
+            case tree.Operation("==" | "===", (tree.Name() as left, right, *_)) if left == right:
                 return left
     return None
 

@@ -61,6 +61,7 @@ class FlowExpressions:
         self.parameters: dict[str, Code] = {}
         self.streams: dict[str, Code] = {}
         """The variable of each stream that is written already."""
+        self.inputs_written = 0
         self._columns = Streams(script)
 
     def stream(self, name: str, column: str | None = None) -> Code:
@@ -192,6 +193,8 @@ class FlowExpressions:
 
     def _structured(self, node: FlowNode) -> Code:
         match node:
+            case tree.Prefix("-", (tree.Number(),)):
+                return _number(node)
             case Call():
                 return self._call(node)
             case tree.Operation():
@@ -254,8 +257,6 @@ class FlowExpressions:
 
     def _attached(self, node: FlowNode) -> Code:
         holder, *rest = node.children
-        if type(node) is tree.Prefix and node.text == "-" and type(holder) is tree.Number:
-            return _number(node)
         operand = as_column(self._operand(holder, None))
         function = operand.children[0] if isinstance(operand, py.Call) else operand
         match node:

@@ -57,12 +57,12 @@ def _parameter(node: FlowNode, code: FlowExpressions, values: Values) -> Code:
 
 def _statements(flow: Resource, code: FlowExpressions, values: Values) -> Iterator[Code]:
     """The script's order, with each step drawn forward to before the first that reads it."""
-    script, entries, inputs = code.script, step_entries(flow), 0
+    script, entries = code.script, step_entries(flow)
     ordered = [script.steps[number] for number in needs_first(script.needs, script.needs)]
     for step in ordered:
         normal = replace(step, arguments=tuple(map(normal_node, step.arguments)))
-        value = StepWriter(normal, entries[step.name], code, values).write(inputs)
-        inputs += step.word == "input"
+        value = StepWriter(normal, entries[step.name], code, values).write()
+        code.inputs_written += step.word == "input"
         titles = step.outputs or [step.name]
         variables = tuple(Local(values.scope.names.claim_words(t, "stream")) for t in titles)
         code.streams.update(zip(step.streams, variables, strict=True))

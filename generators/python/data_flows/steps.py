@@ -21,7 +21,6 @@ from ....model.data_flows.sql import SQL_OPTIONS, with_escapes
 from ....model.data_flows.stores import flow_store
 from ....model.data_flows.transformations import ROW_POLICIES, TRANSFORMATIONS
 from ....model.data_flows.tree import Call, FlowNode, FlowStep, Pair, Text
-from ....model.diagnostics import AdfgenError
 from ....model.view import Members
 from ..syntax.building import NONE, any_keywords, keywords, method, python
 from ..syntax.names import is_keyword_argument
@@ -52,15 +51,14 @@ class StepWriter:
         self._operands = [node for node in step.operands if node not in clauses]
         """The conditions and columns that stand outside any clause."""
 
-    def write(self, inputs_before: int) -> Code:
-        """`inputs_before` counts the flowlet's inputs that are written already."""
+    def write(self) -> Code:
         name = _METHODS.get(self._word) or snake_case(self._word)
         code, signature = self._receiver, _signature_of(name)
         taken = [p.name for p in signature.values() if p.kind in _BY_KEYWORD]
         if (keys := self._code.keys(self._within("groupBy"))) or name == "pivot":
             code = method(code, "group_by", *keys)
         arguments = [*self._positional(taken), *self._keywords(taken)]
-        given, raw = self._options(inputs_before, taken if "options" in signature else ())
+        given, raw = self._options(taken if "options" in signature else ())
         if given and "options" not in signature:
             code = method(method(code, name, *arguments), "with_options", **given)
         else:
@@ -169,14 +167,12 @@ class StepWriter:
         pairs = (node.children for node in self._operands if type(node) is Pair)
         return {part.text: self._code.value(value) for part, value in pairs}
 
-    def _options(
-        self, inputs_before: int, taken: Collection[str]
-    ) -> tuple[dict[str, Code], dict[str, Code]]:
+    def _options(self, taken: Collection[str]) -> tuple[dict[str, Code], dict[str, Code]]:
         """The options by keyword, and by their keys in the script those that have no keyword."""
         target = self._values.target(self._entry.value(self._store))
         store_type = target.resource.type if target else ""
         implied: dict[str, dict[str, FlowNode]] = {
-            "input": {"order": tree.Number(str(inputs_before))},
+            "input": {"order": tree.Number(str(self._code.inputs_written))},
             "join": {"joinType": Text(self._how)},
             "lookup": {"pickup": Text("first")} if self._calls("asc", "desc") else {},
             "compose": {"composition": Text(self._entry.within("flowlet").text("referenceName"))},
@@ -236,11 +232,9 @@ def _fewest_options(
 
 
 def _option_keyword(word: str, key: str) -> str | None:
-    for candidate in (snake_case(key), key):
-        with suppress(AdfgenError):
-            if is_keyword_argument(candidate) and options.option_key(word, candidate) == key:
-                return candidate
-    return None
+    if key in options.keys_of(word).values():
+        return snake_case(key)
+    return key if is_keyword_argument(key) and key != key.lower() else None
 
 
 @cache

@@ -67,13 +67,8 @@ def step_name(code: Code) -> str:
 
 def _labels(occurrence: Occurrence) -> Iterator[str]:
     """What each node around a value calls it, from the inside out."""
-    for parent, outer in zip_longest(occurrence.parents, occurrence.parents[1:]):
-        if (
-            parent.text == "name"
-            and outer
-            and outer is not occurrence.parents[-1]
-            and step_name(outer)
-        ):
+    for parent, outer in zip_longest(occurrence.parents, occurrence.parents[1:-1]):
+        if parent.text == "name" and outer and step_name(outer):
             # Within a pipeline, a plain `name` would pass for the pipeline's.
             label = "step_name"
         elif isinstance(parent, tree.Keyword | tree.Positional):

@@ -4,8 +4,8 @@ Near-copies of a resource or of a step become a function. Equal values become a 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple
 
 from ..syntax import tree
 from ..syntax.building import assign
@@ -18,7 +18,6 @@ from .labels import step_name
 from .outlines import CodeOutline, occurrences
 from .variables import share_values
 
-T = TypeVar("T")
 # Savings are counted in characters, and a line counts as this many more.
 _LINE_WEIGHT = 40
 _SHORTEST_STEP = 100
@@ -71,7 +70,7 @@ def _with_keywords(row: Code) -> Code:
 
 
 def _resource_functions(statements: list[TopStatement], names: Names) -> Iterator[TopStatement]:
-    resources = (_NearCopy(s, s.outline, s.code) for s in statements if s.outline)
+    resources = [_NearCopy(s, s.outline, s.code) for s in statements if s.outline]
     for function, copies in _functions(resources, _RESOURCE_LIMITS):
         rows = [copy.owner for copy in copies]
         words = shared_words([row.name for row in rows])
@@ -106,10 +105,10 @@ def _step_functions(statements: list[TopStatement], names: Names) -> Iterator[To
 
 
 def _functions(
-    candidates: Iterable[_NearCopy], limits: _Limits
+    candidates: list[_NearCopy], limits: _Limits
 ) -> Iterator[tuple[SharedFunction, list[_NearCopy]]]:
     """A group that differs in too much is split by the value that differs least."""
-    groups = _grouped(candidates, lambda copy: copy.outline.key)
+    groups = _grouped(candidates, (copy.outline.key for copy in candidates))
     for copies in groups:
         if len(copies) < limits.least_uses:
             continue
@@ -124,9 +123,7 @@ def _functions(
                 yield function, copies
                 continue
         if differing:
-            fewest = min(differing, key=lambda values: len({*values}))
-            parts = _grouped(zip(fewest, copies, strict=True), lambda pair: pair[0])
-            groups += ([copy for _, copy in part] for part in parts)
+            groups += _grouped(copies, min(differing, key=lambda values: len({*values})))
 
 
 def _saves(function: SharedFunction, copies: list[_NearCopy], limits: _Limits) -> bool:
@@ -143,8 +140,8 @@ def _weight(code: Code, indent: int = 0) -> int:
     return len(code.source) + _LINE_WEIGHT * height(code, indent)
 
 
-def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
-    groups: dict[Hashable, list[T]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
+def _grouped(copies: list[_NearCopy], keys: Iterable[Hashable]) -> list[list[_NearCopy]]:
+    groups = defaultdict(list)
+    for copy, key in zip(copies, keys, strict=True):
+        groups[key].append(copy)
     return list(groups.values())

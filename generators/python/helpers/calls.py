@@ -90,7 +90,7 @@ class HelperCall:
             elif parameter.is_required:
                 raise InexactError
         for optional in [parameter for parameter in given if not parameter.is_required]:
-            without = helper.members_with(p.name for p in given if p is not optional)
+            without = helper.members_with(*(p.name for p in given if p is not optional))
             if is_same(value_at(without, optional.path), given[optional]):
                 del given[optional]
         # A parameter for a part of a member serves only if the helper gets the rest right.
@@ -131,7 +131,7 @@ class HelperCall:
 def _made(helper: Helper, given: _Arguments, options: Collection[str] = ()) -> JsonObject:
     """The members that the helper makes from these arguments, by keyword."""
     names = [parameter.name for parameter in given]
-    members = helper.members_with([*names, *options]) or helper.members_with(names)
+    members = helper.members_with(*names, *sorted(options)) or helper.members_with(*names)
     if members is None:
         raise InexactError
     for parameter, value in given.items():

@@ -49,7 +49,7 @@ class Helper:
 
     def __init__(self, function: Any, make: Callable[..., JsonObject], family: str) -> None:
         """`make` calls the function, and gives a node of this family of shapes."""
-        self.function, self.family, self._make = function, family, make
+        self.family, self._make = family, make
         self.name: str = function.__name__
         self._code: Any = function if type(function) is FunctionType else function.__init__
         declared = inspect.signature(self._code).parameters
@@ -59,14 +59,11 @@ class Helper:
             self.signature["runtime"] = _RUNTIME
         self.parameters: dict[str, HelperParameter] = {}
         """The parameters that pass a value on as it is."""
-        self._made: dict[frozenset[str], JsonObject | None] = {}
 
-    def members_with(self, names: Iterable[str]) -> JsonObject | None:
+    @cache  # noqa: B019 - a helper lives as long as the process
+    def members_with(self, *names: str) -> JsonObject | None:
         """What the helper makes of a mark for each of these parameters. None if it refuses."""
-        given = frozenset(names)
-        if given not in self._made:
-            self._made[given] = self._try(self._marked(given))
-        return self._made[given]
+        return self._try(self._marked(names))
 
     def choices(self, name: str) -> tuple[object, ...]:
         """What a type checker limits a parameter to, if it does."""

@@ -89,13 +89,12 @@ class Layout:
         """Put a statement in its module, or beside it if that would close a cycle."""
         needed = {self._homes[used] for used in self._needs[name]}
         for home in (wanted if number == 1 else f"{wanted}_{number}" for number in count(1)):
-            if home not in reachable(
-                needed - self._imports[home] - {home}, self._imports.__getitem__
-            ):
+            new_imports = needed - self._imports[home] - {home}
+            if home not in reachable(new_imports, self._imports.__getitem__):
                 break
         self._homes[name] = home
         self.modules[home].append(self._statements[name])
-        self._imports[home] |= needed - {home}
+        self._imports[home] |= new_imports
 
 
 def homes_by_folder(home: str, resources: Iterable[Resource]) -> dict[Resource, str]:

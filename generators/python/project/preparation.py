@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 from ....model.blueprint import Blueprint
 from ....model.expressions import Interpolation, Literal, is_expression, parse
@@ -14,18 +13,15 @@ from ...studio_parameters import parameterized
 from .secrets import LiftedSecrets
 
 
-class PreparedFactory(NamedTuple):
-    blueprint: Blueprint
-    secrets: LiftedSecrets
+class PreparedFactory:
+    """A source's blueprint as its Python will hold it, and the secrets that were taken out."""
 
-
-def prepare(source: Blueprint) -> PreparedFactory:
-    released = parameterized(source)
-    pairs = zip(source.resources, released.resources, strict=True)
-    kept = replace(released, resources=[_keeping_credential(*pair) for pair in pairs])
-    secrets = LiftedSecrets(source, kept)
-    factory, *resources = (_without_forwarding(resource) for resource in secrets.resources)
-    return PreparedFactory(replace(source, factory=factory, resources=resources), secrets)
+    def __init__(self, source: Blueprint) -> None:
+        released = parameterized(source)
+        resources = [*map(_keeping_credential, source.resources, released.resources)]
+        self.secrets = LiftedSecrets(source, replace(released, resources=resources))
+        factory, *resources = map(_without_forwarding, self.secrets.resources)
+        self.blueprint = replace(source, factory=factory, resources=resources)
 
 
 def _keeping_credential(source: Resource, released: Resource) -> Resource:
@@ -33,10 +29,8 @@ def _keeping_credential(source: Resource, released: Resource) -> Resource:
     if not source.view.type_properties.value("encryptedCredential"):
         return released
     given, changed = source.view.type_properties.data, released.view.type_properties.data
-    settings = {key: changed.get(key) for key in given}
-    for key, value in settings.items():
-        if value is None or any(setting.secret for setting in settings_in(value)):
-            settings[key] = given[key]
+    secret = [key for key, value in changed.items() if any(s.secret for s in settings_in(value))]
+    settings = given | {key: changed[key] for key in given if key in changed and key not in secret}
     return replace(released, properties=released.view.data | {"typeProperties": settings})
 
 

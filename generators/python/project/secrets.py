@@ -7,11 +7,12 @@ from typing import Any
 from ....model.blueprint import Blueprint
 from ....model.diagnostics import fault
 from ....model.kinds import Key
-from ....model.nodes import JsonPath, format_path, transform_json
+from ....model.nodes import JsonPath, format_path
 from ....model.resource import Resource
 from ....model.secrets import WrittenSecret, secrets_of
 from ....model.settings import DeployTimeValue, JoinedText, Replacement, Setting, resolve
 from ...studio_parameters import ParameterNames
+from ..values.trial import ResolvedPair
 
 
 class LiftedSecrets:
@@ -41,22 +42,17 @@ class LiftedSecrets:
         """The factory, and then the others."""
         self.texts = {text for secret in (*found.found, *named.found) for text in secret.values}
 
-    def put_back(self, prepared: Resource, rebuilt: Resource) -> tuple[Resource, Resource]:
+    def put_back(self, prepared: Resource, rebuilt: Resource, environment: str) -> ResolvedPair:
         """A resource of the source and what its Python builds, both with their secrets."""
-        if prepared.key not in self._originals:
-            return prepared, rebuilt
-        properties = transform_json(rebuilt.properties, self._with_values)
-        return self._originals[prepared.key], replace(rebuilt, properties=properties)
 
-    def _with_values(self, value: Any) -> Any:
-        match value:
-            case Setting(name) if name in self._values:
-                return replace(value, values=self._values[name])
-            case JoinedText(parts):
-                return JoinedText(tuple(map(self._with_values, parts)))
-            case DeployTimeValue() if hasattr(value, "text"):
-                return replace(value, text=self._with_values(value.text))  # type: ignore[type-var]
-        return value
+        def supply(setting: Setting) -> object:
+            lifted = self._values.get(setting.name)
+            return lifted[environment] if lifted else setting.resolve(environment)
+
+        if original := self._originals.get(prepared.key):
+            properties = resolve(rebuilt.properties, environment, supply)
+            return original.resolve(environment), replace(rebuilt, properties=properties)
+        return prepared.resolve(environment), rebuilt.resolve(environment)
 
     def _note_hidden(self, before: Any, after: Any) -> None:
         if isinstance(after, Setting) and after.secret and after is not before:

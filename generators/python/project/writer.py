@@ -45,7 +45,8 @@ class PythonProject:
     def __init__(
         self, blueprint: Blueprint, on_resource: Callable[[int], None], unfactored: Container[Key]
     ) -> None:
-        self._scope = scope = _started(blueprint, *usual_policy(blueprint))
+        self._scope = scope = ProjectScope(blueprint, *usual_policy(blueprint))
+        _define_givens(scope)
         self.raw: list[RawProperty] = []
         self._written: dict[Key, TopStatement] = {}
         homes: dict[Resource, str] = {}
@@ -118,28 +119,24 @@ def _ignoring(statement: Code, codes: Sequence[str]) -> Code:
 
 def write_resource(blueprint: Blueprint, resource: Resource) -> str:
     """The statement of one resource, which names what it refers to as the whole project would."""
-    needed = list(dict.fromkeys([*blueprint.graph.all_dependencies([resource]), resource]))
-    scope = _started(replace(blueprint, resources=needed))
-    others = [other for other in blueprint.graph.in_deployment_order(needed) if other != resource]
-    for other in (*others, resource):
+    others = [other for other in blueprint.graph.all_dependencies([resource]) if other != resource]
+    scope = ProjectScope(replace(blueprint, resources=[*others, resource]), None, False)
+    _define_givens(scope)
+    for other in (*blueprint.graph.in_deployment_order(others), resource):
         last, _ = ResourceWriter(other, _claim(other, scope), scope, is_careful=True).write()
     constants: dict[Code, Code] = {name: value for value, name in scope.defaults.items()}
     return last.code.rewrite(constants.get).source
 
 
-def _started(
-    blueprint: Blueprint, timeout: str | None = None, converts: bool = False
-) -> ProjectScope:
-    """A project's scope, with its settings and the resources that something else deploys."""
-    scope = ProjectScope(blueprint, timeout, converts)
+def _define_givens(scope: ProjectScope) -> None:
+    """Define what resources build on: the settings, and what something else deploys."""
     scope.names.taken |= {SETTINGS, _EXISTING, *(module for module, *_ in _HOMES.values())}
     define_settings(scope)
-    for external in blueprint.externals:
+    for external in scope.blueprint.externals:
         *_, function = _HOMES[external.kind]
         created = call(f"adf.existing.{function}", external.name)
         variable = scope.define(Global(_claim(external, scope)), created, _EXISTING)
         scope.resources[external.key] = WrittenResource(variable, external, {})
-    return scope
 
 
 def _claim(resource: Resource, scope: ProjectScope) -> str:

@@ -1,7 +1,6 @@
 """A pipeline's `@` expression as the f-strings, operators and `fn` calls that build it again."""
 
 import keyword
-import re
 from contextlib import suppress
 from functools import cache
 from itertools import pairwise
@@ -16,6 +15,7 @@ from ....model.expressions.reads import unchain
 from ....model.expressions.tree import Access, Call, Expression, Interpolation, Literal
 from ..syntax import tree as py
 from ..syntax.building import call, method, python
+from ..syntax.names import snake_case
 from ..syntax.tree import Code, InexactError
 from .scope import ResourceScope
 
@@ -155,7 +155,7 @@ def _call(tree: Call, scope: ResourceScope) -> Code:
             raise InexactError
     if arguments and (operation := _operation(function.name, arguments)):
         return operation
-    name = re.sub(r"(?=[A-Z])", "_", function.name).lower()
+    name = snake_case(function.name)
     result = min(function.result) if len(function.result) == 1 else "any"
     if all(parameter.types == NUMBER for parameter in function.parameters):
         types = {argument.type for argument in arguments}

@@ -72,10 +72,9 @@ class Values:
         if node.get("type") == shape(family).tag and (target := self.target(node)):
             return self.called(target, node.get("parameters", {}), may_omit=True)
         if node.keys() == {"type", "store", "secretName"} and node["type"] == "AzureKeyVaultSecret":
-            store = self.target(node["store"])
-            if store and hasattr(store.service_class, "secret"):
-                if vault := self.service(node["store"]):
-                    return method(vault, "secret", self.typed(node["secretName"], "string"))
+            store, vault = self.target(node["store"]), self.service(node["store"])
+            if store and vault and hasattr(store.service_class, "secret"):
+                return method(vault, "secret", self.typed(node["secretName"], "string"))
         found = variant_of(node, shape(family))
         tag = node.get(found.tag_key or "")
         if found.tag_key and (not isinstance(tag, str) or found.tag not in (tag, None)):

@@ -1,6 +1,6 @@
 """The trial: running one resource's Python, to see where it differs from the resource."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
 from traceback import walk_tb
 from typing import Any, NamedTuple, TypeAlias
@@ -17,6 +17,8 @@ from ..syntax.tree import Code
 
 Differences: TypeAlias = dict[str, set[JsonPath]]
 """Where each activity differs, by its name. "" stands for the rest of the resource."""
+ResolvedPair: TypeAlias = tuple[Resource, Resource]
+"""A resource of the source and what its Python builds, as one environment gets them."""
 
 _FILE = "<import>"
 
@@ -66,28 +68,29 @@ class Trial:
         try:
             self.run(code.source)
             built = self.namespace[name].to_resource(self._context)
-            pairs = [*inexact_pairs(source, built, self._context.environments, meaning)]
+            pairs = ((source.resolve(e), built.resolve(e)) for e in self._context.environments)
+            inexact = [*inexact_pairs(pairs, {source: meaning})]
         except Exception as error:  # A form that cannot run, for whatever reason, is not exact.
             line = _failed_line(error, code)
             blamed = [activity for call, activity in calls.items() if call.source in line]
             return {activity: set() for activity in blamed or [""]}
         found: Differences = {}
-        for pair in pairs:
+        for pair in inexact:
             theirs, ours = (View(source.kind, meaning_of(side)).activity_named for side in pair)
             for key in ours.keys() & theirs.keys():
                 nodes = (with_branches(side[key].node, lambda _: None) for side in (ours, theirs))
                 if paths := set(_differing_paths(*nodes)):
                     found.setdefault(theirs[key].name, set()).update(paths)
-        return found or ({"": set()} if pairs else {})
+        return found or ({"": set()} if inexact else {})
 
 
 def inexact_pairs(
-    source: Resource, built: Resource, environments: Iterable[str], known: JsonObject | None = None
-) -> Iterator[tuple[Resource, Resource]]:
-    """Both sides, in each environment where they differ. `known` is the source's meaning."""
-    for old, new in dict.fromkeys((source.resolve(e), built.resolve(e)) for e in environments):
+    pairs: Iterable[ResolvedPair], meanings: Mapping[Resource, JsonObject]
+) -> Iterator[ResolvedPair]:
+    """The pairs whose sides differ. `meanings` has those that are worked out already."""
+    for old, new in dict.fromkeys(pairs):
         if fingerprint(old.properties) != fingerprint(new.properties):
-            meaning = known if known and old is source else meaning_of(old)
+            meaning = meanings.get(old) or meaning_of(old)
             if fingerprint(meaning) != fingerprint(meaning_of(new)) or not has_same_steps(old, new):
                 yield old, new
 

@@ -6,7 +6,7 @@ import pytest
 
 import adfgen as adf
 from adfgen.api.import_proof import differences
-from adfgen.generators.python.project.preparation import prepare
+from adfgen.generators.python.project.preparation import PreparedFactory
 from adfgen.model.data_flows.flow import ParsedFlow
 from adfgen.model.data_flows.operators import BINDING
 from support.flows import EVERY_TRANSFORMATION, flow_properties, studio_folder
@@ -122,7 +122,7 @@ def test_the_proof_notices_a_lost_or_a_moved_step(tmp_path, damage):
     damage(damaged["typeProperties"])
     source = adf.load(studio_folder(tmp_path / "in", {"df": script}))
     rebuilt = adf.load(studio_folder(tmp_path / "out", {"df": damaged}))
-    messages = [found.message for _, found in differences(prepare(source), rebuilt)]
+    messages = [found.message for _, found in differences(PreparedFactory(source), rebuilt)]
     assert messages == ['the Python would change data flow "df"']
 
 
