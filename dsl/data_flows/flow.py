@@ -33,9 +33,9 @@ class Flow:
 
         Expressions can name only the `columns` that it declares. Others drift through.
         """
-        draft = StepDraft(self._draft, "source", declared_if_any("output", columns), options, store)
+        draft = StepDraft(self._draft, "source", declared_if_any("output", columns), store)
         draft.entry |= {"schema_linked_service": schema_service}
-        return Stream(draft).named(name, description)
+        return Stream(draft).with_options(**options).named(name, description)
 
     def input(
         self,
@@ -48,9 +48,8 @@ class Flow:
     ) -> Stream:
         """In a flowlet, the next of the streams that it is given."""
         order = sum(draft.word == "input" for draft in self._draft.steps)
-        options = {"order": order, **options}
-        draft = StepDraft(self._draft, "input", declared_if_any("output", columns), options)
-        return Stream(draft).named(name, description)
+        draft = StepDraft(self._draft, "input", declared_if_any("output", columns))
+        return Stream(draft).with_options(**{"order": order, **options}).named(name, description)
 
     def compose(
         self,
@@ -61,7 +60,9 @@ class Flow:
         **options: object,
     ) -> Branches:
         """The outputs of a flowlet that has sources of its own."""
-        return composed(self._draft, flowlet, (), (), outputs, options)
+        draft = StepDraft(self._draft, "compose", ())
+        draft.stem = "flowlet"
+        return composed(draft, flowlet, outputs).with_options(**options)
 
     def arrange(self, names: str) -> None:
         """List these steps in this order, by which Studio lays out its canvas. No row changes."""

@@ -49,12 +49,7 @@ class FlowDraft:
 
 class StepDraft:
     def __init__(
-        self,
-        flow: FlowDraft,
-        word: str,
-        operands: Sequence[FlowNode],
-        options: Mapping[str, object],
-        store: Store = None,
+        self, flow: FlowDraft, word: str, operands: Sequence[FlowNode], store: Store = None
     ) -> None:
         """`word` is the transformation as the script spells it, or "cache" for a cached sink."""
         self.flow = flow
@@ -73,16 +68,7 @@ class StepDraft:
         self.store_type = store_type(store)
         self.origin = PythonOrigin(call_site())
         self.step: tree.FlowStep | None = None
-        self.set({option_key(word, keyword): value for keyword, value in options.items()})
         flow.steps.append(self)
-
-    def set(self, options: Mapping[str, object]) -> None:
-        parameters, escapes = self.flow.text_parameters, flow_store(self.store_type).escapes
-        for key, value in options.items():
-            is_sql = key in SQL_OPTIONS and not is_code(value)
-            given = with_settings_escaped(value, escapes) if is_sql else value
-            node = option_value(key, given, parameters)
-            self.options[key] = with_escapes(node, parameters, escapes) if node and is_sql else node
 
     def finish(self) -> tree.FlowStep:
         if self.step is None:
@@ -122,7 +108,13 @@ class StepHandle:
 
     def with_raw_options(self, options: Mapping[str, object]) -> Self:
         """Further options, by their keys in the script."""
-        self._unread().set(options)
+        draft = self._unread()
+        texts, escapes = draft.flow.text_parameters, flow_store(draft.store_type).escapes
+        for key, value in options.items():
+            is_sql = key in SQL_OPTIONS and not is_code(value)
+            given = with_settings_escaped(value, escapes) if is_sql else value
+            node = option_value(key, given, texts)
+            draft.options[key] = with_escapes(node, texts, escapes) if node and is_sql else node
         return self
 
     def partition_by(

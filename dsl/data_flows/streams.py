@@ -19,7 +19,7 @@ from . import items, terms
 from .columns import Column, Item, Operand, col, is_code, node_of
 from .items import ColumnOrName
 from .names import Declared, column_name, declarations, declared_if_any, step_name
-from .steps import Cache, FlowDraft, Sink, StepDraft, StepHandle
+from .steps import Cache, Sink, StepDraft, StepHandle
 from .stores import Service, Store
 
 JoinType: TypeAlias = Literal["inner", "left", "right", "outer", "cross"]
@@ -50,10 +50,6 @@ class Stream(StepHandle):
     def _streams(self) -> Streams:
         return self._draft.flow.streams_up_to(self._draft)
 
-    @property
-    def _stem(self) -> str:
-        return self._output or self._draft.stem
-
     def __getitem__(self, name: str) -> Column[Any]:
         """The column of this stream, where a join brings two of the same name."""
         if not isinstance(name, str):
@@ -75,10 +71,19 @@ class Stream(StepHandle):
         closing: Sequence[FlowNode] = (),
     ) -> Stream:
         """Add a step that reads this stream. `closing` is what Studio writes after the options."""
-        inputs = _names_of((self, *others), self._draft.flow)
-        draft = StepDraft(self._draft.flow, word, operands, options or {}, store)
-        draft.inputs, draft.stem, draft.closing = inputs, self._stem, closing
-        return Stream(draft)
+        inputs = self._names_of(self, *others)
+        draft = StepDraft(self._draft.flow, word, operands, store)
+        draft.inputs, draft.stem, draft.closing = inputs, self._output or self._draft.stem, closing
+        return Stream(draft).with_options(**options) if options else Stream(draft)
+
+    def _names_of(self, *streams: Stream) -> list[str]:
+        for stream in streams:
+            if not isinstance(stream, Stream):
+                raise misuse("unsupported-value", f"expected a stream, and got {stream!r}")
+            if stream._draft.flow is not self._draft.flow:
+                note = "to share steps, use a function or a flowlet"
+                raise misuse("unknown-stream", "this stream belongs to another data flow", note)
+        return [stream._name for stream in streams]
 
     def filter(self, condition: Operand[bool], /) -> Stream:
         """The rows for which a condition holds."""
@@ -229,7 +234,7 @@ class Stream(StepHandle):
         return self._then("exists", [self._match(other, on)], options, [other])
 
     def _match(self, other: Stream, on: Match) -> FlowNode:
-        _names_of([other], self._draft.flow)
+        self._names_of(other)
         if isinstance(on, str | list | tuple) and on:
             parts = [on] if isinstance(on, str) else on
             tests = (self[part] == other[part] if isinstance(part, str) else part for part in parts)
@@ -309,7 +314,9 @@ class Stream(StepHandle):
         **options: object,
     ) -> Branches:
         """Pass streams through a flowlet. `mappings` picks the columns of each for its input."""
-        return composed(self._draft.flow, flowlet, (self, *others), mappings, outputs, options)
+        operands = [items.mapping(items.listed(columns), {}) for columns in mappings]
+        draft = self._then("compose", operands, others=others)._draft
+        return composed(draft, flowlet, outputs).with_options(**options)
 
     def sink(
         self,
@@ -327,10 +334,8 @@ class Stream(StepHandle):
         """Write every column, or those of `mapping`. `columns` describes the target."""
         declared, written = declared_if_any("input", columns), items.sink_mapping(mapping)
         draft = self._then("sink", declared, options, store=store, closing=written)._draft
-        draft.entry |= {
-            "schema_linked_service": schema_service,
-            "rejected_data_linked_service": rejected_service,
-        }
+        draft.entry["schema_linked_service"] = schema_service
+        draft.entry["rejected_data_linked_service"] = rejected_service
         return Sink(draft).named(name, description)
 
     def cache(
@@ -399,36 +404,17 @@ class Branches(StepHandle):
 
 
 def composed(
-    flow: FlowDraft,
-    flowlet: Ref[types.DataFlowReference],
-    inputs: Sequence[Stream],
-    mappings: Sequence[Sequence[ColumnOrName]],
-    outputs: list[str] | None,
-    options: Mapping[str, object],
+    draft: StepDraft, flowlet: Ref[types.DataFlowReference], outputs: list[str] | None
 ) -> Branches:
+    """Have a `compose` step run this flowlet."""
     reference = as_reference(flowlet)
     script = getattr(definition_of(reference), "script", None)
     if outputs is None and script is None:
         raise misuse("unsupported-value", "give outputs=: those of this flowlet are not known")
-    name = reference["referenceName"]
-    operands = [items.mapping(items.listed(columns), {}) for columns in mappings]
-    names = _names_of(inputs, flow)
-    draft = StepDraft(flow, "compose", operands, {"composition": name, **options})
-    draft.inputs, draft.stem = names, inputs[0]._stem if inputs else "flowlet"
     own = [step.name for step in script.steps if step.word == "output"] if script else []
     draft.outputs = tuple(map(step_name, own if outputs is None else outputs))
     draft.entry = {"flowlet": reference}
-    return Branches(draft)
-
-
-def _names_of(streams: Sequence[Stream], flow: FlowDraft) -> list[str]:
-    for stream in streams:
-        if not isinstance(stream, Stream):
-            raise misuse("unsupported-value", f"expected a stream, and got {stream!r}")
-        if stream._draft.flow is not flow:
-            message = "this stream belongs to another data flow"
-            raise misuse("unknown-stream", message, "to share steps, use a function or a flowlet")
-    return [stream._name for stream in streams]
+    return Branches(draft).with_options(composition=reference["referenceName"])
 
 
 def compared_with_itself(test: FlowNode) -> FlowNode | None:

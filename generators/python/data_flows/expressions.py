@@ -161,7 +161,7 @@ class FlowExpressions:
         match node.children:
             case (test, Keyword("true" | "false" as ignores), tree.Text(name), *rest):
                 where = rest[0] if rest and rest[0] != Keyword("null") else None
-                if len(rest) == (2 if rest[1:] else 1 if where else 0):
+                if len(rest) <= 2 and rest != [Keyword("null")]:
                     write = self.column if node.text == "expectUnique" else self.condition
                     return call(
                         f"cf.{snake_case(node.text)}",

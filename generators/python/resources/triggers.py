@@ -32,8 +32,10 @@ def trigger_calls(name: str, trigger: Members, values: Values) -> Iterator[Code]
 
 def _helper_call(trigger: Members, values: Values) -> Code:
     """The helper's call, still without the trigger's name and pipelines."""
-    take = HelperCall(trigger.data, {}, "Trigger", values).take
-    properties = trigger.within("typeProperties")
+    found = HelperCall(trigger.data, {}, "Trigger", values)
+    if any(f.required and f.keyword not in found.members for f in found.shape.fields.values()):
+        raise InexactError
+    take, properties = found.take, trigger.within("typeProperties")
     match trigger.type:
         case "ScheduleTrigger":
             return _schedule(properties.within("recurrence"), values)
@@ -55,8 +57,6 @@ def _pipelines(trigger: Members, values: Values) -> object:
         if target is None:
             raise InexactError
         calls.append(values.called(target, run.data.get("parameters", {})))
-    if not calls and trigger.type == "TumblingWindowTrigger":
-        raise InexactError
     return calls[0] if len(calls) == 1 else calls
 
 

@@ -9,7 +9,7 @@ from ....model.catalogue import Field, Shape, is_shape, shape
 from ....model.expressions import is_expression
 from ....model.kinds import REFERENCE_KINDS, key_of
 from ....model.meaning import variant_of
-from ....model.nodes import JsonObject, as_object, is_secure_string
+from ....model.nodes import JsonObject, as_object, as_text, is_secure_string
 from ....model.settings import CaseChange, Choice, DeployTimeValue, JoinedText, Replacement, Setting
 from ....model.timespans import parse_timespan
 from ....model.view import Members
@@ -31,11 +31,11 @@ class Values:
         self.scope = scope
 
     def code(self, value: Any, evaluated: bool = True) -> Code:
-        if evaluated and _is_expression(value):
+        if evaluated and is_expression(as_text(value)):
             return expression_code(value, self.scope)
         if isinstance(value, DeployTimeValue):
             resolved = map(value.resolve, self.scope.project.blueprint.environments)
-            is_evaluated = evaluated and any(map(_is_expression, resolved))
+            is_evaluated = evaluated and any(is_expression(as_text(each)) for each in resolved)
             return call("adf.expr", self._setting(value)) if is_evaluated else self._setting(value)
         if isinstance(value, dict):
             return python({key: self.code(item, evaluated) for key, item in value.items()})
@@ -54,7 +54,8 @@ class Values:
         code = self.code(value, evaluated)
         if "any" in (wanted, code.type) or code.type in _ACCEPTED.get(wanted, (wanted,)):
             return code
-        return call("adf.expr", value) if evaluated and _is_expression(value) else untyped(code)
+        is_evaluated = evaluated and is_expression(as_text(value))
+        return call("adf.expr", value) if is_evaluated else untyped(code)
 
     def expression(self, value: Any, wanted: str) -> Code:
         """The value of a field that takes only an expression."""
@@ -180,10 +181,6 @@ class Values:
         """The parts joined with `+`, which gives a setting. An f-string would give a str."""
         parts = text.parts if isinstance(text, JoinedText) else (text,)
         return reduce(partial(Operation, "+"), map(self._setting, parts))
-
-
-def _is_expression(value: object) -> bool:
-    return isinstance(value, str) and is_expression(value)
 
 
 def fields_of(node: JsonObject, found: Shape) -> tuple[JsonObject, JsonObject]:

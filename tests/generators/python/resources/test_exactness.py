@@ -152,3 +152,9 @@ def test_one_flow_alone_shows_its_script(tmp_path):
     assert "brandNew(b: 1)" in resource_as_python(
         blueprint, blueprint.require(Kind.DATA_FLOW, "df")
     )
+
+
+def test_a_trigger_without_a_required_property_gives_its_helper_no_none(tmp_path):
+    trigger = {"type": "CustomEventsTrigger", "typeProperties": {"events": ["landed"]}}
+    code = adf.to_python(write_files(tmp_path, {"trigger/t.json": trigger})).files["triggers.py"]
+    assert b'types.CustomEventsTrigger(events=["landed"], scope=cast(Any, None))' in code
