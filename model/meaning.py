@@ -116,7 +116,7 @@ def variant_of(node: JsonObject, expected: Shape) -> Shape:
 
 
 def _members(node: JsonObject, owner: Shape, nested: bool) -> JsonObject:
-    fields, defaults = _fields_of(owner, nested), owner.defaults
+    fields, defaults = fields_by_name(owner, nested), owner.defaults
     normal = {}
     for key, value in node.items():
         field = fields.get(key)
@@ -144,7 +144,7 @@ def _members(node: JsonObject, owner: Shape, nested: bool) -> JsonObject:
 
 
 @cache
-def _fields_of(owner: Shape, nested: bool) -> dict[str, Field]:
+def fields_by_name(owner: Shape, nested: bool) -> dict[str, Field]:
     return {field.name: field for field in owner.fields.values() if field.nested == nested}
 
 

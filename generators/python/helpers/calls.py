@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from ....dsl.typed_nodes import merged
 from ....model.catalogue import Field, is_shape, shape
-from ....model.meaning import variant_of
+from ....model.meaning import fields_by_name, variant_of
 from ....model.nodes import JsonObject, JsonPath, as_object
 from ....model.settings import is_same
 from ..syntax.building import NONE, call, python
@@ -123,7 +123,7 @@ class HelperCall:
         field, node = self.shape.fields[keyword], self.members.get(keyword)
         for name in names:
             owner = variant_of(as_object(node), shape(field.type)) if is_shape(field.type) else None
-            by_name = {each.name: each for each in owner.fields.values()} if owner else {}
+            by_name = fields_by_name(owner, nested=False) if owner else {}
             field, node = by_name.get(name, _TEXT), as_object(node).get(name)
         return NONE if value is None else self.values.field(value, field)
 

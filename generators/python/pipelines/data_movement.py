@@ -6,13 +6,12 @@ from ....dsl.pipelines.copy_settings import Role, fitting
 from ....dsl.pipelines.data_movement import TYPE_CONVERSION, MetadataField
 from ....dsl.pipelines.sql import SqlType
 from ....model.catalogue import shape
-from ....model.meaning import normal_form, variant_of
+from ....model.meaning import fields_by_name, normal_form, variant_of
 from ....model.nodes import JsonObject, as_object
 from ....model.view import Members
 from ..helpers.calls import only
 from ..syntax.building import call, python
 from ..syntax.tree import Code, InexactError
-from ..values.json_values import keywords_by_place
 from .step_calls import StepCall
 
 # The helper's option for each member of a source, a sink or their store settings.
@@ -108,9 +107,9 @@ class DataMovementCall(StepCall):
         """A source or a sink: its short options, and a typed node only for what is left."""
         side, derived = Members(as_object(self.need(role))), self._derived(role, reference)
         family = f"Copy{role.title()}"
-        known = keywords_by_place(variant_of(side.data, shape(family)))
-        node = self._short_options(side.data, {k: v for k, v in short.items() if (k,) in known})
-        if side.value("tableOption") == "autoCreate" and ("tableOption",) in known:
+        known = fields_by_name(variant_of(side.data, shape(family)), nested=False)
+        node = self._short_options(side.data, {k: v for k, v in short.items() if k in known})
+        if side.value("tableOption") == "autoCreate" and "tableOption" in known:
             self.keywords["create_table"] = bool(node.pop("tableOption"))
         keys = side.within("upsertSettings").value("keys")
         is_plain = side.value("upsertSettings") == {"useTempDB": True, "keys": keys}

@@ -5,12 +5,13 @@ from datetime import timedelta
 
 from ....dsl.pipelines.options import POLICY_KEYWORDS, takes_run_policy
 from ....model.catalogue import shape
+from ....model.meaning import fields_by_name
 from ....model.nodes import JsonObject, JsonPath, as_object
 from ....model.view import Activity
 from ..helpers.calls import HelperCall, value_at, with_value
 from ..syntax.building import PIPELINE
 from ..syntax.tree import Attribute, Code, InexactError
-from ..values.json_values import Values, fields_of, keywords_by_place
+from ..values.json_values import Values, fields_of
 
 _POLICY_OPTIONS = {keyword: option for option, keyword in POLICY_KEYWORDS.items()}
 
@@ -26,9 +27,9 @@ class StepCall(HelperCall):
         """Put the properties at these paths into `raw=`, since the helper gets them wrong."""
         for path in sorted(paths):
             self.add_raw(with_value({}, path, value_at(self.activity.data, path)))
-            keyword = keywords_by_place(self.shape).get(path)
-            if keyword and not self.shape.fields[keyword].required:
-                self.members.pop(keyword, None)
+            field = fields_by_name(self.shape, nested=len(path) > 1).get(str(path[-1]))
+            if field and not field.required and path[:-1] in ((), ("typeProperties",)):
+                self.members.pop(field.keyword, None)
 
     def finish_step(self, helper: str, after: Code | None) -> Code:
         options = self._policy() | self._labels()

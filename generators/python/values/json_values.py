@@ -1,14 +1,14 @@
 """JSON as Python literals and calls of `adf.types` classes, in forms that type checkers accept."""
 
 from contextlib import suppress
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from typing import Any
 
 from ....dsl.typed_nodes import merged
 from ....model.catalogue import Field, Shape, is_shape, shape
 from ....model.expressions import is_expression
 from ....model.kinds import REFERENCE_KINDS, key_of
-from ....model.meaning import variant_of
+from ....model.meaning import fields_by_name, variant_of
 from ....model.nodes import JsonObject, as_object, as_text, is_secure_string
 from ....model.settings import CaseChange, Choice, DeployTimeValue, JoinedText, Replacement, Setting
 from ....model.timespans import parse_timespan
@@ -109,9 +109,8 @@ class Values:
             return self.typed(value["name"], "string", evaluated=False)
         if is_shape(field.type):
             return self.node(value, field.type)
-        if field.choices and isinstance(value, str) and value not in field.choices:
-            return self.typed(value, _MISFIT, field.expression)
-        return self.typed(value, field.type, field.expression)
+        is_unlisted = field.choices and isinstance(value, str) and value not in field.choices
+        return self.typed(value, _MISFIT if is_unlisted else field.type, field.expression)
 
     def target(self, reference: object) -> WrittenResource | None:
         """The resource behind a reference that names it exactly."""
@@ -183,25 +182,18 @@ class Values:
         return reduce(partial(Operation, "+"), map(self._setting, parts))
 
 
-def fields_of(node: JsonObject, found: Shape) -> tuple[JsonObject, JsonObject]:
+def fields_of(node: JsonObject, kind: Shape, nested: bool = False) -> tuple[JsonObject, JsonObject]:
     """The members by keyword, and those for which the class has none."""
-    by_place = keywords_by_place(found)
+    fields = fields_by_name(kind, nested)
     members: JsonObject = {}
     raw: JsonObject = {}
     for key, value in node.items():
-        if key == "typeProperties" and isinstance(value, dict):
-            members |= {by_place[key, k]: v for k, v in value.items() if (key, k) in by_place}
-            unknown = {k: v for k, v in value.items() if (key, k) not in by_place}
+        if key == "typeProperties" and isinstance(value, dict) and not nested:
+            known, unknown = fields_of(value, kind, nested=True)
+            members |= known
             raw |= {key: unknown} if unknown else {}
-        elif (key,) in by_place:
-            members[by_place[key,]] = value
-        elif key != found.tag_key:
+        elif key in fields:
+            members[fields[key].keyword] = value
+        elif nested or key != kind.tag_key:
             raw[key] = value
     return members, raw
-
-
-@cache
-def keywords_by_place(found: Shape) -> dict[tuple[str | int, ...], str]:
-    """The keyword of each field, by its path."""
-    fields = found.fields.values()
-    return {("typeProperties", f.name) if f.nested else (f.name,): f.keyword for f in fields}

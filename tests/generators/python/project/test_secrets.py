@@ -1,5 +1,7 @@
 """A literal secret becomes a setting, and the proof sees a wrong cut."""
 
+import json
+
 import pytest
 
 import adfgen as adf
@@ -46,3 +48,17 @@ def test_a_wrong_cut_fails_the_proof(tmp_path, monkeypatch):
     with pytest.raises(adf.AdfgenError, match='would change pipeline "pl"') as caught:
         adf.to_python(secret_factory(tmp_path))
     assert "QpL0aT7xW2m" not in repr(caught.value.diagnostics)
+
+
+def test_the_proof_puts_back_the_secrets_of_the_factory_itself(tmp_path, monkeypatch):
+    hook = {"type": "string", "value": "https://h/?api_key=Zk3v9QpL0aT7xW2m&page=1"}
+    factory = {"name": "demo", "location": "x", "properties": {"globalParameters": {"hook": hook}}}
+    studio = write_files(tmp_path, {"factory/demo.json": json.dumps(factory)})
+    assert len(adf.to_python(studio).secrets) == 1
+    monkeypatch.undo()
+    whole = secrets.LiftedSecrets._text
+    monkeypatch.setattr(
+        secrets.LiftedSecrets, "_text", lambda self, text, found: whole(self, text[:-1], found)
+    )
+    with pytest.raises(adf.AdfgenError, match="would change the factory"):
+        adf.to_python(studio)
