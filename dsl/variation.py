@@ -69,6 +69,13 @@ def for_each_environment(
     }
 
 
+def with_each_value(decide: Callable[[Any], object], value: object) -> Any:
+    """What `decide` makes of an option. Where that varies, it sees each value, also a None."""
+    if isinstance(value, Varying):
+        return Varying(for_each_environment(decide, (value,), {}), value.name)
+    return decide(value)
+
+
 def combined(variants: Mapping[str, Any], environments: tuple[str, ...]) -> Any:
     """The JSON that gives each environment its variant. It varies only where they differ."""
     chosen, first = choice_of(variants, environments), next(iter(variants.values()))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from typing import Literal
+from typing import Literal, cast
 
 from ...model.catalogue import shape
 from ...model.connectors import connector, store
@@ -13,8 +13,10 @@ from ...model.view import View
 from ..call_sites import misuse
 from ..definitions import Definition
 from ..references import ReferringNode
+from ..settings import Varying
 from ..spellings import contradiction
 from ..typed_nodes import merged
+from ..variation import combined_members, for_each_environment
 from ..wire import to_wire
 
 Role = Literal["source", "sink"]
@@ -50,6 +52,9 @@ def derive(
     short: Mapping[str, object],
 ) -> Node:
     """What fits the dataset, under the node that the user gave, under the short options."""
+    if Varying in map(type, short.values()):
+        own = for_each_environment(lambda **its: derive(role, name, dataset, given, its), (), short)
+        return cast(Node, combined_members(own, tuple(own)))
     node = fitting(role, dataset)
     if given is not None:
         needed = {k: v for k, v in node.items() if k not in given and k != "formatSettings"}

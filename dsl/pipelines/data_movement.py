@@ -15,6 +15,7 @@ from ..references import Ref, ReferringNode, as_reference, definition_of
 from ..resources.datasets import DatasetDefinition
 from ..settings import Varying
 from ..typed_nodes import merged
+from ..variation import with_each_value
 from ..wire import to_wire
 from .copy_settings import Role, derive, fitting, without_options
 from .mappings import mapped
@@ -195,8 +196,8 @@ class DataMovement(Ordering):
         """Delete a file, or the files in a folder. Sub-folders stay unless `recursive`."""
         reference = _dataset(dataset)
         self._add(types.DeleteActivity, name, options, dataset=reference)
-        if recursive is None and "store_settings" not in options:
-            recursive = False
+        if "store_settings" not in options:
+            recursive = with_each_value(lambda own: False if own is None else own, recursive)
         short = {"wildcard": wildcard, "recursive": recursive}
         self._fit_store(reference, ("storeSettings",), short)
         return Step(name)

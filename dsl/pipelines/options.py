@@ -10,6 +10,7 @@ from ...model.activity_types import DECLARED_READS, DECLARED_WRITES
 from ...model.branches import with_branches
 from ...model.catalogue import Shape, shape
 from ...model.nodes import JsonObject, as_list
+from ...model.settings import Choice
 from .. import types
 from ..call_sites import misuse
 from ..durations import whole
@@ -166,4 +167,9 @@ def default_policy_of(
         return {}
     if activity["name"] in without_timeout:
         defaults = {name: value for name, value in defaults.items() if name != "timeout"}
-    return {"policy": {**defaults, **activity.get("policy", {})}}
+    policy = {**defaults, **activity.get("policy", {})}
+    for name, default in defaults.items():
+        if isinstance(own := policy[name], Choice) and not own.is_total:
+            lacking = tuple(filter(own.lacks, own.environments))
+            policy[name] = Choice((*own.options, (lacking, default)), own.environments)
+    return {"policy": policy}

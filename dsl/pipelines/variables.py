@@ -7,12 +7,14 @@ from typing import Any, TypeVar, Unpack, get_origin, overload
 
 from ...model.expressions import print_literal
 from ...model.nodes import JsonObject, Node
+from ...model.settings import choice_of
 from .. import keywords, types
 from ..call_sites import call_site, misuse
 from ..expressions import Expr, Value, ValueType, as_expr, value_type
 from ..markers import fixed_text
 from ..references import ReferringNode
 from ..scopes import running_pipeline
+from ..settings import SettingExpr, Varying
 from ..wire import as_one_expression, to_wire
 from .ordering import Ordering
 from .steps import Step
@@ -109,9 +111,12 @@ def _members(values: Mapping[str, object]) -> list[JsonObject]:
     return [{"key": fixed_text(key, "a key"), "value": _returned(v)} for key, v in values.items()]
 
 
-def _returned(value: object) -> JsonObject:
+def _returned(value: object) -> object:
     if value is None:
         return {"type": "Null"}
+    if isinstance(value, SettingExpr | Varying) and (given := value.given):
+        if isinstance(value, Varying) or value.type not in _RETURN_TYPES:
+            return choice_of({name: _returned(own) for name, own in given.items()}, tuple(given))
     if isinstance(value, Mapping):
         return {"type": "Object", "content": _members(value)}
     if isinstance(value, list | tuple):

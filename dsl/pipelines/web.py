@@ -10,6 +10,7 @@ from .. import keywords, types
 from ..expressions import Expr, Value, stringify
 from ..references import Ref
 from ..spellings import agreed
+from ..variation import with_each_value
 from ..wire import as_one_expression
 from .ordering import Ordering
 from .steps import Step
@@ -83,8 +84,9 @@ class Web(Ordering):
         )
 
 
-def _method(method: Method | None, body: object) -> Method:
-    return method or ("GET" if body is None else "POST")
+def _method(method: Method | None, body: object) -> object:
+    usual = with_each_value(lambda own: "GET" if own is None else "POST", body)
+    return usual if method is None else method
 
 
 def _body(body: object) -> object:

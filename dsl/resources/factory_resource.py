@@ -35,7 +35,7 @@ class FactoryResource(Definition[None]):
         access = "Enabled" if public_network else "Disabled"
         stated = {} if public_network is None else {"publicNetworkAccess": access}
         super().__init__("factory", to_wire({**stated, **(raw or {})}, False))
-        self._identities = to_wire(identities or (), evaluated=False)
+        self._identities = to_wire(() if identities is None else identities, evaluated=False)
         self._git = to_wire(git or {}, evaluated=False)
         envelope = {"location": location, "tags": {} if tags is None else tags}
         self._envelope = to_wire(envelope, evaluated=False)

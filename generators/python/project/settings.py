@@ -39,6 +39,7 @@ def define_settings(project: ProjectScope) -> None:
         annotation = "Value[str]" if kind == "string" and not setting.secret else ""
         variable = Global(name, type=kind, annotation=annotation)
         project.settings[setting.name] = project.define(variable, _declaration(setting), SETTINGS)
+    values.inert(_own_members(blueprint))  # Defines the settings that the factory's choices need.
     for found in factory.view.global_parameters:
         value = values.code(found.default, evaluated=False)
         declared = None if found.type == value.type else str(found.specification.get("type"))
