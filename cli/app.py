@@ -19,7 +19,7 @@ from .terminal import ExitStatus, echo
 
 
 class _Commands(TyperGroup):
-    """The modules in `commands`. One whose name is a keyword ends in an underscore."""
+    """Loads each command from its module in `commands`. A keyword's module ends in "_"."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         convert_without_pydantic(self, ctx)

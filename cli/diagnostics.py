@@ -15,15 +15,15 @@ _MAX_SOURCE_WIDTH = 200
 # Up to so many warnings of one cause each get a block of their own.
 _FEW = 3
 _REPEATS_LISTED = 4
-# Each of these names a value for a release, and only a build reports them, which has no --all.
+# Never shortened: each names a value that a release must pass, and `build` has no --all.
 _LISTED_WHOLE = ("masked-secret", "parameter-differs")
-_PARTICULARS = re.compile(r'"[^"]*"|\d+')
+_NAMES_AND_NUMBERS = re.compile(r'"[^"]*"|\d+')
 
 
 def print_diagnostics(
     diagnostics: Sequence[Diagnostic], *, err: bool = True, in_full: bool = False
 ) -> None:
-    """Repeats of one cause share a block, unless `in_full`."""
+    """Print each diagnostic, and a summary. Those of one cause share a block, unless `in_full`."""
     if diagnostics:
         groups = [[found] for found in diagnostics] if in_full else _groups(diagnostics)
         blocks = ["\n".join([*_lines(first), *_repeats(first, rest)]) for first, *rest in groups]
@@ -54,7 +54,7 @@ def _groups(diagnostics: Sequence[Diagnostic]) -> list[list[Diagnostic]]:
 
 
 def _pattern(found: Diagnostic) -> tuple[str, str]:
-    return found.code, _PARTICULARS.sub("", found.message)
+    return found.code, _NAMES_AND_NUMBERS.sub("", found.message)
 
 
 def _advice(found: Diagnostic) -> tuple[str, ...]:
@@ -96,7 +96,7 @@ def _margin(found: Diagnostic) -> str:
 
 
 def _source_line(location: Location, message: str) -> str:
-    """In JSON, the note's path says more than a line would. Python may hold a secret in pieces."""
+    """The line of Python to show. Empty once a secret is known, as it may be there in pieces."""
     if not location.file.endswith(".py") or not location.line or current_mask().secrets:
         return ""
     linecache.checkcache(location.file)

@@ -12,7 +12,7 @@ _INTERRUPTED = 130
 
 
 def follow_live_run(start: Callable[..., LiveRun], as_json: bool) -> None:
-    """`start` is `run_live` with all of its arguments but the callbacks."""
+    """Print a run as it goes on. `start` is `run_live` with all arguments but the callbacks."""
     # Unlike the other commands, this one may go on for hours.
     gc.enable()
     started: list[LiveRun] = []

@@ -1,6 +1,6 @@
-"""Converting arguments without pydantic, whose import is a third of the program's start-up.
+"""A faster start of the program: it converts command-line arguments without loading pydantic.
 
-typer loads it to validate any argument at all. Numbers, and whatever is wrong, still go that way.
+typer would load it for any argument, at a third of the start-up time. Numbers and errors still do.
 """
 
 from collections.abc import Callable
@@ -35,7 +35,7 @@ def _processor(parameter: Any, convert: Callable[[Any], object] | None) -> Calla
 
 
 def _converter(annotation: Any) -> Any:
-    """What converts one item of such as `Annotated[list[Path] | None, Option()]`, or None."""
+    """The function that converts one value of a parameter with this annotation, or None."""
     for option in getattr(annotation, "__metadata__", ()):
         if option.parser:
             return option.parser

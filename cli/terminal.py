@@ -1,4 +1,4 @@
-"""Printing to a terminal or a build log. All output leaves here, without its secrets."""
+"""Printing to a terminal or a build log, with secrets masked: text, JSON and a spinner."""
 
 import re
 import sys

@@ -31,7 +31,7 @@ def command(
 ) -> None:
     """Accept today's errors and warnings, so that only new ones fail or show.
 
-    Example: adfgen baseline path/to/repository
+    Example: adfgen baseline path/to/repository --factory adf-shop-dev
     """
     with working("Checking"):
         result = baseline(source, factory=factory, accept_secrets=accept_secret or ())

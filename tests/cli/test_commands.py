@@ -6,13 +6,16 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import iter_modules
 
 import pytest
 
+from adfgen.cli import commands
+from adfgen.generators.targets import TARGETS
 from support.places import ROOT
 from support.projects import read_files, run_cli, write_files
 
-COMMANDS = "build check diff graph import init run".split()
+COMMANDS = [module.name.rstrip("_") for module in iter_modules(commands.__path__)]
 HELLO = (ROOT / "examples/hello.py").read_text(encoding="utf-8")
 
 
@@ -23,6 +26,13 @@ def test_help_has_an_example_with_real_options(command):
     options = [word for word in shlex.split(example) if word.startswith("--")]
     assert options
     assert [option for option in options if option not in before + after] == []
+
+
+@pytest.mark.parametrize(("names", "page"), [(COMMANDS, "command-line"), (TARGETS, "targets")])
+def test_the_manual_has_a_row_for_each_command_and_target(names, page):
+    text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
+    first_cells = " ".join(re.findall(r"^\|[^|]*", text, re.MULTILINE))
+    assert set(names) <= set(re.findall(r"`(\w+)", first_cells))
 
 
 @pytest.mark.parametrize(
