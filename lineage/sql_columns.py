@@ -44,6 +44,9 @@ def statement_columns(sql: str, dialect: str, position: int | None = None) -> St
 def _named(statement: exp.Expr) -> Sources:
     """A name without its table may belong to any table of its own query."""
     tables, found = real_tables(statement), []
+    # In `UPDATE x ... FROM t x`, the first x is no table.
+    aliases = {table.alias.lower() for table in tables if table is not statement.this}
+    tables = [t for t in tables if t is not statement.this or t.db or t.name.lower() not in aliases]
     owners = {id(table): table.find_ancestor(*_STATEMENTS) for table in tables}
     has_star = any(select.is_star for select in statement.find_all(exp.Select))
     shared = (
@@ -65,8 +68,10 @@ def _named(statement: exp.Expr) -> Sources:
 
 
 def _is_set(column: exp.Expr) -> bool:
-    """Whether a column stands on the left in an UPDATE's SET."""
+    """Whether a column is on the left in an UPDATE's SET, or in the list of a MERGE's INSERT."""
     pair = column.parent
+    if isinstance(pair, exp.Tuple):
+        return pair.arg_key == "this" and isinstance(pair.parent, exp.Insert)
     return isinstance(pair, exp.EQ) and pair.this is column and isinstance(pair.parent, exp.Update)
 
 

@@ -101,6 +101,18 @@ def test_the_table_behind_into_is_no_source():
     assert found.named == ((("s",), "x"), (("s",), "y"))
 
 
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "UPDATE X SET a = y.b FROM s.t x JOIN s.u y ON x.k = y.j",
+        "MERGE s.t x USING s.u y ON x.k = y.j WHEN NOT MATCHED THEN INSERT (a) VALUES (y.b);",
+    ],
+)
+def test_a_change_reads_neither_its_alias_as_a_table_nor_the_columns_that_it_sets(sql):
+    named = statement_columns(sql, "tsql", 0).named
+    assert sorted(".".join((*table, c)) for table, c in named) == ["s.t.k", "s.u.b", "s.u.j"]
+
+
 def test_values_of_one_name_are_one_column_with_each_source_once():
     found = statement_columns("SELECT a, a, '' AS b, b, c AS b FROM t", "tsql").given
     assert found == {"a": ((("t",), "a"),), "b": ((("t",), "b"), (("t",), "c"))}
