@@ -102,18 +102,10 @@ class _MockedCopy:
         }
 
     def _plan(self, run_id: str, **given: Any) -> Answer:
-        def is_chosen(route: TableRoute) -> bool:
-            table, name = route.table, given["table_name"].lower()
-            return (
-                table.enabled
-                and given["group_name"].lower() in ("", table.group.lower())
-                and name in ("", "*", table.name.lower(), str(table).lower())
-                and given["source_name"].lower() in ("", route.source_name.lower())
-            )
-
         if given["keep"] or given["after"] != PREFIX or given["until"] != PREFIX:
             return Failure("The mocks cannot play keep, after or until, which need real state.")
-        pages = self.pages = in_pages(filter(is_chosen, self.copy.routes()))
+        choice = given["group_name"], given["table_name"], given["source_name"]
+        pages = self.pages = in_pages(r for r in self.copy.routes() if r.is_chosen(*choice))
         names_tables = given["table_name"] or given["group_name"]
         if given["reload"] and not names_tables:
             return Failure("reload needs a table or a group. For all, pass table=*.")

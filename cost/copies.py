@@ -1,16 +1,20 @@
 """For `adfgen cost`: the usage of a metadata-driven copy, which follows from its table list."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 
 from ..model.blueprint import Blueprint
 from ..model.copies import Look, MetadataCopy, in_pages, probed_sources
 from ..model.kinds import Kind
+from ..model.values.following import PipelineCall
+from ..model.values.unknowns import has_unknown
 from ..model.view import Activity
 from .results import Assumption
 from .usage import Usage, entry_name
 
+CHOOSING_PARAMETERS = ("group", "table", "source")
 _ALL_CHANGED = 1
+_FOLDERS_A_MONTH = {"Hour": 720, "Day": 30, "Month": 1, "": 0}
 
 
 def assumed_changes(
@@ -23,12 +27,13 @@ def assumed_changes(
             yield Assumption(copy.name, "changed", _ALL_CHANGED)
 
 
-def loop_items(copy: MetadataCopy, changed: float) -> dict[str, float]:
+def loop_items(copy: MetadataCopy, changed: float, runs: float, **choice: str) -> dict[str, float]:
     """The items of each loop in a run, over all its passes, as "PIPELINE/ACTIVITY".
 
     `changed` is the share of incremental tables with new rows, and of feeds with a new file.
+    It has so many `runs` a month, and each looks into the dated folders since the one before.
     """
-    pages = in_pages(route for route in copy.routes() if route.table.enabled)
+    pages = in_pages(route for route in copy.routes() if route.is_chosen(**choice))
     routes = [route for page in pages for route in page]
     loads = sum(1 if route.table.mode == "full" else changed for route in routes)
     appends = changed * sum(route.appends for route in routes)
@@ -41,7 +46,7 @@ def loop_items(copy: MetadataCopy, changed: float) -> dict[str, float]:
         "probe/Each bounds query": probes("Bounds"),
         "probe/Each closer query": changed * probes("Closer"),
         "append/Each recount query": changed * probes("Recount"),
-        "page/Each earlier folder": appends,
+        "page/Each earlier folder": appends * _FOLDERS_A_MONTH[copy.sink.unit_of_folders] / runs,
         "copy/Each table": loads - appends,
         "append/Each table": appends,
         "page/Each feed": len(routes),
@@ -51,10 +56,19 @@ def loop_items(copy: MetadataCopy, changed: float) -> dict[str, float]:
     return {f"{copy.name}_{loop}": count for loop, count in items.items()}
 
 
-def set_usual_run(copy: MetadataCopy, blueprint: Blueprint, usage: Usage) -> None:
+def set_usual_run(
+    copy: MetadataCopy, calls: Mapping[PipelineCall, float], blueprint: Blueprint, usage: Usage
+) -> None:
     """Give each loop the items of one pass, and each If its branch, as where no step fails."""
-    totals = loop_items(copy, usage.of(copy.name).get("changed", _ALL_CHANGED))
-    runs: dict[str, float] = defaultdict(float, {copy.name: 1})
+    changed = usage.of(copy.name).get("changed", _ALL_CHANGED)
+    totals, runs = defaultdict[str, float](float), defaultdict[str, float](float)
+    for call, count in calls.items():
+        if call.pipeline.name == copy.name and count:
+            given = {name: call.known.parameters.get(name) for name in CHOOSING_PARAMETERS}
+            choice = {name: str(v) for name, v in given.items() if v and not has_unknown(v)}
+            runs[copy.name] += count
+            for loop, items in loop_items(copy, changed, count, **choice).items():
+                totals[loop] += items * count
     # How often the inside of each container runs. None stands for the pipeline itself.
     passes: dict[Activity | None, float] = {}
     own = (blueprint.require(Kind.PIPELINE, name) for name in copy.pipelines)
@@ -63,7 +77,7 @@ def set_usual_run(copy: MetadataCopy, blueprint: Blueprint, usage: Usage) -> Non
         for activity in pipeline.view.activities:
             name = entry_name(pipeline, activity)
             count = passes[activity.parent] if activity.siblings.key != "ifTrueActivities" else 0
-            passes[activity] = totals.get(name, 0) if activity.description.is_loop else count
+            passes[activity] = totals[name] if activity.description.is_loop else count
             if activity.description.is_loop:
                 usage.set_defaults(name, {"items": count and passes[activity] / count})
             elif activity.type == "IfCondition":

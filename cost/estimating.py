@@ -9,6 +9,7 @@ from operator import attrgetter
 from ..model.blueprint import Blueprint
 from ..model.kinds import Kind
 from ..model.resource import Resource
+from ..model.values.following import PipelineCall
 from .charges import Charge, WarmCompute
 from .copies import assumed_changes, set_usual_run
 from .firings import Firings, evenly, has_ended, scheduled
@@ -26,9 +27,13 @@ def estimate_month(
     blueprint: Blueprint, usage: Usage, meters: Meters, now: datetime | None
 ) -> Estimate:
     """The blueprint is resolved. Without `now`, no trigger counts as ended."""
-    for copy in (copy for copy in blueprint.copies if copy.tables):
-        set_usual_run(copy, blueprint, usage)
     starts = dict(_starts(blueprint, usage, now))
+    if copies := [copy for copy in blueprint.copies if copy.tables]:
+        # What a copy does in a run depends on how often it is called, and for which tables.
+        counts = _count(Tallies(blueprint, [*starts], usage, meters), starts)[0].counts
+        calls = {c: count for c, count in counts.items() if isinstance(c, PipelineCall)}
+        for copy in copies:
+            set_usual_run(copy, calls, blueprint, usage)
     month, runs = _count(Tallies(blueprint, [*starts], usage, meters), starts)
     charges = {c: count for c, count in month.counts.items() if isinstance(c, Charge) and count}
     warm = [

@@ -13,6 +13,7 @@ from ..model.values.knowledge import Knowledge
 from ..model.values.unknowns import SomeOf, unknown
 from ..model.view import FAILED, SKIPPED, SUCCEEDED, Activity, Branch
 from .charges import Charge
+from .copies import CHOOSING_PARAMETERS
 from .meters import Meter, Meters, number_in
 from .results import Assumption
 from .timeline import Timeline, busy_for, delayed, repeated, stacked, ticks_of
@@ -20,6 +21,7 @@ from .usage import Usage, branches_of, entry_name
 
 # The most data flows that a runtime works on at once.
 _MOST_CLUSTERS = 50
+_PRICED_KEYS = ("dataIntegrationUnits", "compute", "waitTimeInSeconds")
 
 
 @dataclass
@@ -62,7 +64,8 @@ class Tallies:
         self, blueprint: Blueprint, starters: list[Resource], usage: Usage, meters: Meters
     ) -> None:
         self._usage, self._meters = usage, meters
-        self.calls = PipelineCalls(blueprint, _priced_values, starters)
+        self._copies = {copy.name for copy in blueprint.copies}
+        self.calls = PipelineCalls(blueprint, self._priced_values, starters)
         self.done: dict[PipelineCall, Tally] = {}
         """Each call after those that it makes."""
 
@@ -191,8 +194,10 @@ class Tallies:
         tally.fails = ways[max(ways, key=weights.__getitem__)].fails
         return tally
 
-
-def _priced_values(_: Resource, activity: Activity) -> Iterable[object]:
-    """The values of an activity that can change what it costs."""
-    keys = (*activity.description.steering, "dataIntegrationUnits", "compute", "waitTimeInSeconds")
-    return () if activity.type in ("Filter", "Until") else map(activity.type_properties.value, keys)
+    def _priced_values(self, pipeline: Resource, activity: Activity) -> Iterable[object]:
+        """The values of an activity that can change what it costs."""
+        if pipeline.name in self._copies:
+            return (f"@pipeline().parameters.{name}" for name in CHOOSING_PARAMETERS)
+        keys = (*activity.description.steering, *_PRICED_KEYS)
+        values = map(activity.type_properties.value, keys)
+        return () if activity.type in ("Filter", "Until") else values

@@ -147,6 +147,15 @@ class TableRoute(NamedTuple):
         asks_names = self.copy.sink.renames and not (table.columns or table.query)
         return {"Bounds"} if table.mode == "changes" or asks_names else set()
 
+    def is_chosen(self, group: str = "", table: str = "", source: str = "") -> bool:
+        """Whether a run with these arguments takes it."""
+        return (
+            self.table.enabled
+            and group.lower() in ("", self.table.group.lower())
+            and table.lower() in ("", "*", self.table.name.lower(), str(self.table).lower())
+            and source.lower() in ("", self.source_name.lower())
+        )
+
     def __str__(self) -> str:
         return f"{self.table} of {self.source_name}" if self.source_name else str(self.table)
 

@@ -28,7 +28,8 @@ def test_a_usual_night_of_150_tables_takes_half_the_activity_runs_of_the_templat
     (copy,) = shop.blueprint.resolve("default").copies
     pipelines = (p for p in shop.blueprint.resources if p.name in copy.pipelines)
     built = {f"{p.name}/{a.name}" for p in pipelines for a in p.view.activities}
-    loops = {loop: items for loop, items in loop_items(copy, 0.5).items() if loop in built}
+    counted = loop_items(copy, 0.5, runs=30)
+    loops = {loop: items for loop, items in counted.items() if loop in built}
     assert len(loops) == 6
     for loop, items in loops.items():
         pipeline, _, name = loop.partition("/")
