@@ -329,10 +329,12 @@ def _setting(value: Expr[Any]) -> FlowNode:
 
 
 def code_by_environment(value: object, write: Callable[[object], object]) -> str | None:
-    """A template cannot print a list or a float, so the build writes one for each environment."""
-    is_printable = isinstance(value, SettingExpr) and value.type in ("string", "integer", "boolean")
-    if is_printable or not isinstance(value, SettingExpr | Varying) or not value.given:
+    """Each environment's code for a setting that no template can print, such as a list or date."""
+    if not isinstance(value, SettingExpr | Varying) or not value.given:
         return None
+    if isinstance(value, SettingExpr) and value.type in ("string", "integer", "boolean"):
+        if not any(isinstance(own, date) or _is_long(own) for own in value.given.values()):
+            return None
     codes = {name: with_settings(f"{write(given)}") for name, given in value.given.items()}
     chosen = choice_of(codes, tuple(codes))
     return chosen if isinstance(chosen, str) else str(SettingExpr(chosen, "string"))
@@ -364,11 +366,15 @@ def _number(value: int | float | Decimal) -> FlowNode:
     if isinstance(value, int):
         if abs(value) >= 2**63:
             raise misuse("unsupported-value", "this integer is too large for a data flow's long")
-        text = str(abs(int(value))) + ("L" if abs(value) >= 2**31 else "")
+        text = str(abs(int(value))) + ("L" if _is_long(value) else "")
     else:
         text = f"{Decimal(repr(abs(float(value)))):f}"
         text += "" if "." in text else ".0"
     return tree.Prefix("-", (tree.Number(text),)) if value < 0 else tree.Number(text)
+
+
+def _is_long(value: object) -> bool:
+    return isinstance(value, int) and abs(value) >= 2**31
 
 
 def _time(value: date) -> FlowNode:

@@ -1,7 +1,7 @@
 """A setting in an option gives each environment what its plain value would give."""
 
 import json
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 
@@ -51,6 +51,26 @@ def test_a_setting_gives_what_its_plain_value_gives(step, dev, prod):
         setting = env.value("option", dev=dev, prod=prod)
         expected = activities(step, plain, env, environment)
         assert activities(step, setting, env, environment) == expected
+
+
+@pytest.mark.parametrize(
+    ("dev", "prod", "code"),
+    [
+        (date(2020, 1, 2), date(2021, 3, 4), "toDate('2021-03-04', 'yyyy-MM-dd')"),
+        (1, 3_000_000_000, "3000000000L"),
+    ],
+)
+def test_a_setting_in_a_data_flow_keeps_its_type(dev, prod, code, tmp_path):
+    env = adf.Environments("dev", "prod")
+    setting = env.value("limit", dev=dev, prod=prod)
+
+    @adf.data_flow
+    def df(f: adf.Flow) -> None:
+        f.source("rows", SQL).derive(limit=setting).sink("kept", SQL)
+
+    factory = adf.load(adf.Factory("adf-shop", df, environments=env))
+    files = adf.build(factory, out=tmp_path, check=False).files
+    assert f"limit = {code})" in files["json/prod/dataflow/df.json"].decode()
 
 
 def test_a_factorys_identities_may_be_one_setting():
