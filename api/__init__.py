@@ -1,1 +1,1 @@
-"""The Python API: one module for each function that the root exports."""
+"""The functions that users call, such as `adf.build`, and the steps that several of them share."""

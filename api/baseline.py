@@ -1,4 +1,4 @@
-"""`baseline`: recording a factory's diagnostics, so that only new ones fail or show."""
+"""`adfgen baseline`: saving a factory's present diagnostics, so that only new ones fail or show."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -47,7 +47,7 @@ def baseline(
     if file is None:
         raise fault("wrong-usage", "a baseline needs a source that lies in a folder")
     configuration = configure(blueprint, baseline=False).at(instant(None))
-    duplicates, noticed = list(blueprint.duplicates()), _noticed_by_targets(blueprint)
+    duplicates, noticed = list(blueprint.duplicates()), _generator_diagnostics(blueprint)
     warnings = [d for d in noticed if not d.is_error and not configuration.silences(d, blueprint)]
     found = [d for d in all_diagnostics(blueprint, configuration) if d not in duplicates]
     secrets = _unaccepted_secrets(found, blueprint, accept_secrets)
@@ -69,7 +69,7 @@ def _unaccepted_secrets(
     return [d for d in secrets if not any(fnmatchcase(str(d.name).lower(), p) for p in patterns)]
 
 
-def _noticed_by_targets(blueprint: Blueprint) -> list[Diagnostic]:
+def _generator_diagnostics(blueprint: Blueprint) -> list[Diagnostic]:
     noticed: list[Diagnostic] = []
     for target in DEFAULT_TARGETS:
         try:

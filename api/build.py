@@ -90,7 +90,7 @@ def build(
 
 
 def _default_out(source: Source) -> Path:
-    """A project that is found from a subfolder is built as if from its own."""
+    """The project's "build" folder, also when the command runs in one of its subfolders."""
     is_here = isinstance(source, str | os.PathLike) and Path(source) == Path()
     return (find_project(Path()) if is_here else Path()) / "build"
 

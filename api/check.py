@@ -1,4 +1,4 @@
-"""`check`, and the steps of it that other commands share: configuring, running and sifting."""
+"""`adfgen check`, and its steps that other commands share: configure, run the rules, filter."""
 
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
@@ -15,7 +15,7 @@ from .clock import instant
 from .collector import collector_paused
 from .load import Source, load
 
-_QUIET_PREFIX = "unused-"
+_UNUSED_PREFIX = "unused-"
 
 
 class Findings(list[Diagnostic]):
@@ -55,7 +55,7 @@ def check(
 def diagnose(
     blueprint: Blueprint, configuration: Configuration | None = None, unused: bool = False
 ) -> list[Diagnostic]:
-    """What a build shows before it generates anything. An error among them stops it."""
+    """The diagnostics that a build shows before it generates anything. An error stops the build."""
     configuration = configuration or configure(blueprint)
     found = sift(all_diagnostics(blueprint, configuration), configuration, unused)
     # No target can hold two resources of one name, so nothing switches that error off.
@@ -72,8 +72,8 @@ def configure(
 
 
 def all_diagnostics(blueprint: Blueprint, configuration: Configuration) -> list[Diagnostic]:
-    """What the rules find, and what is wrong with the project around the factory."""
-    of_setup = [
+    """The rules' diagnostics, and those on the configuration, credentials and the cost budget."""
+    about_project = [
         *configuration.warnings,
         *unknown_in_resources(blueprint),
         *untraceable_credentials(blueprint.resources),
@@ -81,8 +81,8 @@ def all_diagnostics(blueprint: Blueprint, configuration: Configuration) -> list[
     if configuration.cost.budget is not None:
         from .estimate import over_budget
 
-        of_setup += over_budget(blueprint, configuration.now)
-    kept = [found for found in of_setup if not configuration.silences(found, blueprint)]
+        about_project += over_budget(blueprint, configuration.now)
+    kept = [found for found in about_project if not configuration.silences(found, blueprint)]
     return run_checks(blueprint, configuration) + kept
 
 
@@ -92,11 +92,11 @@ def sift(
     unused: bool = False,
     repeats: bool = False,
 ) -> Findings:
-    """With a baseline, all that is new shows. Without one, what is unused shows on request."""
+    """Drop what the baseline accepts. Without one, drop "unused-" warnings unless asked for."""
     baseline = configuration.baseline
     new = baseline.new_among(diagnostics) if baseline else diagnostics
     shows_all = baseline or unused or configuration.unused
-    shown = [d for d in new if shows_all or d.is_error or not d.code.startswith(_QUIET_PREFIX)]
+    shown = [d for d in new if shows_all or d.is_error or not d.code.startswith(_UNUSED_PREFIX)]
     findings = Findings(shown if repeats else without_repeats(shown))
     findings.accepted, findings.quiet = len(diagnostics) - len(new), len(new) - len(shown)
     return findings

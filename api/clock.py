@@ -1,8 +1,8 @@
-"""The one place that reads the clock. Generated files never depend on it."""
+"""The current time, or the `now` that a caller gave instead. Generated targets never use it."""
 
 from datetime import UTC, datetime
 
 
 def instant(now: datetime | None) -> datetime:
-    """The given time, in UTC unless it says otherwise, or else the clock's."""
+    """`now`, taken as UTC if it has no time zone, or else the current time."""
     return now.replace(tzinfo=now.tzinfo or UTC) if now else datetime.now(UTC)

@@ -1,4 +1,4 @@
-"""Pausing Python's garbage collector while a command works, since it only costs time."""
+"""Pausing Python's garbage collector for speed: a command keeps nearly all that it allocates."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Our work keeps nearly all that it allocates, so collecting meanwhile only costs time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -1,4 +1,4 @@
-"""`diff`: comparing two sources, or a source with itself at a git revision."""
+"""`adfgen diff`: loading two sources, or one and its git revision, and comparing them."""
 
 import os
 from collections.abc import Iterable
@@ -49,7 +49,7 @@ def compare(
     """
 
     def compared(before: Blueprint, after: Blueprint, table: JsonObject | None) -> Comparison:
-        """`table` is the old side's configuration, if the two are to be compared."""
+        """Compare two loaded sides, and their configurations if `table` gives the old one."""
         found = compare_blueprints(before, after, env, instant(now), one_project=base is not None)
         found.changes = with_affected_data(found.changes, before, after, found.environments[-1])
         if table is not None:
@@ -111,7 +111,7 @@ def _new_diagnostics(old: Blueprint, new: Blueprint, comparison: Comparison) -> 
     former = {(c.kind, c.name): c.renamed_from for c in comparison.changes if c.renamed_from}
 
     def identity(found: Diagnostic) -> object:
-        """A renamed resource keeps its faults, so its name is left out of the words."""
+        """A key that matches a diagnostic across both sides, even if its resource was renamed."""
         name = found.name or ""
         words = (text.replace(f'"{name}"', "") for text in (found.message, *found.notes[:1]))
         return found.code, found.kind and former.get((found.kind, name), name), *words
@@ -131,6 +131,6 @@ def _generated(blueprint: Blueprint, targets: Iterable[str], env: str | None) ->
         return {}
     environments = (env,) if env and env in blueprint.environments else blueprint.environments
     files, _ = generate_files(blueprint, choose_targets(targets), environments)
-    # These repeat the template.
+    # These files repeat the ARM template's content.
     copies = ("arm/PrePostDeployment.", "arm/linkedTemplates/")
     return {path: data.decode() for path, (_, data) in files.items() if not path.startswith(copies)}

@@ -1,4 +1,4 @@
-"""`adf.copy_mocks`: mocks for all that a metadata-driven copy reaches, to test what uses it."""
+"""`adf.copy_mocks`: ready-made mocks with which a metadata-driven copy runs in the simulator."""
 
 import json
 from collections.abc import Callable, Collection, Mapping
@@ -55,7 +55,7 @@ def copy_mocks(
 
 @dataclass
 class _MockedCopy:
-    """The control database's answers in a run where no row is late. A test ties the two."""
+    """Imitates the control database in a run with no late rows. A test compares their answers."""
 
     copy: MetadataCopy
     watermarks: Mapping[str, str | int]

@@ -1,4 +1,4 @@
-"""Finding the environment and the live factory that `--env`, `--to` or a journal file names."""
+"""Connecting to the live factory that `--env`, `--to` or the file of `deploy --journal` names."""
 
 from pathlib import Path
 
@@ -24,7 +24,7 @@ _JOURNAL = {
 
 
 def release_configuration(source: Blueprint) -> ReleaseConfiguration:
-    """A source that is not on disk takes the configuration of the working directory."""
+    """The `[release]` configuration of the source's folder, or else of the working directory."""
     return read_configuration(source.folder or Path.cwd()).release
 
 
@@ -85,7 +85,7 @@ def _environments_of(address: FactoryAddress, source: Blueprint) -> list[str]:
 
 
 def write_journal(file: Path, service: Service) -> None:
-    """The file of `deploy --journal` tells `recover` where the release went."""
+    """Write the factory's address to `file`, so that `recover` knows where the release went."""
     if file.exists():
         read_journal(file)  # another kind of file is not overwritten
     journal = {"factory": str(service.address), "cloud": service.cloud}

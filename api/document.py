@@ -1,4 +1,4 @@
-"""`adf.document`: writing a factory's documentation."""
+"""`adf.document`: writing Markdown pages that describe a user's factory."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`adf.estimate`: a factory's monthly cost, and for `check` whether that is within its budget."""
+"""`adfgen cost`: estimating a factory's monthly cost. Also the budget test that `check` runs."""
 
 import os
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ def estimate(
 
 
 class Pricing:
-    """A factory with its project's prices and usage."""
+    """Estimates a factory's monthly cost with its project's prices and usage file."""
 
     def __init__(self, blueprint: Blueprint, usage: str | os.PathLike[str] | None = None) -> None:
         self.blueprint = blueprint
@@ -59,7 +59,7 @@ class Pricing:
         return estimate_month(blueprint, Usage(self.usage, environment), meters, now)
 
     def warnings(self) -> list[Diagnostic]:
-        """An entry that a rename has left behind makes the factory look cheaper than it is."""
+        """A warning for each ignored usage entry, which would make the factory look too cheap."""
         if not self.usage:
             return []
         return list(ignored_usage(self.usage, self.blueprint, Location.of(self.file)))

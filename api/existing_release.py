@@ -1,4 +1,4 @@
-"""`build --existing`: whether the values that a release passes today fit the new ARM template.
+"""`build --existing`: checking that a user's present ARM values files fit the new template.
 
 ARM refuses a release that lacks a parameter without a default, or passes one that it does not know.
 """
@@ -27,7 +27,7 @@ _TYPES = {"int": "integer", "bool": "boolean", "secureString": "string", "secure
 def parameter_differences(
     blueprint: Blueprint, built: OwnedFiles, given: _Paths = ()
 ) -> Iterator[Diagnostic]:
-    """Without `given` files or folders, the values files within a Studio folder are compared."""
+    """Warn where the `given` values files, or else a Studio folder's, do not fit the template."""
     paths = [given] if isinstance(given, str | os.PathLike) else given
     named = [file for path in paths for file in _files_meant_by(Path(path))]
     is_studio = blueprint.factory.parameter_rules is not None
@@ -52,7 +52,7 @@ def _files_meant_by(path: Path) -> list[Path]:
 
 
 def _values_files(top: Path) -> list[Path]:
-    """Studio exports to a folder that is named after the factory. adfgen's own lie deeper."""
+    """The values files in `top` or one folder down, as Studio exports. adfgen's own lie deeper."""
     found = (file for pattern in ("*", "*/*") for file in top.glob(f"{pattern}[Pp]arameters*.json"))
     return sorted(f for f in found if _VALUES_FILE.fullmatch(f.name) and "_master" not in f.name)
 

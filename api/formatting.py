@@ -11,7 +11,7 @@ from .writing.new_files import write_new_files
 
 
 def formatted(texts: dict[str, str], folder: Path | None = None) -> dict[str, bytes]:
-    """The files, sorted and laid out, and their `ruff.toml`. They stay in `folder`, if given."""
+    """The files as ruff formats them, and their `ruff.toml`. They stay in `folder`, if given."""
     if folder is None:
         with TemporaryDirectory(prefix="adfgen-import-") as temporary:
             return formatted(texts, Path(temporary))

@@ -19,7 +19,7 @@ def generate_files(
     environments: tuple[str, ...],
     options: TargetOptions = _DEFAULT_OPTIONS,
 ) -> tuple[OwnedFiles, list[Diagnostic]]:
-    """The side files and the targets' files, and what the generators noticed."""
+    """The side files and the targets' files, and the generators' diagnostics."""
     files = {
         path: (STARTER if path in blueprint.starters else Owner(SIDE_FILES), text.encode())
         for path, text in blueprint.files.items()

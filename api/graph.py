@@ -1,4 +1,4 @@
-"""`adf.graph` and `adf.trace`: a factory's lineage, or the picture of a pipeline or data flow."""
+"""`adf.graph` and `adf.trace`: showing where data flows, or drawing a pipeline or a data flow."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""The proof of `adfgen import`: rebuilding the new project, and comparing it with its source."""
+"""`adfgen import`: generating the Python, and proving that it rebuilds to the source factory."""
 
 import gc
 from collections.abc import Callable, Collection, Iterator
@@ -27,16 +27,16 @@ _BETWEEN_COLLECTIONS = 100
 def proven(
     prepared: PreparedFactory, on_progress: Callable[[str], None], unfactored: Collection[Key] = ()
 ) -> tuple[PythonProject, dict[str, bytes], Blueprint]:
-    """The project, its files, and what they build.
+    """Generate the project, and return it with its files and the blueprint that they build.
 
-    Factoring is checked only here. What it spoils is written once more, `unfactored`.
+    Only this proof checks factoring. Resources that differ are written once more, `unfactored`.
     """
     source = prepared.blueprint
 
     def report(done: int) -> None:
         on_progress(f"Converting {done:,} of {len(source.resources):,}")
         if not done % _BETWEEN_COLLECTIONS:
-            # The collector rests, and each trial leaves cycles. Only what is new is looked at.
+            # Garbage collection is paused, and each trial leaves cycles: collect the new objects.
             gc.collect(0)
 
     try:
@@ -53,14 +53,14 @@ def proven(
         if unfactored:
             raise
         return proven(prepared, on_progress, {source.factory.key, *source.index})
-    spoilt = list(differences(prepared, rebuilt))
-    if spoilt and unfactored:
-        raise AdfgenError(*(diagnostic for _, diagnostic in spoilt))
-    return proven(prepared, on_progress, dict(spoilt)) if spoilt else (project, files, rebuilt)
+    inexact = list(differences(prepared, rebuilt))
+    if inexact and unfactored:
+        raise AdfgenError(*(diagnostic for _, diagnostic in inexact))
+    return proven(prepared, on_progress, dict(inexact)) if inexact else (project, files, rebuilt)
 
 
 def differences(prepared: PreparedFactory, rebuilt: Blueprint) -> Iterator[tuple[Key, Diagnostic]]:
-    """Each resource that differs, once. Secrets are put back before comparing."""
+    """An error for each resource that the rebuild changed, once its secrets are put back."""
     source, secrets = prepared.blueprint, prepared.secrets
     for key, either in (rebuilt.index | source.index).items():
         before, after = source.index.get(key), rebuilt.index.get(key)

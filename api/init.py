@@ -21,19 +21,19 @@ from .clock import instant
 from .writing.new_files import refuse_existing, write_new_files
 
 Route = Literal["direct", "arm", "terraform"]
-"""What does the writing in a release: `adfgen deploy`, or another tool."""
+"""The tool that deploys the new project: `adfgen deploy` itself, ARM or Terraform."""
 ROUTES: tuple[str, ...] = get_args(Route)
 BUILT_IN = ("lakehouse", "metadata-copy", "databricks", "minimal")
 DEFAULT_ENVIRONMENTS = ("dev", "prod")
 _WITH_SQL = ("lakehouse", "metadata-copy")
 _PROJECTS = FOLDER / "projects"
-# Packaging leaves out hidden files, so templates spell the dot.
+# Packaging leaves out hidden files, so a template's name has "dot_" for a leading dot.
 _DOT = re.compile("(?<![^/])dot_")
 _NOT_COPIED = {".git", ".venv", "__pycache__"}
 
 
 class _Input(NamedTuple):
-    """What a release that is started by hand can be told."""
+    """An input of the generated CI workflow, for a release that is started by hand."""
 
     name: str
     type: str
@@ -89,7 +89,7 @@ def init(
         layers += [(_PROJECTS / "common", FOLDER), (_PROJECTS / template, FOLDER)]
     else:  # a team's own folder also takes the place of what the built-in ones share
         layers.append((Path(template), Path(template)))
-    files = dict(file for layer, root in layers for file in _filled(layer, root, values))
+    files = dict(file for layer, root in layers for file in _rendered(layer, root, values))
     refuse_existing(Path(folder), files)
     if template in BUILT_IN:
         files |= _snapshots(files, names[-1])
@@ -131,7 +131,7 @@ def _release_values(target: str) -> dict[str, object]:
     }
 
 
-def _filled(folder: Path, root: Path, values: dict[str, object]) -> Iterator[tuple[str, bytes]]:
+def _rendered(folder: Path, root: Path, values: dict[str, object]) -> Iterator[tuple[str, bytes]]:
     from jinja2 import TemplateError
 
     for file in sorted(folder.rglob("*")):
@@ -153,7 +153,7 @@ def _filled(folder: Path, root: Path, values: dict[str, object]) -> Iterator[tup
 
 
 def _snapshots(files: dict[str, bytes], env: str) -> dict[str, bytes]:
-    """The files that the project's own snapshot test builds."""
+    """Build the files that the new project's snapshot test expects."""
     with TemporaryDirectory(prefix="adfgen-init-") as temporary:
         write_new_files(Path(temporary), files)
         built = build(temporary, out=Path(temporary, "build"), targets=["json"], env=env)
@@ -161,7 +161,7 @@ def _snapshots(files: dict[str, bytes], env: str) -> dict[str, bytes]:
 
 
 def _own_url() -> str:
-    """Installers record where a package came from, unless that was an index."""
+    """The URL that adfgen was installed from. Installers record it, unless it was an index."""
     try:
         record = json.loads(metadata.distribution("adfgen").read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:

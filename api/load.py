@@ -1,4 +1,4 @@
-"""Reading a source of any kind, on disk or live, into a blueprint."""
+"""`adf.load`: reading a source of any kind, on disk or live, into a blueprint."""
 
 import os
 import warnings
@@ -29,7 +29,7 @@ def load(source: Source = ".", *, factory: str | None = None) -> Blueprint:
 
 
 def load_for_output(source: Source, factory: str | None, *, is_release: bool = False) -> Blueprint:
-    """As `load`. Only Python that adfgen or pytest has imported itself has run under the guards."""
+    """As `load`, but warn if the factory's Python ran without guards. A release refuses that."""
     if not getattr(source, "is_guarded", True):
         message = "adfgen did not load this factory's Python, so nothing checked what it means"
         fix = 'pass the path of its file instead of the object, such as "factory.py"'

@@ -1,4 +1,4 @@
-"""Mocks for `adf.simulate`: taking them from a file, and `adf.write_mocks`."""
+"""Mocks for `adf.simulate`: reading a mocks file, writing one, and reporting missing mocks."""
 
 import json
 import os
@@ -25,7 +25,6 @@ _MAX_LISTED = 20
 
 
 def mocks_in(document: JsonObject) -> dict[str, Mock]:
-    """The mocks in the content of a mocks file."""
     return {
         key: InTurn(*map(_answer, entry)) if isinstance(entry, list) else _answer(entry)
         for key, entry in document.items()
@@ -34,7 +33,7 @@ def mocks_in(document: JsonObject) -> dict[str, Mock]:
 
 
 def with_copy_mocks(given: Mapping[str, Mock], factory: Blueprint, pipeline: Resource) -> Mocks:
-    """The given mocks, and a first load for what they leave open of each metadata-driven copy."""
+    """The given mocks, with defaults under which each metadata-driven copy does its first load."""
     inner = {name for copy in factory.copies for name in copy.pipelines if name != copy.name}
     # A copy's inner pipeline, run by itself, has no list of loads for those mocks to follow.
     if not factory.copies or pipeline.name in inner:
@@ -81,7 +80,7 @@ def write_mocks(
 def missing_mocks(
     factory: Blueprint, pipeline: Resource, mocks: Mocks, first: ActivityRun
 ) -> AdfgenError:
-    """List every mock that the run may still need, so that one round of editing is enough."""
+    """The error for a missing mock. It lists all that may be needed, so that one edit is enough."""
     missing = Samples(factory, pipeline).mocks(mocks)
     message = (
         f'the output of "{first.name}" in pipeline "{first.pipeline}" is read, and nothing mocks it'

@@ -1,4 +1,4 @@
-"""`adfgen pull`: a resource of a live factory as Python, so that a hot fix can join the source."""
+"""`adfgen pull`: showing a live resource as Python, to copy a hot fix back into the source."""
 
 import ast
 from dataclasses import replace
@@ -35,9 +35,9 @@ def pull(
     factory: str | None = None,
     credential: TokenProvider | None = None,
 ) -> str:
-    """`name` may be "kind/name". With `difference`, only what differs from the source.
+    """The live resource `name` (or "kind/name") as Python.
 
-    A resource that the source does not have is given whole.
+    With `difference`, only the lines that differ from the source, if the source has the resource.
     """
     live = read_live(service_for(source, env, to, factory, credential))
     remember_secrets_of(live)
@@ -75,7 +75,7 @@ def resource_as_python(live: Blueprint, resource: Resource) -> str:
 
 
 def _statements(code: str) -> list[str]:
-    """A step that takes several lines is shown whole, since only its first has its name."""
+    """Split code into statements, to diff each whole: only a step's first line has its name."""
     lines, nodes = code.splitlines(), ast.walk(ast.parse(code))
     starts = sorted({0, len(lines), *(n.lineno - 1 for n in nodes if isinstance(n, ast.stmt))})
     return ["\n".join(lines[start:end]).rstrip() for start, end in pairwise(starts)]

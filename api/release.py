@@ -1,4 +1,4 @@
-"""`plan`, `deploy` and `recover`: the steps of a release to a live factory, in their order."""
+"""The commands `plan`, `deploy` and `recover`. Each calls the steps in `release/` in order."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -117,8 +117,8 @@ def deploy(
     if journal:
         write_journal(Path(journal), service)
     on_plan(planned)
-    is_owed = release.record.unsaved_pages() or release.record.stopped or lock.is_abandoned
-    if not (planned.operations or commands or is_owed):
+    has_leftovers = release.record.unsaved_pages() or release.record.stopped or lock.is_abandoned
+    if not (planned.operations or commands or has_leftovers):
         return Deployment(planned, [], list(refusals.unfinished(release)))
     if not release.live.exists:  # the lock needs a factory to live in
         actions.put_factory(service, release.bodies[release.live.factory.key])
@@ -187,18 +187,18 @@ def _checked(loaded: Blueprint, environment: str, check: bool) -> ReleaseSource:
 def _compared(
     source: ReleaseSource, service: Service, options: ReleaseOptions
 ) -> tuple[Release, list[Diagnostic]]:
-    """A release to the factory as it is now, and its warnings."""
+    """Compare the source with the live factory, and return the release and its warnings."""
     release = Release(source, service, options)
     _stop_on(refusals.obstacles(release))
     warnings = [*source.warnings, *(aftermath.faults_after(release) if options.check else ())]
     _stop_on(warnings)
-    # Threads mask too, and must find the search for secrets done.
+    # Search for secrets now, before any worker thread needs the mask.
     current_mask()
     return release, [*warnings, *aftermath.cautions(release), *release.values.warnings.values()]
 
 
 def _is_journal(source: Source) -> bool:
-    """A journal may have any name, and a release that failed early has written none."""
+    """Whether a path means a journal. It may have any name, or be absent after an early failure."""
     path = Path(source) if isinstance(source, str | os.PathLike) else Path()
     suffix = path.suffix.lower()
     return suffix == ".json" or (path.is_file() and suffix not in (".py", ".zip", ".bicep"))

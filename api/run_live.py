@@ -39,14 +39,14 @@ def run_live(
         notes = suggest(pipeline, (each.name for each in live.of_kind(Kind.PIPELINE)))
         message = f'the factory has no pipeline "{pipeline}"'
         raise fault("unknown-reference", message, live.factory.locate(), *notes, "deploy it first")
-    run = start_run(service, deployed.name, _typed(deployed, arguments or {}))
+    run = start_run(service, deployed.name, _checked_arguments(deployed, arguments or {}))
     on_start(run)
     follow_run(service, run, on_activity)
     return run
 
 
-def _typed(pipeline: Resource, arguments: Mapping[str, object]) -> JsonObject:
-    """The service would ignore a misspelt argument, and run with the default."""
+def _checked_arguments(pipeline: Resource, arguments: Mapping[str, object]) -> JsonObject:
+    """Convert arguments to their declared types. Refuse unknown ones, which the service ignores."""
     parameters, typed = pipeline.view.parameters, JsonObject()
     for name, value in arguments.items():
         if (declared := parameters.get(name)) is None:

@@ -1,4 +1,4 @@
-"""`adf.evaluate` and `adf.simulate`: an expression's value and a pipeline's run, without Azure."""
+"""`adf.evaluate` and `adf.simulate`: evaluating an expression and running a pipeline, offline."""
 
 import os
 from collections.abc import Collection, Mapping
@@ -103,11 +103,11 @@ def simulate(
     given = _arguments(target, passed, arguments or {}, may_omit=trigger is not None)
     cause["globalParameters"] = file.get(GLOBAL_PARAMETERS, {}) | dict(global_parameters or {})
     answers = mocks if isinstance(mocks, Mapping) else mocks_in(file)
-    stand_ins = with_copy_mocks(answers, resolved, target)
+    all_mocks = with_copy_mocks(answers, resolved, target)
     explained = [explain] if isinstance(explain, str) else explain
     _require_activities(resolved, explained)
-    on_missing = partial(missing_mocks, resolved, target, stand_ins)
-    simulation = Simulation(resolved, stand_ins, random, on_missing, {*map(str.lower, explained)})
+    on_missing = partial(missing_mocks, resolved, target, all_mocks)
+    simulation = Simulation(resolved, all_mocks, random, on_missing, {*map(str.lower, explained)})
     run = run_pipeline(simulation, target, given, start, cause, earlier)
     if rerun is True and not run.succeeded:
         run = run_pipeline(simulation, target, given, run.end, cause, run)
@@ -140,7 +140,7 @@ def _name(resource: str | Definition[object] | None) -> str | None:
 def _arguments(
     pipeline: Resource, passed: Mapping[str, Any], own: Mapping[str, Any], may_omit: bool
 ) -> dict[str, Any]:
-    """The caller's `own` override those that a trigger, a file or an earlier run has `passed`."""
+    """The run's arguments: the caller's `own`, over those `passed` by a trigger, file or rerun."""
     declared = pipeline.view.parameters
     kept = {k: v for k, v in passed.items() if declared.get(k) and member(own, k, ...) is ...}
     given = kept | dict(own)

@@ -1,4 +1,4 @@
-"""`adf.to_python`, behind `adfgen import`: an existing factory as a project, and its summary."""
+"""`adfgen import`: converting an existing factory to a Python project, and reporting on that."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -25,7 +25,7 @@ from .import_proof import proven
 from .load import Source, load
 from .writing.new_files import refuse_existing, write_new_files
 
-# Members of the factory that nobody misses: the project holds the first, and Azure sets the others.
+# Not reported as left out: the project holds the first of these, and Azure sets the others.
 _NOT_MISSED = "globalParameters type id eTag provisioningState createTime version".split()
 
 
@@ -102,13 +102,12 @@ def to_python(
     )
     # Writing comes last, so that no failure leaves a project behind.
     if out is not None:
-        refuse_existing(Path(out), _namesakes(files))
+        refuse_existing(Path(out), _clashing_paths(files))
         write_new_files(Path(out), files)
     return result
 
 
 def _release_parameters(released: Blueprint) -> list[Setting]:
-    """The settings that a release of the blueprint takes."""
     factory = released.factory
     own = [factory.envelope, factory.properties] if released.owns_factory else []
     deferred = [place.value for r in released.resources for place in r.view.deferred]
@@ -117,7 +116,7 @@ def _release_parameters(released: Blueprint) -> list[Setting]:
 
 
 def _left_out(source: Blueprint) -> Iterator[str]:
-    """What the source holds, but no release of it deploys."""
+    """A line for each thing of the source that the new project lacks, with what to do about it."""
     own = source.factory.envelope | source.factory.properties
     keys = [key for key, value in own.items() if value and key not in _NOT_MISSED]
     if keys and not source.owns_factory:
@@ -128,8 +127,8 @@ def _left_out(source: Blueprint) -> Iterator[str]:
         yield f"{file.name}: make a new one with adfgen baseline"
 
 
-def _namesakes(paths: Iterable[str]) -> Iterator[str]:
-    """Python would import only one of a module and a package of the same name."""
+def _clashing_paths(paths: Iterable[str]) -> Iterator[str]:
+    """For each module, the package of its name, and the reverse. Python would import only one."""
     for path in paths:
         if path.endswith("/__init__.py"):
             yield f"{path.removesuffix('/__init__.py')}.py"
@@ -138,28 +137,28 @@ def _namesakes(paths: Iterable[str]) -> Iterator[str]:
 
 
 def _newly_strict(source: Blueprint, rebuilt: Blueprint) -> dict[Key, list[str]]:
-    """For each resource, the codes that are errors only in Python. They must not stop a release."""
-    strict = {_fault(d) for d in run_checks(rebuilt, Configuration()) if d.is_error and d.kind}
+    """By resource, the codes that become errors only in Python, for the new project to ignore."""
+    strict = {_identity(d) for d in run_checks(rebuilt, Configuration()) if d.is_error and d.kind}
     suspects = {key for key, _ in strict}
     resources = [source.factory, *(r for r in source.resources if r.key in suspects)]
     each = resolved_factories(source, Configuration())
     before = [found for resource in resources for found in findings(resource, each) if found.kind]
     # JSON may leave out an argument that its pipeline never reads, without even a warning.
-    known = {*map(_fault, before), *((key, "missing-argument") for key in suspects)}
+    known = {*map(_identity, before), *((key, "missing-argument") for key in suspects)}
     codes: dict[Key, list[str]] = {}
-    for key, code in sorted((strict & known) - {_fault(d) for d in before if d.is_error}):
+    for key, code in sorted((strict & known) - {_identity(d) for d in before if d.is_error}):
         codes.setdefault(key, []).append(code)
     return codes
 
 
-def _fault(found: Diagnostic) -> tuple[Key, str]:
+def _identity(found: Diagnostic) -> tuple[Key, str]:
     """A diagnostic's resource and code. The factory's name may differ between the two sides."""
     kind = Kind(str(found.kind))
     return key_of(kind, "" if kind is Kind.FACTORY else found.name or ""), found.code
 
 
 def _refuse_secrets(files: Mapping[str, bytes], secrets: Collection[str]) -> None:
-    """A copy of a secret can lie where no setting can replace it, such as in a notebook."""
+    """Raise if a file still holds a secret, as where no setting can replace it in a notebook."""
     mask = Mask(filter(looks_random, secrets))
     for path, content in files.items():
         if mask.text(text := content.decode()) != text:

@@ -1,4 +1,4 @@
-"""`adf.write_usage`: starting a cost's usage file, and filling it from a live factory's runs."""
+"""`adf.write_usage`: writing the usage file of `cost`, from its assumptions or from real runs."""
 
 import os
 from collections.abc import Mapping

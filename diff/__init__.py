@@ -1,4 +1,4 @@
-"""Comparing two factories for `diff` and `plan`: edits, risks and the release plan, all masked."""
+"""Comparing two factories for `diff` and `plan`: their edits, the risks and the release plan."""
 
 from .comparing import compare_blueprints
 from .results import Change, Comparison

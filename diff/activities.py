@@ -1,4 +1,4 @@
-"""Pairing the activities of a pipeline's old and new version, at any depth and across renames."""
+"""For `diff`: matching each activity of an old pipeline with its new version, even if renamed."""
 
 from collections.abc import Iterator
 
@@ -29,11 +29,11 @@ def activity_pairs(
     predecessors = {successor: activity for activity, successor in successors.items()}
     for activity in after.values():
         earlier = predecessors.get(activity)
-        old_side = _content(earlier) | _place(earlier, names, successors) if earlier else None
-        yield activity.name, old_side, _content(activity) | _place(activity, {}, {})
+        old_side = _content(earlier) | _position(earlier, names, successors) if earlier else None
+        yield activity.name, old_side, _content(activity) | _position(activity, {}, {})
     for activity in before.values():
         if activity not in successors:
-            yield activity.name, _content(activity) | _place(activity, names, successors), None
+            yield activity.name, _content(activity) | _position(activity, names, successors), None
 
 
 def _by_key(pipeline: JsonObject) -> dict[str, Activity]:
@@ -58,10 +58,10 @@ def _cases(activity: Activity) -> list[object]:
     return [case.value("value") for case in activity.type_properties.each("cases")]
 
 
-def _place(
+def _position(
     activity: Activity, names: dict[str, str], successors: dict[Activity, Activity]
 ) -> JsonObject:
-    """An old activity gets the new names of its neighbours, so that a rename is said once."""
+    """An activity's parent and dependencies, under their new names so that a rename shows once."""
     place: JsonObject = {}
     if parent := activity.parent:
         branch, case = activity.siblings, activity.siblings.case

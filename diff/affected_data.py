@@ -1,4 +1,4 @@
-"""The tables and paths that a changed resource writes to, which `diff` lists as "affects"."""
+"""Finding the tables and paths that a change may reach, for the "affects" line of `diff`."""
 
 from dataclasses import replace
 from functools import cache, partial
@@ -18,7 +18,7 @@ _MAX_CHANGES = 20
 def with_affected_data(
     changes: list[Change], old: Blueprint, new: Blueprint, environment: str
 ) -> list[Change]:
-    """Lineage takes as long as loading, so it is worked out for one environment only."""
+    """The changes with `affected_data` filled in. Lineage is slow, so one environment serves."""
     if not 0 < len(changes) <= _MAX_CHANGES:
         return changes
 

@@ -1,4 +1,4 @@
-"""Comparing two blueprints in each environment, and merging what the environments share."""
+"""The core of `diff`: comparing two blueprints in each environment, and merging the results."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -37,9 +37,9 @@ _MAX_PICTURES = 40
 def compare_blueprints(
     old: Blueprint, new: Blueprint, env: str | None, now: datetime, *, one_project: bool = False
 ) -> Comparison:
-    """`one_project` says that both are revisions of one source, whatever each is written as.
+    """The changes, risks and release plans from `old` to `new`.
 
-    Otherwise, what only one side's form can express, such as a side file, is no difference.
+    Unless both are revisions of `one_project`, what only one kind of source can hold is ignored.
     """
     remember_secrets_of(old, new)
     mask, forms = current_mask(), {form_of(old), form_of(new)}
@@ -64,7 +64,7 @@ def compare_blueprints(
         before, after = comparable(earlier, new.resolve(new_name))
         found[name] = _compare(before, after, editor, now, swapped)
         if one_project and _is_another_factory(before, after):
-            _start_afresh(found[name], after, now)
+            _plan_for_empty_factory(found[name], after, now)
         if is_alike:
             found[name].risks += table_risks(before, after)
             found[name].tables = [TableChange(mask.text(s)) for s in table_changes(before, after)]
@@ -120,8 +120,8 @@ def _is_another_factory(old: Blueprint, new: Blueprint) -> bool:
     return bool(old.name and new.name) and str(old.name).lower() != str(new.name).lower()
 
 
-def _start_afresh(found: Comparison, new: Blueprint, now: datetime) -> None:
-    """A factory of another name has nothing yet: all is written, and its triggers start anew."""
+def _plan_for_empty_factory(found: Comparison, new: Blueprint, now: datetime) -> None:
+    """Redo the plan and trigger risks for a renamed factory, which is a new and empty one."""
     nothing = new.emptied()
     pairs = differing_pairs(nothing, new)
     starts = [risk for pair in pairs for risk in schedules.risks(pair, now)]
@@ -180,7 +180,7 @@ def _merged_changes(found: Mapping[str, Comparison], old: Blueprint) -> Iterator
 
 
 def _shared(by_environment: Mapping[str, Iterable[Finding]]) -> list[Finding]:
-    """Each finding once. One that some environments lack names those that have it."""
+    """Merge the environments' findings. One that not all of them have names those that do."""
     found: dict[Finding, dict[str, None]] = {}
     for environment, findings in by_environment.items():
         for finding in findings:

@@ -1,4 +1,4 @@
-"""Comparing two versions of `adfgen.toml`, which says where releases go and what they delete."""
+"""For `diff`: the changes to `adfgen.toml` and their risks, such as releases going elsewhere."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ _RELEASE_RISKS = {
 
 
 def add_configuration_changes(comparison: Comparison, old: JsonObject, new: JsonObject) -> None:
-    """Comments, order and layout are no change."""
+    """Add the file's diff and risks to the comparison. Comments, order and layout are ignored."""
     before, after = ({_FILE: "".join(sorted(_lines(side, "")))} for side in (old, new))
     comparison.files += file_changes(before, after)
     risks = _release_risks(as_object(old.get("release")), as_object(new.get("release")))

@@ -14,8 +14,8 @@ _HALF_A_CENT = 0.005
 def add_cost_changes(
     comparison: Comparison, months: Iterable[tuple[Estimate, Estimate]], risky_rise: float
 ) -> None:
-    """`months` has the old and the new estimate of each environment."""
-    # Of environments that move alike, the last comes first: it is usually production.
+    """Add cost lines and risks. `months` has the old and the new estimate of each environment."""
+    # Largest change first. On a tie, the last environment leads: it is usually production.
     for old, new in sorted(months, key=lambda pair: abs(pair[1].monthly - pair[0].monthly))[::-1]:
         if abs(rise := new.monthly - old.monthly) < _HALF_A_CENT:
             continue
@@ -29,12 +29,12 @@ def add_cost_changes(
 
 
 def _cause(old: Estimate, new: Estimate, rise: float) -> str:
-    """The activity that moves most, or the trigger that makes its pipeline run more or less."""
+    """Name the main cause: a trigger that fires more or less, or else the most changed activity."""
     before, after = (
         {f"{p.name}/{a.name}": a.monthly for p in side.pipelines for a in p.activities}
         for side in (old, new)
     )
-    activity, dollars = _moving_most(before, after, rise) or ("an SSIS runtime", rise)
+    activity, dollars = _largest_change(before, after, rise) or ("an SSIS runtime", rise)
     old_runs, new_runs = (
         sum(p.runs for p in side.pipelines if activity.startswith(f"{p.name}/"))
         for side in (old, new)
@@ -42,16 +42,16 @@ def _cause(old: Estimate, new: Estimate, rise: float) -> str:
     # A trigger that was only renamed fires as often as before.
     more_firings = sum(new.firings.values()) - sum(old.firings.values())
     if (new_runs - old_runs) * rise > 0 and more_firings * rise > 0:
-        name, _ = _moving_most(old.firings, new.firings, rise) or ("", 0)
+        name, _ = _largest_change(old.firings, new.firings, rise) or ("", 0)
         was, now = (amount(side.firings.get(name, 0)) for side in (old, new))
         return f'trigger "{name}" fires {now} times, not {was}'
     return f'mostly "{activity}" ({_signed(dollars)})'
 
 
-def _moving_most(
+def _largest_change(
     old: Mapping[str, float], new: Mapping[str, float], rise: float
 ) -> tuple[str, float] | None:
-    """The name whose number moves furthest the way that the cost does, and by how much."""
+    """The name whose number changes most in the direction of `rise`, and by how much."""
     moves = [(name, new.get(name, 0) - old.get(name, 0)) for name in {**old, **new}]
     return max((m for m in moves if m[1] * rise > 0), key=lambda m: abs(m[1]), default=None)
 

@@ -1,4 +1,4 @@
-"""The edits between two data flows, by step and by column. A script's layout does not count."""
+"""For `diff`: finding the edits between two versions of a data flow, by step and by column."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -91,7 +91,7 @@ class _Flow(NamedTuple):
         return {key: value for key, value in found.items() if key != "name"}
 
     def renamed(self, renames: Mapping[str, str]) -> "_Flow":
-        """The flow with the new names in every place, so that a rename is said once."""
+        """The flow with its steps renamed everywhere, so that a rename shows as one edit."""
         steps = {renames.get(n, n): _renamed_step(s, renames) for n, s in self.steps.items()}
         return _Flow(self.script, steps, {renames.get(n, n): e for n, e in self.entries.items()})
 
@@ -112,7 +112,7 @@ def _edits(prefix: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> Itera
 
 
 def _parts(step: FlowStep) -> dict[str, str]:
-    """Each part of a step under a label that people know it by."""
+    """A step's columns, options and conditions as text, each by the label that edits show."""
     parts = [("transformation", step.word)]
     parts += [("reads", ", ".join(stream.text for stream in step.inputs))] * bool(step.inputs)
     parts += [("outputs", ", ".join(step.outputs))] * bool(step.outputs)

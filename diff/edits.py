@@ -1,4 +1,4 @@
-"""The edits between two versions of a resource. Activities pair by name; deepdiff does the rest."""
+"""For `diff`: finding the edits between two versions of one resource, property by property."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""How `diff` sums up an added resource: a trigger's schedule, a host, a pipeline's activities."""
+"""The summary that `diff` shows for an added resource: its schedule, properties or activities."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ from .showing import ABSENT, edit_of
 # These properties would crowd out what the resource connects to.
 _INCIDENTAL = ("annotations", "description", "folder", "parameters", "schema", "structure")
 # A flow's sources, sinks and steps say more in a few lines than the start of its script.
-_SAID_OTHERWISE = {Kind.DATA_FLOW: "script", Kind.TRIGGER: "recurrence"}
+_SUMMARISED_ELSEWHERE = {Kind.DATA_FLOW: "script", Kind.TRIGGER: "recurrence"}
 _MAX_HEADLINE = 120
 # The first of these that an activity has says most about what it does.
 _HEADLINES = ("url", "notebookPath", "pythonFile", "storedProcedureName", "variableName", "items")
@@ -24,18 +24,18 @@ _HEADLINES = ("url", "notebookPath", "pythonFile", "storedProcedureName", "varia
 def essentials_of(resource: Resource) -> Iterator[Edit]:
     if resource.kind is Kind.PIPELINE:
         for activity in resource.view.activities:
-            yield Edit("add", activity.name, "", new=_step(activity))
+            yield Edit("add", activity.name, "", new=_activity_summary(activity))
         return
     if resource.kind is Kind.TRIGGER:
         yield Edit("add", None, "fires", new=current_mask().text(when(resource.view)))
     properties = {k: v for k, v in meaning_of(resource).items() if k not in _INCIDENTAL}
     type_properties = dict(as_object(properties.pop("typeProperties", None)))
-    type_properties.pop(_SAID_OTHERWISE.get(resource.kind, ""), None)
+    type_properties.pop(_SUMMARISED_ELSEWHERE.get(resource.kind, ""), None)
     for path, value in (*_leaves(properties, ()), *_leaves(type_properties, ())):
         yield edit_of(None, format_path(path), ABSENT, value)
 
 
-def _step(activity: Activity) -> str:
+def _activity_summary(activity: Activity) -> str:
     parts = [activity.type]
     headline = next(filter(None, map(activity.type_properties.text, _HEADLINES)), "")
     headline = headline or " ".join(

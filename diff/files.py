@@ -1,4 +1,4 @@
-"""Line diffs of side files, Synapse artifacts and, for `diff --target`, generated files."""
+"""For `diff`: line diffs of side files, Synapse artifacts and, with `--target`, generated files."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -13,7 +13,7 @@ _SEE_TABLES = " (it holds the tables above; --target json shows its lines)"
 
 
 def file_changes(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[FileChange]:
-    """Lines are masked after they are compared, so that a changed secret shows as a change."""
+    """A diff of each changed file. Masking follows comparing, so that a changed secret shows."""
     for path in sorted({*old, *new}):
         if old.get(path) != new.get(path):
             action = _action(old.get(path), new.get(path))
@@ -43,7 +43,7 @@ def _action(old: str | None, new: str | None) -> Action:
 
 
 def _carried_files(blueprint: Blueprint) -> dict[str, str]:
-    """Notebooks and the like, each once for all environments that get the same."""
+    """Each carried document as JSON text by its path, and again for an environment that differs."""
     files: dict[str, str] = {}
     for environment in blueprint.environments if blueprint.carried else ():
         resolved = replace(blueprint, resources=[]).resolve(environment)

@@ -1,4 +1,4 @@
-"""A comparison as the lines that `diff` prints. Long lists are folded, but no risk or removal."""
+"""Turning a comparison into the lines that `diff` prints, with long lists grouped or cut short."""
 
 import re
 import sys
@@ -20,10 +20,10 @@ class Limits(NamedTuple):
 
     names: int = 10
     lines: int = 120
-    essentials: int = 20
+    essentials: int = 20  # lines of an added resource's summary
     changes: int = 100
     environments: int = 5
-    data: int = 5
+    affected_data: int = 5
 
 
 UNLIMITED = Limits(*[sys.maxsize] * len(Limits._fields))
@@ -40,7 +40,7 @@ class FoldedChange(NamedTuple):
 
 
 class FoldedComparison:
-    """The sections that the terminal and the Markdown comment share, as text without escapes."""
+    """The plain text of each section, for terminal and Markdown. No risk or removal is dropped."""
 
     def __init__(self, comparison: Comparison, limits: Limits) -> None:
         self._limits = limits
@@ -83,11 +83,11 @@ class FoldedComparison:
         impact = listed(change.impact, limits.names)
         if change.has_more_impact:
             impact = f"{', '.join(change.impact[: limits.names])} and many more"
-        data = listed(change.affected_data, limits.data)
+        data = listed(change.affected_data, limits.affected_data)
         return FoldedChange(title, folded(lines, 3 * limits.lines), impact, change.picture, data)
 
     def _edit_lines(self, edits: Sequence[Edit]) -> Iterator[str]:
-        """A place whose value differs between environments is shown for the first few."""
+        """The edits as lines. Of a value that differs by environment, only the first few show."""
         places: dict[str, list[Edit]] = {}
         for edit in edits:
             places.setdefault(edit.place, []).append(edit)
@@ -121,7 +121,7 @@ def folded(lines: Sequence[str], limit: int) -> list[str]:
 
 
 def _likeness(change: Change) -> object:
-    """A setting changes the same property in many pipelines, whatever each activity is called."""
+    """A key that is equal for changes with the same edits, whatever their activities are called."""
     edits = tuple(replace(edit, activity=None) for edit in change.edits if edit.path)
     if len(edits) < len(change.edits) or change.renamed_from or change.essentials:
         return change

@@ -9,7 +9,7 @@ from ..model.kinds import Kind
 from ..model.resource import Resource
 from .results import Edit
 
-# In a chain of pipelines, the whole impact of each would add up to the square of their number.
+# The most dependants kept for one change. Listing all takes quadratic time in a chain of pipelines.
 NEAREST = 50
 
 

@@ -1,4 +1,4 @@
-"""A unified diff of two texts, fast enough for thousands of lines."""
+"""Making a unified line diff of two texts for `diff`, fast enough for thousands of lines."""
 
 import re
 from collections.abc import Hashable, Iterator, Sequence
@@ -42,7 +42,7 @@ def _range(start: int, end: int) -> str:
 
 
 class _Aligned(SequenceMatcher[int]):
-    """difflib's hunks, on rapidfuzz's alignment."""
+    """A `SequenceMatcher` that aligns lines with rapidfuzz, which is much faster on long texts."""
 
     def __init__(self, old: list[int], new: list[int]) -> None:
         super().__init__(a=[], b=[])

@@ -1,4 +1,4 @@
-"""Rewriting a live factory's resources as the source spells them, so only real changes differ.
+"""For `plan` and `diff`: removing from a live factory the differences that the service causes.
 
 The service adds keys, hides secrets and ignores the case of names. A secret that it hides cannot
 be compared, and counts as equal.
@@ -46,7 +46,7 @@ _SECRET_PART = re.compile(r"(password|passphrase|pwd|secret|key|token|signature)
 
 
 def comparable(old: Blueprint, new: Blueprint) -> tuple[Blueprint, Blueprint]:
-    """Both sides of one environment. A live side is respelt as the other side has it."""
+    """Both sides, ready to compare: a live one is rewritten in the other's spelling."""
     if isinstance(old, LiveBlueprint):
         return in_terms_of(new, old), new
     return (old, in_terms_of(old, new)) if isinstance(new, LiveBlueprint) else (old, new)
@@ -87,7 +87,7 @@ def resource_in_terms_of(wanted: Resource, live: Resource, has_masks: bool = Fal
     if theirs.members.text("provisioningState") == "Failed":
         properties["provisioningState"] = "Failed"
     if live.kind is Kind.LINKED_SERVICE and "typeProperties" in properties:
-        type_properties = _connection(
+        type_properties = _connection_in_terms_of(
             ours.type_properties.data, Members(properties).within("typeProperties").data
         )
         properties["typeProperties"] = type_properties
@@ -95,7 +95,7 @@ def resource_in_terms_of(wanted: Resource, live: Resource, has_masks: bool = Fal
 
 
 def is_deployed(wanted: Resource, live: Resource) -> bool:
-    """Whether the factory has the resource, as far as it shows and in any trigger state."""
+    """Whether the live resource equals the wanted one, apart from hidden secrets and run state."""
     return same_definition(wanted, resource_in_terms_of(wanted, live))
 
 
@@ -123,12 +123,12 @@ def envelope_after(wanted: JsonObject, live: JsonObject) -> JsonObject:
 
 
 def _factory_in_terms_of(source: Blueprint, live: Blueprint, has_masks: bool) -> Resource:
-    """A release leaves alone what the source does not state, such as a git link."""
+    """The live factory resource without what the source leaves unstated, such as a git link."""
     wanted, found = source.factory, live.factory
-    constants = _unmasked(source.global_parameters, live.global_parameters, has_masks)
+    global_parameters = _unmasked(source.global_parameters, live.global_parameters, has_masks)
     properties = _stated(wanted.properties, found.properties)
     properties |= {k: v for k, v in wanted.properties.items() if k in SET_BY_SERVICE[Kind.FACTORY]}
-    properties["globalParameters"] = constants if source.declares_globals else {}
+    properties["globalParameters"] = global_parameters if source.declares_globals else {}
     after = envelope_after(wanted.envelope, found.envelope)
     envelope = wanted.envelope | {
         key: found.envelope.get(key)
@@ -152,7 +152,7 @@ def _region(location: object) -> str:
 
 
 def _identity(identity: object) -> object:
-    """Azure adds the ids of each identity."""
+    """An identity's type and user-assigned names, without the ids that Azure adds."""
     members = Members(as_object(identity))
     return _region(members.type), {n.lower() for n in members.within("userAssignedIdentities")}
 
@@ -193,8 +193,8 @@ def _fits(pattern: str, text: str) -> bool:
     )
 
 
-def _connection(wanted: JsonObject, live: JsonObject) -> JsonObject:
-    """The service moves a linked service's secrets into `encryptedCredential`."""
+def _connection_in_terms_of(wanted: JsonObject, live: JsonObject) -> JsonObject:
+    """A live linked service's properties, with the secrets that the service hid put back."""
     settings = {key: value for key, value in live.items() if key != _ENCRYPTED}
     if _ENCRYPTED in wanted:
         settings[_ENCRYPTED] = wanted[_ENCRYPTED]

@@ -1,4 +1,4 @@
-"""`diff --format markdown`: a comparison as a comment that fits a pull request."""
+"""`diff --format markdown`: writing a comparison as a pull request comment of limited size."""
 
 import re
 
@@ -14,7 +14,7 @@ _MAX_WIDTH, _MAX_PICTURE = 300, 6000
 
 
 def as_markdown(comparison: Comparison) -> str:
-    """Where the comment would be too long, changes are left out first, and risks last."""
+    """The comment's text. If it would be too long, changes are left out first, and risks last."""
     if not comparison.has_changes and not comparison.diagnostics:
         return ""
     report, room = FoldedComparison(comparison, _LIMITS), MAX_CHARACTERS - 2000
@@ -70,7 +70,7 @@ def _details(entry: FoldedChange) -> str:
 
 
 def _escaped(text: str) -> str:
-    """Entities mean the same in Markdown and HTML. An empty comment breaks links and mentions."""
+    """Escape text for both Markdown and HTML. An empty comment breaks links and mentions."""
     pieces = re.split(r"(?<=[@#!])|(?<=:)(?=//|\w+:)|(?<=www)(?=\.)", text)
     special = re.compile(r"""[^\w ,.:/'"()-]|(?<![^\W_])_|_(?![^\W_])|^[-\d]""")
     return "<!---->".join(

@@ -1,4 +1,4 @@
-"""The types of a release plan, which `diff` and `plan` show and `deploy` runs."""
+"""The classes of a release plan and its operations, which `plan` shows and `deploy` runs."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -117,7 +117,7 @@ class Plan:
         ]
 
     def part_for(self, stage: Stage) -> "Plan":
-        """Before the deployment, a release clears the way. After it, it starts and deletes."""
+        """The operations to run before an ARM or Terraform deployment, or those to run after it."""
         if stage is Stage.AFTER:
             phases = (Phase.STOP, Phase.START, Phase.DELETE, Phase.DELETE_GLOBALS)
             return Plan(tuple(group for group in self.groups if group.phase in phases))

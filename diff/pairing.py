@@ -1,4 +1,4 @@
-"""Pairing the old and the new resources of one environment, by name or as a detected rename."""
+"""For `diff`: matching each old resource with its new version, by name or as a detected rename."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable
@@ -38,7 +38,7 @@ class ResourcePair(NamedTuple):
 
 
 def factory_pair(old: Blueprint, new: Blueprint) -> list[ResourcePair]:
-    """The global parameters, and the rest of the factory where a release deploys it."""
+    """A pair for the factory itself, if its global parameters or deployed properties differ."""
 
     def released(side: Blueprint) -> Resource:
         factory = side.factory
@@ -88,7 +88,7 @@ def _differ(old: Resource, new: Resource) -> bool:
 def renames_among(
     removed: Iterable[T], added: Iterable[T], likeness: Callable[[T], Hashable]
 ) -> dict[T, T]:
-    """What each removed thing has become. Where several are alike, no rename is certain."""
+    """Map each removed thing to the added one of equal `likeness`, if that match is unique."""
     groups: dict[Hashable, tuple[list[T], list[T]]] = {}
     for side, things in enumerate((removed, added)):
         for thing in things:

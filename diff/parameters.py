@@ -1,4 +1,4 @@
-"""Comparing the ARM parameters or Terraform variables of two sources, and the places they fill."""
+"""For `diff`: comparing the settings that two sources take, and the properties that use each."""
 
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
@@ -35,7 +35,7 @@ class Parameters:
 
 
 def declarations(side: Parameters, other: Parameters, with_values: bool) -> JsonObject:
-    """A side's parameters, but for those that come and go with a whole resource."""
+    """A side's parameters as JSON, except those that are added or removed with a whole resource."""
     return {
         name: _declaration(setting, with_values)
         for name, (setting, users) in side.users.items()
@@ -46,7 +46,7 @@ def declarations(side: Parameters, other: Parameters, with_values: bool) -> Json
 def rewirings(
     old: Parameters, new: Parameters, changed: set[Key]
 ) -> Iterator[tuple[Resource, Change]]:
-    """The places that now read other settings. Where a release supplies them, no value shows it.
+    """A change for each resource that now reads other settings, which its values may not show.
 
     Of a resource that has `changed` anyway, only places that swap a supplied setting count.
     """

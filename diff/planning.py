@@ -29,13 +29,13 @@ BUILT_IN_RUNTIME_KEY = key_of(Kind.INTEGRATION_RUNTIME, BUILT_IN_RUNTIME)
 def plan_for(
     old: Blueprint, new: Blueprint, pairs: Iterable[ResourcePair], rewritten: Collection[Key] = ()
 ) -> Plan:
-    """Both sides are of one environment. `rewritten` are written although they look the same."""
+    """The plan from `old` to `new`, both resolved. `rewritten` are written even if unchanged."""
     planner = _Planner(old, new, pairs, rewritten)
     return Plan(tuple(group for group in planner.groups() if group.operations))
 
 
 def undeletable(old: Blueprint, new: Blueprint) -> set[Key]:
-    """What no release of `new` deletes: what is not its own, and all that this refers to."""
+    """What a release must keep: external, built-in or used resources, and all they refer to."""
     kept = {BUILT_IN_RUNTIME_KEY, *(resource.key for resource in new.externals)}
     kept |= {resource.key for resource in old.of_kind(Kind.MANAGED_VIRTUAL_NETWORK)}
     kept |= {key for resource in new.resources for key in resource.view.referenced}
@@ -72,7 +72,7 @@ class _Planner:
         self._around_replaced = self._replaced | self._users_of_replaced_triggers()
 
     def groups(self) -> Iterator[OperationGroup]:
-        """Old triggers stop before new ones start, and go only once those run."""
+        """The plan's groups in order. Old triggers stop, then new ones start, then old ones go."""
         old, new, apart = self._old, self._new, self._around_replaced
         written = [resource for resource in self._written if resource.key not in apart]
         leaving = [resource for resource in self._leaving if resource.key not in apart]
@@ -105,7 +105,7 @@ class _Planner:
         return resource.key in captures or is_started(self._old.index.get(resource.key))
 
     def _should_run(self, resource: Resource) -> bool:
-        """A source says whether a trigger runs. A capture goes on as it was."""
+        """Whether it runs after the release. A change data capture keeps its present state."""
         if resource.kind is Kind.TRIGGER:
             return is_started(resource) and not cannot_start(resource)
         return self._runs(resource)
@@ -197,8 +197,8 @@ class _Planner:
 
 
 def _globals(blueprint: Blueprint) -> dict[str, bytes]:
-    constants = meaning_of(blueprint.factory)["globalParameters"]
-    return {name: fingerprint(constants[name]) for name in sorted(constants)}
+    parameters = meaning_of(blueprint.factory)["globalParameters"]
+    return {name: fingerprint(parameters[name]) for name in sorted(parameters)}
 
 
 def _own_properties(factory: Resource) -> bytes:

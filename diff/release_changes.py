@@ -1,4 +1,4 @@
-"""The `release.` edits of `diff`: changes to parameters, environments and external resources."""
+"""For `diff`: changes to the release itself, such as its parameters, environments or externals."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,7 +19,7 @@ from .sides import form_of, own_name
 def add_release_changes(
     comparison: Comparison, before: Parameters, after: Parameters, is_alike: bool
 ) -> None:
-    """Between sources of different forms, only a value that must newly be supplied counts."""
+    """Add these changes and risks. Unless the sources are alike in kind, only new parameters."""
     old, new = before.source, after.source
     comparison.risks += new_parameters(before, after)
     if not is_alike:
@@ -35,7 +35,7 @@ def add_release_changes(
     shown = own_name(new, comparison.environments[-1])
     name = resolve(new.name, shown) if shown and new.name else new.factory.name
     further = [Change("change", Kind.FACTORY, str(name), edits=tuple(edits))] if edits else []
-    # Studio names each parameter after its place, so the list of them has said it all.
+    # Studio names each parameter after its place, so the parameters' edits already show these.
     if not edits or "studio" not in (form_of(old), form_of(new)):
         changed = {change.key for change in comparison.changes}
         for resource, change in rewirings(before, after, changed):
@@ -80,7 +80,7 @@ def _factory_file(blueprint: Blueprint) -> JsonObject:
 
 
 def _with_edits(changes: list[Change], further: list[Change]) -> list[Change]:
-    """The further changes hold for all environments, so the edits that they join name their own."""
+    """Merge `further`, which hold in all environments, into `changes`, whose edits keep theirs."""
     joined = {(change.action, change.key): change for change in changes}
     for extra in further:
         key = extra.action, extra.key

@@ -1,4 +1,4 @@
-"""The result of `diff`: changes, edits and risks. Text, Markdown and JSON are made from it."""
+"""The classes that hold the result of `diff`: changes, edits and risks, and their JSON form."""
 
 from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
@@ -53,7 +53,7 @@ class Change:
 
     @property
     def key(self) -> Key:
-        """The factory has another name in each environment, so its key has none."""
+        """The changed resource's key. The factory's has no name, which differs by environment."""
         return key_of(self.kind, "" if self.kind is Kind.FACTORY else self.name)
 
 
@@ -66,7 +66,7 @@ class Risk:
 
 @dataclass(frozen=True)
 class TableChange:
-    """A sentence on a table of a metadata-driven copy."""
+    """A sentence that says how a table of a metadata-driven copy changes."""
 
     message: str
     environments: tuple[str, ...] = ()
@@ -128,7 +128,7 @@ class Comparison:
         return ", ".join(parts).capitalize()
 
     def to_json(self) -> JsonObject:
-        """To the service, a rename is an addition and a removal, so here it is both."""
+        """The comparison as JSON. As to the service, a rename is an addition and a removal."""
         changes = []
         for change in self.changes:
             entry = {key: value for key, value in asdict(change).items() if key != "picture"}

@@ -1,4 +1,4 @@
-"""Showing an old and a new value as an edit: short ones side by side, long ones line by line."""
+"""For `diff`: making a printable edit from an old and a new value, with secrets masked."""
 
 import re
 from typing import Any
@@ -18,7 +18,7 @@ _BREAK = r"(?i)(?<=,)(?! )|(?<=, )|(?<= )(?=(?:FROM|WHERE|AND|OR|JOIN|GROUP|ORDE
 
 
 def edit_of(activity: str | None, path: str, old: Any, new: Any) -> Edit:
-    """Values are compared as they are and masked afterwards, so a changed secret is a change."""
+    """The edit, with a line diff if a value is long. A changed secret shows as one, masked."""
     mask = current_mask()
     action: Action = "add" if old is ABSENT else "remove" if new is ABSENT else "change"
     shown = [_without_short_secrets(mask, path, value) for value in (old, new)]
@@ -47,7 +47,7 @@ def edit_lines(edit: Edit) -> list[str]:
 
 
 def _without_short_secrets(mask: Mask, path: str, value: Any) -> Any:
-    """A mask cannot tell a very short secret from other text, but its place can."""
+    """Mask secrets too short to search for in text, by the whole value or its property's name."""
     if value is ABSENT or not mask.has_short_secrets:
         return value
     name = re.sub(r"(?:\.(?:value|defaultValue|content))+\Z", "", path).rpartition(".")[2]

@@ -1,4 +1,4 @@
-"""The old and the new source of a comparison: what each is written as, and its environments."""
+"""Questions about the two sources of a `diff`: which kind each is, and its environments."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +10,7 @@ from ..model.live import LiveBlueprint
 
 
 def form_of(blueprint: Blueprint) -> Literal["live", "template", "python", "studio"]:
-    """What a source is written as, which decides what it is able to say."""
+    """The kind of source that a blueprint came from, which limits what it can express."""
     if isinstance(blueprint, LiveBlueprint):
         return "live"
     if blueprint.is_template:
@@ -19,14 +19,14 @@ def form_of(blueprint: Blueprint) -> Literal["live", "template", "python", "stud
 
 
 def compared_environments(old: Blueprint, new: Blueprint, wanted: str | None) -> tuple[str, ...]:
-    """A side without environments is compared with each of the other's."""
+    """The environments to compare in. A side that names none is compared in each of the other's."""
     names = dict.fromkeys((*new.environments, *old.environments))
     named = tuple(name for name in names if name != DEFAULT_ENVIRONMENT) or tuple(names)
     return replace(new, environments=named).select(wanted)
 
 
 def are_written_alike(old: Blueprint, new: Blueprint) -> bool:
-    """Whether both sides resolve to the same in every environment, which is quicker to tell."""
+    """Whether both sides are identical as written, which spares comparing each environment."""
 
     def parts(side: Blueprint) -> Iterator[object]:
         yield side.name, side.environments, side.owns_factory
@@ -34,7 +34,7 @@ def are_written_alike(old: Blueprint, new: Blueprint) -> bool:
         for each in (side.factory, *side.resources):
             yield each.kind, each.name, each.environments, each.envelope, each.properties
 
-    # A setting equals only itself, and 1 equals True. Their printed forms say all.
+    # A setting equals only itself, and 1 equals True. So compare by `repr`.
     return all(repr(first) == repr(second) for first, second in zip_longest(parts(old), parts(new)))
 
 

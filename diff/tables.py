@@ -1,4 +1,4 @@
-"""What a change does to the tables of metadata-driven copies: which ones stop or reload.
+"""For `diff`: how the tables of metadata-driven copies change, and which will stop or reload.
 
 This foretells what `plan_run` in the control database will decide, if the old side has run.
 A test holds the two to the same answers.
@@ -46,7 +46,7 @@ def table_changes(old: Blueprint, new: Blueprint) -> Iterator[str]:
 
 
 def _pairs(old: Blueprint, new: Blueprint) -> Iterator[tuple[TableRoute | None, TableRoute | None]]:
-    """Old and new tables, paired by their place in the sink, and those that move by name."""
+    """Pair old and new tables by their place in the sink, or by name if they have moved."""
     waiting = {_key(route): route for route in _routes(old)}
     unpaired = []
     for after in _routes(new):
@@ -71,7 +71,7 @@ def _routes(blueprint: Blueprint) -> Iterator[TableRoute]:
 
 
 def _key(route: TableRoute) -> tuple[object, ...]:
-    """What the control database keeps a watermark under."""
+    """The key under which the control database keeps a table's watermark."""
     return route.copy.control.address, route.place, route.copy.sink.format, route.source_name
 
 

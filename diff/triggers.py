@@ -37,7 +37,7 @@ def listens_to_events(trigger: Resource) -> bool:
 
 
 def cannot_become(old: Resource, new: Resource) -> bool:
-    """The service refuses to change a trigger's type, or the windows of a tumbling one."""
+    """Whether a trigger must be recreated: the service cannot change its type or its windows."""
     return old.view.type != new.view.type or windows_of(old) != windows_of(new)
 
 

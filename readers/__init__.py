@@ -1,1 +1,1 @@
-"""A source in, a blueprint out."""
+"""Reading a source on disk into a blueprint, and reading the project's other files."""

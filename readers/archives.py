@@ -1,4 +1,4 @@
-"""Opening a zip file from Studio as a folder. Nothing is unpacked onto the disk."""
+"""Opening a zip file that Studio exported, so that it reads like a source folder in memory."""
 
 import zipfile
 import zlib

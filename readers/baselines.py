@@ -1,4 +1,4 @@
-"""Reading and writing the file of a baseline, which lies beside the source and belongs in git."""
+"""Reading and writing the baseline file, which lists a project's accepted diagnostics."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Reading a project's TOML: `adfgen.toml` or `[tool.adfgen]`, and the usage file of `cost`."""
+"""Reading a project's configuration (`adfgen.toml` or `[tool.adfgen]`) and `cost`'s usage file."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -77,7 +77,7 @@ def read_configuration(folder: Path | None) -> Configuration:
 def find_configuration(
     folder: Path | None, top: Path | None = None
 ) -> tuple[dict[str, Any], Path] | None:
-    """The nearest table and its file, in this folder or above it, up to `top` or git's root."""
+    """The nearest configuration and its file, from this folder up to `top` or git's root."""
     for parent in (folder, *folder.parents) if folder else ():
         if (file := parent / "adfgen.toml").is_file():
             return _read_toml(file), file

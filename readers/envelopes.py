@@ -1,7 +1,7 @@
-"""Putting the keys around a resource's `properties` in their usual case, since Azure takes any.
+"""Correcting the letter case of keys such as `name` and `properties`, which Azure reads in any.
 
-An outline names an object's keys, each with the outline of its value, or of its items. "*" stands
-for the user's own names. What lies within `properties` is left to the view.
+The JSON readers pass an `Outline`: an object's expected keys, each with the outline of its value or
+items. "*" stands for the user's own names. The view handles what is within `properties`.
 """
 
 from collections.abc import Mapping

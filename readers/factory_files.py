@@ -1,4 +1,4 @@
-"""Choosing among the files in Studio's `factory/`: one for each factory that used the folder."""
+"""Choosing the factory when a Studio folder's `factory/` has several files, or merging them."""
 
 from dataclasses import replace
 from typing import Any

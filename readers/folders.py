@@ -1,4 +1,4 @@
-"""Listing what a folder holds, on the disk or in a zip file."""
+"""Listing a source folder's files for the readers, whether it is on disk or in a zip file."""
 
 from typing import cast
 

@@ -1,4 +1,4 @@
-"""`adf.include`: adding the resources and global parameters of Studio folders to Python's."""
+"""`adf.include`: adding a Studio folder's resources and global parameters to a Python factory."""
 
 from dataclasses import replace
 
@@ -35,7 +35,7 @@ def _add(included: Blueprint, blueprint: Blueprint, location: Location | None) -
             blueprint.deploys_globals = False
         elif included.global_parameters:
             blueprint.diagnostics = [d for d in blueprint.diagnostics if d.code != _LEFT_OUT]
-            blueprint.diagnostics.append(_all_or_none(location))
+            blueprint.diagnostics.append(_mixed_globals_error(location))
     own, theirs = blueprint.global_parameters, _overridable(included, blueprint.environments)
     for name in theirs:
         if member(own, name) is not None:
@@ -46,7 +46,7 @@ def _add(included: Blueprint, blueprint: Blueprint, location: Location | None) -
         blueprint.factory = replace(blueprint.factory, properties=properties)
 
 
-def _all_or_none(location: Location | None) -> Diagnostic:
+def _mixed_globals_error(location: Location | None) -> Diagnostic:
     message = "a release sets all global parameters at once, and this folder's are not to be set"
     notes = (
         "move them to Python, with each environment's value",
@@ -56,13 +56,13 @@ def _all_or_none(location: Location | None) -> Diagnostic:
 
 
 def _overridable(included: Blueprint, environments: tuple[str, ...]) -> dict[str, object]:
-    """The folder's global parameters, with the ARM parameters that its releases override."""
-    constants = dict(included.global_parameters)
+    """The folder's global parameters, as settings where Studio's export makes them parameters."""
+    parameters = dict(included.global_parameters)
     if included.deploys_globals and "globalparameters" in (included.factory.parameter_rules or {}):
-        for name, specification in constants.items():
+        for name, specification in parameters.items():
             value = as_object(specification).get("value")
             if value is not None and not any(settings_in(value)):
                 values = dict.fromkeys(environments, value)
                 setting = Setting(f"default_properties_{name}_value", setting_type(value), values)
-                constants[name] = specification | {"value": setting}
-    return constants
+                parameters[name] = specification | {"value": setting}
+    return parameters

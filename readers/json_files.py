@@ -1,4 +1,4 @@
-"""Reading one JSON file strictly, with errors that name the line."""
+"""Parsing a user's JSON files strictly, with errors that name the file and the line."""
 
 import json
 import re
@@ -89,13 +89,13 @@ def _parse(text: str, file: FilePath) -> Any:
 
 
 def _is_read_exactly(data: bytes, printed: bytes) -> bool:
-    """orjson rounds integers past 64 bits, and drops a repeated key, whose colon goes with it."""
+    """Whether orjson lost nothing: it rounds long integers, and drops a repeated key's colon."""
     has_all_keys = data.count(b":") == printed.count(b":") and _ESCAPED_COLON not in data
     return has_all_keys and not has_digits(data, 19)
 
 
 def _parse_exactly(origin: JsonOrigin) -> Any:
-    """Python's own parser is slower, but keeps long integers and shows repeated keys."""
+    """Parse with the slower `json` module, which keeps long integers and shows repeated keys."""
     repeats: dict[int, tuple[str, JsonObject]] = {}
 
     def make_object(pairs: list[tuple[str, Any]]) -> JsonObject:

@@ -1,4 +1,4 @@
-"""Telling what a JSON document is, among the things that people keep beside a factory."""
+"""Recognising what a JSON file in a source holds: a resource, a template, or a tool's output."""
 
 from typing import Any
 
@@ -31,7 +31,7 @@ def is_template(document: object) -> bool:
 
 
 def is_bare_body(document: JsonObject) -> bool:
-    """The Azure CLI takes a resource's properties alone, and some teams keep their files so."""
+    """Whether the file holds only a resource's properties, as the Azure CLI takes them."""
     return "properties" not in document and not _BODY_KEYS.isdisjoint(map(str.lower, document))
 
 

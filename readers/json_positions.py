@@ -1,4 +1,4 @@
-"""Finding the line of a value in JSON text that is known to be valid. Only diagnostics need it."""
+"""Finding the line number of a value in a valid JSON file, to show it in a diagnostic."""
 
 import json
 import re
@@ -12,7 +12,7 @@ _decode = json.JSONDecoder().raw_decode
 
 
 class JsonLocation(Location):
-    """A place in a JSON file. Its line is slow to find, and most are never printed."""
+    """A location in a JSON file. Its line is found only on demand, since that is slow."""
 
     def __init__(self, file: str, text: str, path: JsonPath) -> None:
         object.__setattr__(self, "file", file)

@@ -1,4 +1,4 @@
-"""Telling which kind of JSON source a folder, a file or a zip is, and reading it as that."""
+"""Reading a JSON source: detecting a Studio folder, ARM template, zip or loose resource files."""
 
 from itertools import filterfalse
 from pathlib import Path

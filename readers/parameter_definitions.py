@@ -1,4 +1,4 @@
-"""Studio's default for arm-template-parameters-definition.json: which values become parameters."""
+"""Studio's default rules for which properties become ARM parameters when it exports a factory."""
 
 from ..model.nodes import JsonObject
 
@@ -24,7 +24,7 @@ _ARGUMENTS = {"parameters": _keeping("*")}
 _SECRET = {"value": "-::secureString"}
 _CONNECTION = {key: f"|:-{key}:secureString" for key in ("connectionString", "sasUri")}
 
-# By the last part of a resource's type, in lower case.
+# As in arm-template-parameters-definition.json, by the last part of a type in lower case.
 DEFAULT_DEFINITION: JsonObject = {
     "factories": {
         "properties": {"globalParameters": {"*": _keeping("value")}},

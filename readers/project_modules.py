@@ -1,4 +1,4 @@
-"""Importing a project's Python apart from everything else, and leaving no trace of it.
+"""Importing a user's Python project in isolation, with its modules rewritten for the guards.
 
 The project is imported as one package, so relative imports work. An absolute import of one of its
 modules is an alias of the same module, so each runs once however it is named. Nothing stays in
@@ -22,7 +22,7 @@ from ..dsl.call_sites import is_own
 from ..dsl.guards.loading import GuardingLoader, spec_to_guard
 
 PACKAGE = "_adfgen_project"
-turn = threading.RLock()
+turn = threading.RLock()  # held while a project is imported
 
 
 class Project:
@@ -33,7 +33,7 @@ class Project:
         self.root = next((f for f in entry.parents if not _is_package(f)), entry.parent)
         self.loaded_files: set[str] = set()
         self._modules: dict[str, ModuleType] = {}
-        """Kept for as long as the project is read: they own what their markers stand for."""
+        """Keeps the modules alive, and so the settings and expressions behind their markers."""
         self._libraries: set[str] = set()
         self._search_path = list(sys.path)
         self._package = ".".join((PACKAGE, *entry.parent.relative_to(self.root).parts))
@@ -41,7 +41,7 @@ class Project:
 
     def run(self) -> ModuleType:
         """Run the entry file. What it imports is forgotten afterwards."""
-        with turn, self._installed(), redirect_stdout(cast(TextIO, _Diverted(sys.stdout))):
+        with turn, self._installed(), redirect_stdout(cast(TextIO, _StdoutToStderr(sys.stdout))):
             import_module(self._package)
             name = f"{self._package}.{self.entry.stem.replace('.', '_')}"
             if name in sys.modules:
@@ -76,7 +76,7 @@ class Project:
         return self._find_library(name, path)
 
     def _find_library(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
-        """A package of shared components is guarded and then forgotten, as the project is."""
+        """Find a package of shared components, to guard it and later unload it like the project."""
         added = {*sys.path} - {*self._search_path, ""}
         spec = spec_to_guard(name, path, self, lambda f: str(f).startswith((*added,)))
         if spec:
@@ -109,8 +109,8 @@ class Project:
         return {name: sys.modules.pop(name) for name in names}
 
 
-class _Diverted:
-    """Standard output is for results, so what a project prints goes to standard error.
+class _StdoutToStderr:
+    """Sends what a project prints to standard error, since standard output is for results.
 
     Threads that were running before the load keep their output.
     """
@@ -142,7 +142,7 @@ def _is_package(folder: Path) -> bool:
 
 
 def _top_names(folder: Path, package: str) -> dict[str, str]:
-    """What an absolute import finds in a folder. It never hides the standard library or adfgen."""
+    """Map a folder's importable names into `package`, but not the standard library's or adfgen."""
     names = [
         entry.stem
         for entry in folder.iterdir()

@@ -1,4 +1,4 @@
-"""Reading a Studio folder's publish_config.json and parameter definition. A fault only warns."""
+"""Reading a Studio folder's ARM export options: publish_config.json and the parameter rules."""
 
 import json
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ _OF_A_TEMPLATE = ("$schema", "contentVersion")
 
 
 class Publishing:
-    """What a folder says about its export. `at_top` is its entries, by name in lower case."""
+    """A folder's export options, where a fault only warns. `at_top` is from `folders.by_name`."""
 
     def __init__(self, at_top: Mapping[str, FilePath]) -> None:
         self.warnings: list[Diagnostic] = []
@@ -49,7 +49,7 @@ class Publishing:
         return None
 
     def _usable(self, rule: object, origin: JsonOrigin, path: JsonPath) -> Any:
-        """A part of the folder's own definition, without the lines that mean nothing."""
+        """A part of the folder's parameter rules, with each invalid rule dropped and warned of."""
         if isinstance(rule, dict):
             return {key: self._usable(child, origin, (*path, key)) for key, child in rule.items()}
         if isinstance(rule, list) and len(path) > 1:

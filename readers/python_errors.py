@@ -67,7 +67,7 @@ def _hints(error: BaseException, project: Project) -> tuple[str, ...]:
 
 
 def _keywords_of(qualified_name: str) -> Iterable[str]:
-    """The parameters of the DSL's function with this name. None for the user's own functions."""
+    """The parameters of the DSL's function with this name. Empty for the user's own functions."""
     modules = [m for name, m in [*sys.modules.items()] if name.startswith("adfgen.dsl.")]
     for module in modules:
         found: object = module

@@ -1,4 +1,4 @@
-"""Finding the resources in JSON files: one to a file, as in Studio, or a list from the API."""
+"""Turning JSON files into resources: one to a file as in Studio, or a list from the REST API."""
 
 from typing import Any
 
@@ -30,7 +30,7 @@ class ResourceFiles:
         self.errors: list[Diagnostic] = []
 
     def add(self, file: FilePath, kind: Kind | None, read: Document | None = None) -> None:
-        """`kind` is what the file's folder says, if anything. `read` saves reading it again."""
+        """Add a file's resources. `kind` is its folder's, and `read` its content, if known."""
         try:
             self._add(*(read or read_json(file)), kind)
         except AdfgenError as error:
@@ -70,7 +70,7 @@ class ResourceFiles:
 
 
 def _is_meant_as_resource(document: JsonObject, origin: JsonOrigin, kind: Kind) -> bool:
-    """A resource that is broken must fail the build: a release deletes what is left out."""
+    """Whether a file is a resource, even a broken one: left out, a release would delete it."""
     if "properties" in document or json_formats.is_bare_body(document):
         return True
     is_typed = as_text(document.get("type")).lower().startswith("microsoft.")

@@ -15,7 +15,6 @@ _USUAL_FILES = (ENTRY_FILE, "armtemplateforfactory.json")
 
 
 def read_source(source: Path, factory: str | None = None) -> Blueprint:
-    """`factory` picks one where the source holds several."""
     path = find_project(source).resolve()
     try:
         blueprint = _read(path, factory)

@@ -21,7 +21,7 @@ def is_studio_folder(folder: FilePath) -> bool:
 
 
 def read_studio_folder(folder: FilePath, factory: str | None = None) -> Blueprint:
-    """`factory` picks among several files in `factory/`. Every broken file is reported."""
+    """Read the folder, or report every broken file. `factory` picks a file in `factory/`."""
     at_top, found = by_name(folder), ResourceFiles()
     files = list(resource_files(folder))
     for file in files:

@@ -40,7 +40,7 @@ def files_outside(folder: FilePath) -> Iterator[FilePath]:
 
 
 def _folders_of_kinds(folder: FilePath) -> Iterator[tuple[FilePath, Kind, bool]]:
-    """Each folder with its kind and whether it is read. "pipelines" is, if "pipeline" is absent."""
+    """Each resource folder, its kind and whether it is read: "pipelines" yields to "pipeline"."""
     named = [(entry, entry.name.lower()) for entry in entries(folder)]
     own = [(e, FOLDER_KINDS[name]) for e, name in named if name in FOLDER_KINDS and e.is_dir()]
     yield from ((entry, kind, True) for entry, kind in own)

@@ -1,4 +1,4 @@
-"""Warning of pipelines and triggers that a Python project defines, but its factory lacks."""
+"""Finding the pipelines, triggers and externals that a project defines, but its factory lacks."""
 
 import ast
 import os
@@ -74,7 +74,7 @@ def _source_files(folder: Path) -> Iterator[Path]:
 
 
 def _in_unimported(file: Path) -> Iterator[Diagnostic]:
-    """A module that nothing imports is only parsed, since it may be any kind of script."""
+    """Warn of definitions in an unimported module. It may be any script, so it is not run."""
     try:
         source = file.read_bytes()
         statements = ast.parse(source).body if b"adfgen" in source else []

@@ -17,7 +17,7 @@ def is_workspace(folder: FilePath) -> bool:
 
 
 def read_artifacts(at_top: Mapping[str, FilePath]) -> dict[str, JsonObject]:
-    """A factory's repository may have a folder "notebook" for Databricks, with any JSON in it."""
+    """The artifacts by path. Other JSON is skipped: "notebook" may be a Databricks folder."""
     folders = [at_top[name] for name in _COLLECTIONS if name in at_top and at_top[name].is_dir()]
     documents, errors = read_each(file for folder in folders for file in json_files_in(folder))
     artifacts = {}

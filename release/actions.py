@@ -1,4 +1,4 @@
-"""The writes of `deploy` that take several requests: they wait for Azure, or guard hand edits."""
+"""The write operations of `deploy`, which check for others' edits and wait for Azure to finish."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -34,7 +34,7 @@ def put(
 
 
 def put_factory(service: Service, wanted: Resource) -> None:
-    """A PUT wipes each property that it omits, so what the source does not state is sent again."""
+    """Write the factory, resending the properties that the source omits, as a PUT wipes them."""
     name, added = service.address.name, SET_BY_SERVICE[Kind.FACTORY]
     stated = {k: v for k, v in wanted.properties.items() if v is not None}
     stated.pop("globalParameters", None)
@@ -56,16 +56,16 @@ def put_factory(service: Service, wanted: Resource) -> None:
 def change_globals(
     service: Service, names: Sequence[str], planned: JsonObject, wanted: JsonObject
 ) -> None:
-    """All global parameters are one resource without an etag, so the others are read anew."""
+    """Set or delete these global parameters. All share one resource, so it is read anew first."""
     current = service.global_parameters() or planned
     for name in names:
         found = fingerprint(member(current, name))
         if found not in (fingerprint(member(side, name)) for side in (planned, wanted)):
             raise _conflict(f'global parameter "{name}"')
     affected = {name.lower() for name in names}
-    constants = {name: value for name, value in current.items() if name.lower() not in affected}
-    constants |= {name: wanted[name] for name in names if name in wanted}
-    body = {"properties": constants}
+    parameters = {name: value for name, value in current.items() if name.lower() not in affected}
+    parameters |= {name: wanted[name] for name in names if name in wanted}
+    body = {"properties": parameters}
     service.send("write the global parameters", "PUT", service.globals_url, body)
 
 

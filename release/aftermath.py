@@ -1,4 +1,4 @@
-"""What would be broken in the live factory after a release. `check` sees only the source."""
+"""For `plan` and `deploy`: finding what a release would leave broken in the live factory."""
 
 from collections.abc import Iterator
 
@@ -42,9 +42,9 @@ def cautions(release: Release) -> Iterator[Diagnostic]:
 
 
 def _broken_calls(release: Release) -> Iterator[Diagnostic]:
-    """The service accepts a call that no longer fits, and runs it with a default or with null.
+    """Report references whose arguments no longer fit. The service would run them all the same.
 
-    The checks have seen each call of which the release takes both ends.
+    It would use a default or null. `check` has covered a reference if both ends are released.
     """
     before, taken, in_source = release.live.index, release.wanted.index, release.source.index
     written, deleted = release.plan.keys_of(Verb.PUT), release.plan.keys_of(Verb.DELETE)
@@ -83,7 +83,7 @@ def _misfits(caller: Resource, target: Resource) -> dict[str, str]:
 
 
 def _absent_globals(release: Release) -> Iterator[Diagnostic]:
-    """The source may leave the global parameters to someone else, or --exclude may omit one."""
+    """Warn of global parameters that a written pipeline reads, and that the factory will lack."""
     written = release.plan.keys_of(Verb.PUT)
     read = globals_read_by(r for r in release.wanted.resources if r.key in written)
     if absent := read - {name.lower() for name in release.wanted.global_parameters}:

@@ -1,4 +1,8 @@
-"""The notes that `build` leaves for `deploy`. Every build imports this, so it imports little."""
+"""What `build` records for a later `deploy`: the project's name, its externals and its gaps.
+
+A gap is a reason why the source may lack resources by accident, which `--delete` must spare. Every
+build imports this module, so it imports little.
+"""
 
 import re
 from pathlib import Path

@@ -1,6 +1,6 @@
-"""Reading the source of `plan` and `deploy`, with its control scripts and its configuration.
+"""Gathering what `plan` and `deploy` release: the blueprint, its control SQL and configuration.
 
-A build folder is released far from its source, so `build` notes these beside the template.
+For a build folder, which is released without its project, these come from the build's notes.
 """
 
 import fnmatch
@@ -64,7 +64,6 @@ class ReleaseSource:
     gaps: dict[str, str]
     """For each pattern of names, why the source may lack such resources by accident."""
     warnings: Sequence[Diagnostic] = ()
-    """The warnings that the checks found in the source."""
 
 
 def release_source(
@@ -83,7 +82,7 @@ def release_source(
 
 
 def _refuse_zipped_build(file: Path) -> None:
-    """A zipped build reads as a plain template, without its project and its control SQL."""
+    """Raise for a zipped build, which would be released without its notes and control SQL."""
     with ZipFile(file) as archive:
         if fnmatch.filter(archive.namelist(), f"*{script_file('*')}"):
             raise fault("stale-build", "this build is zipped", Location.of(file), "unzip it first")
@@ -132,7 +131,7 @@ def _from_build(
 
 
 def _is_made_from(script_input: JsonObject, template: JsonObject) -> bool:
-    """Whether the notes' file repeats the template, but for trigger states and environments."""
+    """Whether both files are of one build: alike but for trigger states and conditions."""
 
     def bodies(document: JsonObject, with_conditional: bool) -> set[bytes]:
         return {

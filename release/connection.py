@@ -1,4 +1,4 @@
-"""Sending signed-in requests to Azure, and retrying them after throttling or a server error."""
+"""Sending authenticated HTTP requests to Azure, with retries after throttling or server errors."""
 
 import logging
 from contextlib import suppress
@@ -21,7 +21,7 @@ from ..model.secrets import current_mask, masked_text, remember
 from .address import Cloud
 from .waiting import WORKERS, Pacer, Waiter
 
-_PASSING = (408, 500, 502, 503, 504)
+_TRANSIENT = (408, 500, 502, 503, 504)
 _FAULT_PAUSES = (0.5, 1, 2, 4, 8)
 # A trigger is locked while its event subscription changes, which gets ten minutes.
 _LOCKED_PAUSES = (0.25, *_FAULT_PAUSES, *[15] * 39)
@@ -52,8 +52,8 @@ class ServiceError(AdfgenError):
 
     @property
     def is_passing(self) -> bool:
-        """Whether the fault may pass by itself. If so, the request may have taken effect."""
-        return self.status in (0, *_PASSING)
+        """Whether the fault may be temporary. If so, the request may have taken effect."""
+        return self.status in (0, *_TRANSIENT)
 
 
 class NotFoundError(ServiceError):

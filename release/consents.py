@@ -1,4 +1,4 @@
-"""What `deploy` refuses without `--overwrite`, `--recreate` or `--delete`, as it loses work."""
+"""Finding what a release would lose, and so needs `--overwrite`, `--recreate` or `--delete`."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -22,7 +22,7 @@ def lacking_consents(release: Release) -> Iterator[Diagnostic]:
     yield from _doubtful_deletions(release)
     yield from _overwritten_work_of_others(release)
     if release.stage is not Stage.AFTER:
-        yield from _replays(release)
+        yield from _costly_recreations(release)
         yield from _doubled_triggers(release)
     if release.stage is Stage.BEFORE and release.other_globals:
         names = ", ".join(item.name for item in release.other_globals)
@@ -58,7 +58,7 @@ def _overwritten_work_of_others(release: Release) -> Iterator[Diagnostic]:
 
 
 def _doubtful_deletions(release: Release) -> Iterator[Diagnostic]:
-    """If the source may be the wrong one, or incomplete, each deletion must be named in full."""
+    """Refuse deletions from a source that may be wrong or incomplete, unless each is named."""
     owner, source, gaps = release.ownership, release.source, release.gaps
     deleted = release.plan.labels_of(Verb.DELETE, Verb.DELETE_GLOBALS)
     doubts: dict[str, list[str]] = {}
@@ -77,8 +77,8 @@ def _doubtful_deletions(release: Release) -> Iterator[Diagnostic]:
         yield _refusal(f"{reason}, so --delete may not take: {', '.join(labels)}", advice)
 
 
-def _replays(release: Release) -> Iterator[Diagnostic]:
-    """A new tumbling window runs all windows since its start. A new endpoint needs approval."""
+def _costly_recreations(release: Release) -> Iterator[Diagnostic]:
+    """Require `--recreate` if a trigger would rerun past windows or an endpoint lose approval."""
     live, wanted, now = release.live, release.wanted, release.options.now
     started, deleted = release.plan.keys_of(Verb.START), release.plan.keys_of(Verb.DELETE)
     changed = started | release.plan.keys_of(Verb.PUT)
@@ -104,7 +104,7 @@ def _replays(release: Release) -> Iterator[Diagnostic]:
 
 
 def _doubled_triggers(release: Release) -> Iterator[Diagnostic]:
-    """Without `--delete`, a renamed trigger would fire under both of its names."""
+    """Refuse a renamed trigger that, without `--delete`, would fire under both of its names."""
     for old in release.left_behind:
         if old.kind is Kind.TRIGGER and (is_started(old) or release.is_to_run_again(old)):
             consent = "" if release.ownership.may_delete(old) else f' --overwrite "{old.name}"'

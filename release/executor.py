@@ -1,4 +1,4 @@
-"""Running the operations of `deploy`. A failure leaves a working factory and a true record."""
+"""Running a release plan for `deploy`, in parallel, and restarting triggers after a failure."""
 
 from collections import deque
 from collections.abc import Callable
@@ -34,7 +34,7 @@ class Executor:
         self._done, self._lock = 0, Lock()
 
     def run(self) -> list[Diagnostic]:
-        """Call `note_intent` first. Gives the faults that reading the factory back has shown."""
+        """Run the plan, and give the faults that reading back shows. Call `note_intent` first."""
         release = self._release
         release.record.save()
         with self._waiter.catching_signals():
@@ -52,7 +52,7 @@ class Executor:
             return [*discrepancies(release, found), *warnings]
 
     def _run_phase(self, phase: Phase, groups: list[OperationGroup]) -> list[BaseException]:
-        """After a failure or a signal no further group begins, and those under way end."""
+        """Run a phase's groups, and give the failures. After one, or a signal, no group begins."""
         stops = any(group.operations[0].verb is Verb.STOP for group in groups)
         width = _STOPPED_AT_ONCE if stops and phase is Phase.TRIGGERS else WORKERS
         by_key = {group.operations[0].key: group for group in groups}

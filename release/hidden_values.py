@@ -1,4 +1,4 @@
-"""Finding the values of a resource that Data Factory hides, which `plan` cannot compare."""
+"""For `plan` and `deploy`: finding the secret values that Data Factory hides when it is read."""
 
 from collections.abc import Container, Iterator
 from dataclasses import replace
@@ -12,7 +12,7 @@ from ..model.settings import MASK
 
 
 def is_encrypted_by(resource: Resource, live: Blueprint) -> bool:
-    """Only the factory that made an `encryptedCredential` can read it."""
+    """Whether `live` made the resource's `encryptedCredential`, which no other factory can read."""
     credential = encrypted_credential(resource)
     if not credential or MASK in secure_texts(resource.view.data):
         return False
@@ -23,7 +23,7 @@ def is_encrypted_by(resource: Resource, live: Blueprint) -> bool:
 
 
 def has_hidden_text(wanted: Resource, live: Blueprint) -> bool:
-    """Whether the source has text, and not just a secret, where the factory shows none."""
+    """Whether the source has literal text in a SecureString that the factory does not show."""
     if wanted.key not in live.index:
         return False
     if b'"SecureString"' not in fingerprint(wanted.view.data):

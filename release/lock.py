@@ -1,6 +1,6 @@
-"""The lock that makes the releases to one factory take turns.
+"""The lock that lets only one `deploy` or `recover` at a time work on a factory.
 
-The holder renews a pipeline every few seconds, and a lock that is not renewed is taken over.
+It is stored as a pipeline, which its holder rewrites every few seconds or else loses the lock.
 No clocks are compared: a waiting release only watches whether the pipeline's etag changes.
 """
 

@@ -1,4 +1,4 @@
-"""Which project owns each resource of a live factory, and what a release may write or delete."""
+"""Deciding from the release record who owns each live resource, and what a release may change."""
 
 from collections.abc import Sequence
 
@@ -46,7 +46,7 @@ class Ownership:
         return entry
 
     def is_ours(self, entry: RecordEntry | None) -> bool:
-        """An entry without an environment fits any: a source may gain or lose environments."""
+        """Whether the entry is this project's and environment's. "default" matches any of those."""
         if entry is None or entry.project != self.project:
             return False
         names = {entry.environment, self.environment}

@@ -44,18 +44,18 @@ def read_factory(
         note = "check the subscription and the resource group, or create the factory"
         raise fault("no-factory", "there is no such factory", Location(str(address)), note)
     with new_pool() as pool:
-        constants = pool.submit(service.global_parameters)
+        global_parameters = pool.submit(service.global_parameters)
         lists = pool.map(lambda kind: _documents(service, kind), _LISTED)
-    found, pages = [], []
+    found, record_pipelines = [], []
     for kind, document in chain(*lists):
         if kind is Kind.PIPELINE and document["name"].lower().startswith(RECORD_PREFIX):
-            pages.append(document)
+            record_pipelines.append(document)
         else:
             found.append((kind, document))
-    record = ReleaseRecord(service, pages)
+    record = ReleaseRecord(service, record_pipelines)
     factory = as_resource(service, Kind.FACTORY, own)
-    if constants.result():
-        factory.properties["globalParameters"] = constants.result()
+    if global_parameters.result():
+        factory.properties["globalParameters"] = global_parameters.result()
     resources = [as_resource(service, kind, document) for kind, document in found]
     captures = [r for r in resources if r.kind is Kind.CHANGE_DATA_CAPTURE]
     live = LiveBlueprint(
@@ -72,7 +72,7 @@ def read_factory(
 
 
 def as_resource(service: Service, kind: Kind, document: JsonObject) -> Resource:
-    """A resource without what the service adds, except that provisioning failed."""
+    """A resource without the properties that the service sets. A "Failed" state is kept."""
     name, found = document["name"], as_object(document.get("properties"))
     added = SET_BY_SERVICE.get(kind, ())
     properties = {k: v for k, v in found.items() if k not in added or v == "Failed"}

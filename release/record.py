@@ -61,7 +61,7 @@ class RecordEntry:
 
 
 class ReleaseRecord:
-    """Entries fill the pipelines adfgen_record_1, _2 and so on, and each stays where it is."""
+    """Reads and saves the entries, in the pipelines adfgen_record_1, _2 and so on: its pages."""
 
     def __init__(self, service: Service, pipelines: Iterable[JsonObject]) -> None:
         self.entries: dict[str, RecordEntry] = {}

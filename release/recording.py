@@ -18,7 +18,7 @@ _UNKNOWN = "?"
 
 
 def note_intent(release: Release) -> None:
-    """Note what is about to be written, so that a killed release leaves no false hand edit."""
+    """Record what will be written, so that it is not taken for a hand edit if this run dies."""
     owner, entries = release.ownership, release.record.entries
     in_source, recreated = by_label(release.source), release.plan.keys_of(Verb.DELETE)
     written = release.plan.labels_of(Verb.PUT, Verb.SET_GLOBALS)

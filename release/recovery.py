@@ -80,7 +80,7 @@ class Recovery:
 
 
 def _without_replay(trigger: Resource) -> Resource:
-    """A tumbling window that ran goes on with the window that is open now."""
+    """The trigger, set to start at the current window so that it does not rerun past ones."""
     if not is_started(trigger) or not (windows := windows_of(trigger)):
         return trigger
     start = windows.start_of(windows.count_until(datetime.now(UTC)))

@@ -1,4 +1,4 @@
-"""What stops `deploy` before its first write, because the release would fail halfway or do harm."""
+"""The checks that stop `plan` or `deploy` where a release would fail halfway or do harm."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -113,7 +113,7 @@ def masks_to_write(release: Release) -> Iterator[Diagnostic]:
 
 
 def _busy_runtimes(release: Release) -> Iterator[Diagnostic]:
-    """Stopping an SSIS runtime ends its packages, and starting it takes half an hour."""
+    """Refuse to change a running SSIS runtime: a stop ends its packages, and a start is slow."""
     for operation in release.plan.operations:
         runtime = release.live.index.get(operation.key)
         if runtime and "ssisProperties" in runtime.view.type_properties:
@@ -125,13 +125,13 @@ def _busy_runtimes(release: Release) -> Iterator[Diagnostic]:
 
 
 def unsubscribable_triggers(release: Release) -> Iterator[Diagnostic]:
-    """Data Factory Contributor can unsubscribe a trigger, and then cannot subscribe it again."""
+    """Refuse triggers that cannot be subscribed: Data Factory Contributor can only unsubscribe."""
     for key in sorted(release.plan.keys_of(Verb.SUBSCRIBE)):
         new, old = release.wanted.index[key], release.live.index.get(key)
         scope = new.view.type_properties.text("scope")
         try:
             roles = release.service.permissions_on(scope)
-            is_allowed = any(_lists(r, "actions") and not _lists(r, "notActions") for r in roles)
+            is_allowed = any(_covers(r, "actions") and not _covers(r, "notActions") for r in roles)
         except ServiceError:
             is_allowed = not (old and is_started(old) and listens_to_events(old))
             is_allowed = is_allowed or _may_resubscribe(new.name, release)
@@ -141,12 +141,12 @@ def unsubscribable_triggers(release: Release) -> Iterator[Diagnostic]:
             yield new.diagnostic("release-blocked", message, None, note)
 
 
-def _lists(role: JsonObject, key: str) -> bool:
+def _covers(role: JsonObject, key: str) -> bool:
     return any(fnmatchcase(_SUBSCRIBING.lower(), each.lower()) for each in as_list(role.get(key)))
 
 
 def _may_resubscribe(name: str, release: Release) -> bool:
-    """Subscribing a trigger that runs changes nothing, so it serves as a test."""
+    """Test the permission by subscribing a running trigger, which changes nothing."""
     try:
         release.service.act(Kind.TRIGGER, name, "subscribeToEvents")
     except ServiceError as error:

@@ -1,4 +1,4 @@
-"""`Release`: a source compared with a live factory, with all that is decided before a write."""
+"""`Release`: comparing a source with a live factory, and working out what `deploy` will do."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,7 +25,6 @@ from .values import ReleaseValues
 
 class Release:
     def __init__(self, origin: ReleaseSource, service: Service, options: ReleaseOptions) -> None:
-        """Read the factory, and compare."""
         self.service, self.options, self.stage = service, options, options.stage
         self.gaps, self._all_scripts = origin.gaps, origin.scripts
         source, environment = origin.blueprint, origin.environment
@@ -56,6 +55,7 @@ class Release:
         released = (live.factory.key, *self.wanted.index)
         with_secrets = {key for key in released if self.values.secrets_of(key)}
         self.present = in_terms_of(self.wanted, live, with_secrets)
+        """The live factory in the source's spelling, to compare with `wanted`."""
         self._pairs = differing_pairs(self.present, self.wanted)
         self.vault_versions = {} if self.stage else self.values.vault_versions(with_secrets)
         named = self.values.holders_of(options.rotate, with_secrets)
@@ -111,7 +111,7 @@ class Release:
 
     @cached_property
     def other_globals(self) -> list[Resource]:
-        """The global parameters that stay, although the source has its own list without them."""
+        """The live global parameters that stay, although the source's own list lacks them."""
         own = by_label(self.source)
         items = by_label(self.wanted).items() if self.source.declares_globals else ()
         return [item for label, item in items if label not in own]

@@ -1,4 +1,4 @@
-"""The results of `plan` and `deploy`, and how a `Release` is described in them."""
+"""The results that `plan` and `deploy` return, and building the plan's result from a `Release`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -78,8 +78,8 @@ def describe(release: Release, plan: Plan, warnings: list[Diagnostic]) -> Releas
         edit = Edit("change", None, "secrets", lines=(f" {release.rotated[resource.key]}",))
         found.changes.append(Change("change", resource.kind, resource.name, edits=(edit,)))
     add_tables(found, release)
-    owed = [] if release.stage else list(filter(release.is_to_run_again, release.live.resources))
-    found.risks += (Risk("left-stopped", f"an unfinished release stopped {r}") for r in owed)
+    halted = [] if release.stage else list(filter(release.is_to_run_again, release.live.resources))
+    found.risks += (Risk("left-stopped", f"an unfinished release stopped {r}") for r in halted)
     kept = [] if release.options.only else [*release.left_behind, *release.other_globals]
     return ReleasePlan(
         str(release.service.address),
@@ -92,7 +92,7 @@ def describe(release: Release, plan: Plan, warnings: list[Diagnostic]) -> Releas
         list(map(label_of, release.unreadable)),
         list(map(current_mask().diagnostic, warnings)),
         list(_remarks(release, plan)),
-        bool(plan.operations or found.tables or found.not_compared or owed),
+        bool(plan.operations or found.tables or found.not_compared or halted),
     )
 
 

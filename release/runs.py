@@ -1,4 +1,4 @@
-"""Pipeline runs in a live factory: `run --live` starts one, and `cost --live` reads recent ones."""
+"""Starting and following a pipeline run for `run --live`, and reading past runs for `cost`."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -57,7 +57,7 @@ class LiveRun:
 
 
 def start_run(service: Service, pipeline: str, arguments: JsonObject) -> LiveRun:
-    """The request is never repeated, since the service would start a second run."""
+    """Start a run. The request is never retried, since the service would start a second one."""
     url = f"{service.url_of(Kind.PIPELINE, pipeline)}/createRun"
     try:
         answer = service.send(
@@ -77,7 +77,7 @@ def follow_run(service: Service, run: LiveRun, on_change: Callable[[LiveActivity
     ended: set[str] = set()
 
     def look(run_id: str, depth: int) -> JsonObject:
-        """The state is read first, so that an ended run's activities are complete."""
+        """Read a run's state and then its activities, so that an ended run's are complete."""
         find = partial(service.find_at, f"read run {run_id}", _run_url(service, run_id))
         # For a moment, the service does not know a run that it has just started.
         document = service.waiter.until(find, 5, f"run {run_id} to appear")

@@ -1,4 +1,4 @@
-"""Which resources a release writes and may delete, given `--only`, `--exclude` and `--delete`."""
+"""Choosing what a release writes and may delete, from `--only`, `--exclude` and `--delete`."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -19,8 +19,6 @@ _GLOBAL, _FOLDER = "globalParameter", "folder"
 
 
 class ReleaseOptions(NamedTuple):
-    """The options of `plan` and `deploy`."""
-
     delete: bool
     check: bool
     sql: bool
@@ -75,12 +73,12 @@ class ReleaseSelection:
             spared = undeletable(live, wanted) - wanted.index.keys()
             read = globals_read_by(r for r in live.resources if r.key in spared)
             staying += (item for item in others if _is_in(read, item))
-        constants = {
+        parameters = {
             item.name: item.properties["globalParameters"][item.name]
             for item in (*staying, *taken)
             if item.kind is Kind.FACTORY
         }
-        properties = source.factory.properties | {"globalParameters": constants}
+        properties = source.factory.properties | {"globalParameters": parameters}
         return replace(wanted, factory=replace(source.factory, properties=properties))
 
     def would_delete(self, item: Resource) -> bool:
@@ -96,10 +94,10 @@ def items_of(blueprint: Blueprint) -> list[Resource]:
     return blueprint.resources + global_items(blueprint.global_parameters, blueprint.factory)
 
 
-def global_items(constants: JsonObject, factory: Resource) -> list[Resource]:
+def global_items(parameters: JsonObject, factory: Resource) -> list[Resource]:
     return [
         Resource(Kind.FACTORY, name, {"globalParameters": {name: value}}, factory.origin)
-        for name, value in constants.items()
+        for name, value in parameters.items()
     ]
 
 
@@ -125,7 +123,7 @@ def matches(patterns: Iterable[str], item: Resource) -> bool:
 
 
 def _require_kinds(external: Iterable[str]) -> None:
-    """A pattern that can match nothing would protect nothing from `--delete`."""
+    """Raise for a pattern of an unknown kind, which would protect nothing from `--delete`."""
     kinds = [*Kind, _GLOBAL, _FOLDER]
     for pattern in external:
         kind, slash, _ = pattern.partition("/")

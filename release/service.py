@@ -20,7 +20,7 @@ from .waiting import Waiter
 
 
 def service_at(address: str, credential: TokenProvider | None) -> "Service":
-    """The cloud is that of the project in the working directory."""
+    """A client for a factory's address, in the cloud that the working directory configures."""
     cloud = read_configuration(Path.cwd()).release.cloud
     return Service(FactoryAddress.parse(address), cloud, credential)
 

@@ -1,4 +1,4 @@
-"""Running the SQL script that sets up a metadata-driven copy's control tables, with sqlcmd."""
+"""For `deploy`: running the SQL that sets up a metadata-driven copy's control tables, by sqlcmd."""
 
 import os
 import re

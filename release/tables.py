@@ -1,4 +1,4 @@
-"""What a release's control SQL does to each copied table, judged from the release record."""
+"""Recording a release's copied tables, and comparing with that record to show how they change."""
 
 import zlib
 from base64 import b64decode, b64encode

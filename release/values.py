@@ -1,4 +1,4 @@
-"""The secrets and required values of a release, from `ADF_*` variables or from Key Vault."""
+"""Filling in the secrets and required values of a release, from `ADF_*` variables or Key Vault."""
 
 import os
 import re
@@ -35,7 +35,7 @@ def variable_for(setting: Setting) -> str:
 
 
 def variable_text(setting: Setting) -> str | None:
-    """For a variable that it lacks, GitHub passes nothing, and Azure Pipelines "$(NAME)"."""
+    """The variable's text. None if unset, which GitHub passes as "" and Azure as "$(NAME)"."""
     text = os.environ.get(variable_for(setting), "")
     return None if re.fullmatch(r"(\$\([\w.-]+\))?", text) else text
 

@@ -1,4 +1,4 @@
-"""Pausing during a release: for the service and its rate limits, and never past a Ctrl-C."""
+"""Waiting during a release: interruptible pauses, polling, rate limits, and the thread pool."""
 
 import signal
 from collections.abc import Callable, Iterator
@@ -26,7 +26,7 @@ def new_pool() -> ThreadPoolExecutor:
 
 
 class Waiter:
-    """Every pause goes through this, so that one signal ends them all."""
+    """Sleeps and polls for a release, so that one Ctrl-C or other signal ends every pause."""
 
     def __init__(self) -> None:
         self._interrupted = Event()
@@ -39,7 +39,7 @@ class Waiter:
             self._interrupted.set()
 
     def stop_heeding_signals(self) -> None:
-        """From here on nothing interrupts: what is left to do is to restart triggers."""
+        """Ignore signals from now on, so that restarting the triggers is not interrupted."""
         self._heeds_signals, self.interruption = False, None
         self._interrupted.clear()
 
@@ -59,7 +59,7 @@ class Waiter:
 
     @contextmanager
     def catching_signals(self) -> Iterator[None]:
-        """A signal ends the pauses, and not the process. Only the main thread can arrange that."""
+        """Make a signal end the pauses, and not the process. Only the main thread can do so."""
         names = _STOP_SIGNALS if current_thread() is main_thread() else ()
         numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
         # Under nohup, a hang-up is meant to be ignored.

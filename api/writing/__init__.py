@@ -1,4 +1,4 @@
-"""Bringing an output folder up to date, and touching nothing in it that adfgen did not write."""
+"""Updating the output folder of `build` or `document`, touching only files that adfgen wrote."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -70,7 +70,7 @@ def write_output(
 
 @contextmanager
 def _locked(out: Path) -> Iterator[None]:
-    """Builds into one folder take turns. A failure to write becomes a diagnostic."""
+    """Lock the output folder against other builds. A failure to write becomes a diagnostic."""
     if (out / _LOCK).is_symlink():  # taking the lock would empty the file behind it
         raise AdfgenError(_in_the_way(out / _LOCK, "a link"))
     try:

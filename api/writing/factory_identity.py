@@ -1,4 +1,4 @@
-"""Telling which factory an output folder serves, so that a build of another is refused."""
+"""Recognising which factory an output folder holds, so that a build of another is refused."""
 
 from collections.abc import Collection
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""An output folder's manifest: the files that adfgen wrote, and so may change or remove."""
+"""Reading and writing an output folder's manifest: the list of files that adfgen may change."""
 
 import re
 from contextlib import suppress

@@ -38,7 +38,7 @@ def apply(
         renames = [
             (f"{staging}/during", f"{out}/{index_name}"),
             *((f"{out}/{path}", f"{backups}/removed-{n}") for n, path in enumerate(removals)),
-            *((f"{staging}/new/{path}", f"{out}/{path}") for path in _units(out, writes)),
+            *((f"{staging}/new/{path}", f"{out}/{path}") for path in _paths_to_rename(out, writes)),
             (f"{staging}/after", f"{out}/{index_name}"),
         ]
         _rename_all(renames, backups)
@@ -50,7 +50,6 @@ def apply(
 
 
 def folders_of(paths: Collection[str]) -> set[str]:
-    """Every folder on the way to these paths."""
     folders = {path.rpartition("/")[0] for path in paths} - {""}
     return folders | folders_of(folders) if folders else folders
 
@@ -65,8 +64,8 @@ def _write_all(root: str, files: Mapping[str, bytes]) -> None:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
-def _units(out: str, paths: Collection[str]) -> list[str]:
-    """What to rename: a folder that is new moves whole, with its files."""
+def _paths_to_rename(out: str, paths: Collection[str]) -> list[str]:
+    """The files and folders to move out of staging. A new folder moves whole, with its files."""
     new_folders = {folder for folder in folders_of(paths) if not os.path.isdir(f"{out}/{folder}")}
     units = (*sorted(new_folders), *paths)
     return [path for path in units if path.rpartition("/")[0] not in new_folders]

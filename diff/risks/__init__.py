@@ -1,4 +1,4 @@
-"""The risks that `diff` lists for a changed resource: removals here, and the rest by module."""
+"""Collecting and ordering the risks that `diff` lists for a resource. Removals are found here."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
@@ -25,7 +25,6 @@ def risks_of(
 
 
 def _removals(pair: ResourcePair, edits: Sequence[Edit]) -> Iterator[Risk]:
-    """The risks of a release that removes a resource or a global parameter."""
     old, new = pair.old, pair.new
     if pair.is_handed_over:
         yield Risk("removal", f"{old} becomes external: it stays, and no release updates it")

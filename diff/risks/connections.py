@@ -1,4 +1,4 @@
-"""Risks of a change that sends data elsewhere, signs in otherwise, or shows data in the logs."""
+"""For `diff`: the risks of a changed endpoint or sign-in, or of secure data showing in logs."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -47,7 +47,7 @@ def risks(
     if resource.kind in _CONNECTING:
         yield from _of_connection(resource, [edit.path for edit in edits], addresses)
     elif resource.kind is not Kind.FACTORY:
-        yield from _of_user(resource, edits)
+        yield from _of_other_resource(resource, edits)
 
 
 def _of_connection(
@@ -60,7 +60,7 @@ def _of_connection(
         matching = [
             path
             for path in paths
-            if any(re.search(pattern, to, re.IGNORECASE) for to in _filled(resource, path))
+            if any(re.search(pattern, to, re.IGNORECASE) for to in _affected_paths(resource, path))
         ]
         paths = [path for path in paths if path not in matching]
         if code == "endpoint" and has_moved:
@@ -71,13 +71,13 @@ def _of_connection(
 
 
 def _respells_name(edit: Edit) -> bool:
-    """The service ignores the case of a resource's name."""
+    """Whether an edit changes only the case of a referenced name, which the service ignores."""
     if not (edit.path.endswith("referenceName") and edit.old and edit.new):
         return False
     return edit.old.lower() == edit.new.lower()
 
 
-def _filled(resource: Resource, path: str) -> list[str]:
+def _affected_paths(resource: Resource, path: str) -> list[str]:
     """The path, and for a parameter's default also those of the properties that read it."""
     if not (default := re.fullmatch(r"parameters\.(.+)\.defaultValue", path)):
         return [path]
@@ -91,11 +91,11 @@ def _filled(resource: Resource, path: str) -> list[str]:
     return [path, *(to.removeprefix("typeProperties.").removesuffix(".value") for to in paths)]
 
 
-def _of_user(resource: Resource, edits: Sequence[Edit]) -> Iterator[Risk]:
+def _of_other_resource(resource: Resource, edits: Sequence[Edit]) -> Iterator[Risk]:
     """The risks of edits to a pipeline, a dataset or a trigger."""
     signing_in: dict[str, None] = {}
     for edit in edits:
-        filled = _filled(resource, edit.path)
+        filled = _affected_paths(resource, edit.path)
         if any(to.startswith("linkedServiceName.") or to in ("url", "scope") for to in filled):
             yield Risk("endpoint", f"the endpoint of {resource} changes: {edit.place}")
         elif edit.activity and edit.path.partition(".")[0] == "authentication":

@@ -1,4 +1,4 @@
-"""Risks of a change that starts or stops a trigger, or makes it run past windows again."""
+"""For `diff`: risks of a change that starts or stops a trigger, or makes it run past windows."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -37,7 +37,7 @@ def risks(pair: ResourcePair, now: datetime) -> Iterator[Risk]:
 
 
 def _while_started(old: Resource, new: Resource, now: datetime) -> Iterator[Risk]:
-    """A trigger can stop or resume its work although its state stays."""
+    """The risks for a trigger that stays started: its dates change, or it loses a pipeline."""
     was, is_now = why_idle(old, now), why_idle(new, now)
     if is_now and not was:
         yield Risk("trigger-state", f"{new} stops firing: {is_now}")
@@ -50,7 +50,7 @@ def _while_started(old: Resource, new: Resource, now: datetime) -> Iterator[Risk
 
 
 def of_dependants(plan: Plan, old: Blueprint, new: Blueprint, now: datetime) -> Iterator[Risk]:
-    """A window that waits for a recreated one is deleted and created with it."""
+    """A risk for each tumbling trigger that is recreated only because one that it waits for is."""
     for key in sorted(plan.keys_of(Verb.DELETE) & plan.keys_of(Verb.PUT)):
         before, after = old.index[key], new.index[key]
         if after.kind is Kind.TRIGGER and not cannot_become(before, after):

@@ -1,1 +1,1 @@
-"""An ARM template as a source: Studio's exports, adfgen's own, and what Bicep compiles."""
+"""Reading an ARM template as a source: Studio's export, adfgen's own, or compiled Bicep."""

@@ -1,4 +1,4 @@
-"""The functions of ARM's template language that need no deployment to give their result.
+"""ARM's template functions, such as `concat`, implemented for reading a template as a source.
 
 Those in `WITH_SETTINGS` can keep a setting in their result, so that it stays a parameter. Each
 raises a `TypeError` where it cannot.
@@ -99,7 +99,7 @@ def _string(value: Any, keep: bool = False) -> Any:
 
 
 def _format(pattern: str, *values: Any) -> Any:
-    """A brace that is left over, as in "{0:N2}", is refused by `int`."""
+    """ARM's `format`. A format specifier, as in "{0:N2}", raises a `ValueError`."""
     pieces = re.split(r"(\{\{|\}\}|\{[^{}]*\})", pattern)
     return _joined(
         p if i % 2 == 0 else p[0] if p in ("{{", "}}") else values[int(p[1:-1])]
@@ -122,7 +122,7 @@ def _replace(text: Any, old: str, new: str) -> Any:
 
 
 def _json(text: Any) -> Any:
-    """A fraction travels as a text parameter."""
+    """ARM's `json`. On a setting it gives a number, since ARM passes a fraction as text."""
     if isinstance(text, Setting):
         values = {environment: json.loads(value) for environment, value in text.values.items()}
         if not all(isinstance(value, int | float) for value in values.values()):
@@ -132,7 +132,7 @@ def _json(text: Any) -> Any:
 
 
 def _call_evaluator(name: str, *arguments: Any) -> Any:
-    """The evaluator is slow to import, and Studio's exports call none of its functions."""
+    """Call Data Factory's function. Its import is slow, and Studio's exports never need it."""
     from ...model.evaluation.context import IMPLEMENTATIONS
 
     return IMPLEMENTATIONS[name](*arguments)

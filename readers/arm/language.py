@@ -1,4 +1,4 @@
-"""Evaluating the expressions of an ARM template, as far as that goes for all environments at once.
+"""Evaluating the `[...]` expressions of an ARM template that is read as a source.
 
 A parameter stays a setting where it stands alone or in text. Any other use of it is worked out for
 each environment. What only a deployment knows, such as `reference()`, becomes a setting without a
@@ -49,13 +49,13 @@ class UnsupportedError(Exception):
 
 @dataclass
 class TemplateEvaluation:
-    """What a template and its modules share while they are read."""
+    """The state that a template and its modules share: environments, given values and counts."""
 
     environments: tuple[str, ...]
     given: Callable[[str], dict[str, Any]]
     """What the values files hold under a name, by environment."""
     fixed: set[str] = field(default_factory=set)
-    """The parameters whose values were used up, so that a release cannot override them there."""
+    """The parameters whose values were computed with, so that a release cannot override them."""
     supplied: dict[str, Setting] = field(default_factory=dict)
     """By name, the settings that stand for what only a deployment knows."""
     iterations: int = 0
@@ -98,7 +98,7 @@ class TemplateEvaluation:
 
 @dataclass(frozen=True)
 class TemplateContext:
-    """Where an expression stands: in which template or module, and in which turn of which loops."""
+    """Evaluates expressions within one template or module, and one iteration of its loops."""
 
     evaluation: TemplateEvaluation
     template: ArmDocument
@@ -111,7 +111,7 @@ class TemplateContext:
     _variables: dict[str, Any] = field(default_factory=dict)
 
     def evaluate(self, value: Any, key: str | int | None = None) -> Any:
-        """`key` is where the value stands in its parent, for the path of an error."""
+        """Evaluate every expression in `value`. `key` is its key in its parent, for errors."""
         try:
             if isinstance(value, str):
                 return self._text(value) if value[:1] == "[" and value[-1:] == "]" else value
@@ -123,7 +123,7 @@ class TemplateContext:
             raise
 
     def turns(self, loop: JsonObject, *names: str) -> "Iterator[TemplateContext]":
-        """The context of each turn of a `copy` loop."""
+        """The context of each iteration of a `copy` loop."""
         count = self.evaluation.in_all(self.evaluate(loop.get("count"), "copy"), "a loop's length")
         if type(count) is not int or count < 0:
             raise UnsupportedError("a loop's count must be a whole number", ("copy",))
@@ -142,14 +142,14 @@ class TemplateContext:
     def supplied(
         self, words: list[str], identity: object, secure: bool, kind: SettingType = "string"
     ) -> Setting:
-        """A setting for a release to supply. Other expressions have no bearing on its name."""
+        """A setting for a release to supply, with a name that depends only on this expression."""
         text = orjson.dumps([self.module, identity], _identity, orjson.OPT_PASSTHROUGH_DATACLASS)
         name = re.sub(r"\W+", "_", "_".join([*words, blake2b(text, digest_size=3).hexdigest()]))
         setting = Setting(name, kind, self.evaluation.given(name), secure)
         return self.evaluation.supplied.setdefault(name, setting)
 
     def _items(self, loop: JsonObject) -> list[Any]:
-        return [turn.evaluate(loop["input"], "copy") for turn in self.turns(loop)]
+        return [iteration.evaluate(loop["input"], "copy") for iteration in self.turns(loop)]
 
     def _object(self, members: JsonObject) -> JsonObject:
         if "copy" in members and (loops := _loops_in(members)):
@@ -217,7 +217,7 @@ class TemplateContext:
         return own.get(name) or FUNCTIONS.get(name), name in WITH_SETTINGS
 
     def _apply(self, tree: Call | Access, arguments: list[Any]) -> Any:
-        """One result for all environments, else one for each, else a setting for the release."""
+        """Call a function: once if possible, else per environment, else leave it to the release."""
         function, keeps_settings = self._function(tree)
         if function and keeps_settings:
             with suppress(UnsupportedError):
@@ -238,7 +238,7 @@ class TemplateContext:
     def _apply_in_each(
         self, tree: Expression, function: Any, arguments: list[Any], known: list[bool]
     ) -> Any:
-        """The arguments that are not `known` keep their settings."""
+        """Call a function in each environment. Arguments not `known` keep their settings."""
         shared = self.evaluation
         pairs = zip(arguments, known, strict=True)
         each = [shared.in_each(a) if is_known else shared.options_of(a) for a, is_known in pairs]
@@ -277,19 +277,19 @@ def _result(tree: Expression, function: Callable[..., Any], arguments: list[Any]
 
 
 def _as_one_name(match: re.Match[str]) -> str:
-    """The parser knows no namespaces, which a template's own functions have."""
+    """Rewrite a template's own `namespace.function` as one name, which the parser can read."""
     return match[0] if match[0][0] == "'" else f"own{_DOT}{match[0].replace('.', _DOT)}"
 
 
 def _loops_in(members: JsonObject) -> list[JsonObject]:
-    """Each loop makes an array, under its name, in the object that holds it."""
+    """An object's `copy` loops. Each makes an array in that object, under the loop's name."""
     loops = as_list(members.get("copy"))
     is_loop = (as_object(x).keys() == _LOOP_KEYS and isinstance(x["name"], str) for x in loops)
     return loops if loops and all(is_loop) else []
 
 
 def _words(tree: Expression) -> list[str]:
-    """What names an expression, such as reference, lake, primaryEndpoints, dfs."""
+    """The words that name an expression, such as reference, lake, primaryEndpoints, dfs."""
     match tree:
         case Access(target, key):
             return [*_words(target), *([str(key.value)] if isinstance(key, Literal) else [])]

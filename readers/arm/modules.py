@@ -1,4 +1,4 @@
-"""The parameters and modules of an ARM template. A module is a linked or an inline template."""
+"""Opening an ARM template's modules (linked or inline templates), with parameters and outputs."""
 
 from collections.abc import Callable
 from functools import cache

@@ -1,4 +1,4 @@
-"""Reading the outer structure of an ARM template or values file: its parameters and resources."""
+"""Reading and validating the outer structure of an ARM template or values file, unevaluated."""
 
 from typing import Any
 
@@ -18,14 +18,14 @@ _TYPES: dict[str, Any] = {"an object": dict, "text": str, "an array or an object
 
 
 class ArmObject(dict[str, Any]):
-    """An object of such a file, with its keys in their usual case and its place in the file."""
+    """A JSON object of a template or values file, with its location and its keys' usual case."""
 
     def __init__(self, written: Any, outline: Outline, origin: JsonOrigin) -> None:
         self.origin = origin
         super().__init__(in_usual_case(self.require(written, "an object"), outline, origin))
 
     def require(self, value: Any, what: str, *path: str) -> Any:
-        """jsonschema would take longer to import than most templates take to read."""
+        """Return `value`, or raise unless it is `what`. jsonschema is too slow to import here."""
         if not isinstance(value, _TYPES[what]):
             message = f"{format_path(self.origin.root + path) or 'the top level'} must be {what}"
             raise fault("invalid-template", message, self.origin.locate(path))

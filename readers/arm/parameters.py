@@ -1,4 +1,4 @@
-"""Turning an ARM template's parameters into settings. Each values file is an environment."""
+"""Turning an ARM template's parameters into settings, with one environment per values file."""
 
 import re
 from typing import Any
@@ -35,7 +35,7 @@ class ValuesFiles:
         self.errors: list[Diagnostic] = []
 
     def setting(self, name: str, context: TemplateContext) -> Any:
-        """A parameter's setting. No setting is null, so a null parameter gives plain values."""
+        """The setting for a parameter, or plain values if it is null, which no setting can be."""
         declaration = context.template.declarations[name]
         declared = as_text(declaration.get("type")).lower()
         default = None if self.given(name) else context.evaluate(declaration.get("defaultValue"))
@@ -95,7 +95,7 @@ class ValuesFiles:
 
 
 def _as_declared(value: object, declared: str) -> object:
-    """Tools that fill in a values file often write booleans and numbers as text."""
+    """Convert text to a declared bool or int, since tools often write those as text."""
     if not isinstance(value, str):
         return value
     if declared == "bool":

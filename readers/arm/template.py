@@ -1,4 +1,4 @@
-"""Reading an ARM template into a blueprint: its resources, and the factory that they name."""
+"""Reading an ARM template into a blueprint: the factory's name, resources and parameters."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -59,7 +59,7 @@ class _TemplateReader:
         environments: Sequence[str],
         depth: int = 1,
     ) -> None:
-        """`environments` are those in which the conditions of all modules around `parent` hold."""
+        """Add the resources within `parent`, which is deployed only in `environments`."""
         for entry in parent.entries().values():
             locate = entry.origin.locate
             try:
@@ -69,14 +69,14 @@ class _TemplateReader:
                     self._leave_out(entry)
                     continue
                 loop = entry.get("copy")
-                for turn in context.turns(as_object(loop), "") if loop else [context]:
-                    wanted = turn.where_deployed(entry, environments)
+                for iteration in context.turns(as_object(loop), "") if loop else [context]:
+                    wanted = iteration.where_deployed(entry, environments)
                     if wanted and entry["type"].lower() == DEPLOYMENTS:
-                        self.add_all(*open_module(entry, turn), wanted, depth + 1)
+                        self.add_all(*open_module(entry, iteration), wanted, depth + 1)
                     elif wanted:
-                        self._add_resource(entry, turn, wanted)
+                        self._add_resource(entry, iteration, wanted)
                     if entry.get("resources"):
-                        self.add_all(entry, turn, environments, depth + 1)
+                        self.add_all(entry, iteration, environments, depth + 1)
             except UnsupportedError as error:
                 raise fault("unsupported-template", str(error), locate(error.path)) from None
             except RecursionError:
@@ -167,7 +167,7 @@ class _TemplateReader:
             blueprint.name = name
 
     def _name_references(self, node: Any, origin: JsonOrigin) -> None:
-        """The gallery leaves each linked service to the user, as a parameter named after it."""
+        """Replace parameters in `referenceName` by names, as Studio's gallery templates need."""
         for key, child in node.items() if isinstance(node, dict) else enumerate(node):
             if type(child) is dict or type(child) is list:
                 self._name_references(child, origin)

@@ -1,4 +1,4 @@
-"""The process that runs the old Python for `diff --base`. It redirects reads to the old files."""
+"""The subprocess of `diff --base`. It runs the old project, redirecting reads to the old files."""
 
 import builtins
 import gc
@@ -43,7 +43,7 @@ def main(request: str) -> None:
 class _WorkTreeRedirection:
     def __init__(self, old: OldSide) -> None:
         self._root, self._copy = old.checkout.root, old.checkout.copy
-        self._place, self._former = old.place, old.former
+        self._source_path, self._old_source_path = old.place, old.former
         outside = (sys.prefix, sys.base_prefix, self._copy.parent)
         self._exempt = [
             p for p in (Path(p).resolve() for p in outside) if not self._root.is_relative_to(p)
@@ -93,7 +93,7 @@ class _WorkTreeRedirection:
         return spec
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        """What is not read through `open`, such as a folder's listing, can only be reported."""
+        """Record reads of the work tree that cannot be redirected, such as a folder's listing."""
         if event in ("open", "os.listdir", "os.scandir", "sqlite3.connect"):
             path = Path.cwd() if arguments[0] is None else arguments[0]
             if moved := self._moved(path):
@@ -122,11 +122,11 @@ class _WorkTreeRedirection:
         relative = real.relative_to(self._root)
         if _INSTALLED & {*relative.parts} or _is_adfgen(real):
             return None
-        if relative.is_relative_to(self._place) and not (self._copy / relative).exists():
-            return self._copy / self._former / relative.relative_to(self._place)
+        if relative.is_relative_to(self._source_path) and not (self._copy / relative).exists():
+            return self._copy / self._old_source_path / relative.relative_to(self._source_path)
         return self._copy / relative
 
 
 def _is_adfgen(path: Path) -> bool:
-    """A repository may hold adfgen itself, whose own version reads both sides."""
+    """Whether a path is adfgen's own code, which is not redirected: one version reads both."""
     return path.is_relative_to(_OWN_FOLDER) and not path.is_relative_to(_OWN_FOLDER / "examples")

@@ -1,4 +1,4 @@
-"""Running git to write a revision's files, and its submodules', into a temporary folder."""
+"""For `diff --base`: using git to copy a revision and its submodules into a temporary folder."""
 
 import os
 import subprocess
@@ -32,8 +32,8 @@ class Checkout:
         (copy / ".git").mkdir(parents=True)
         (copy / ".git/commondir").write_bytes(os.fsencode(repository.as_posix()) + b"\n")
         (copy / ".git/HEAD").write_bytes(f"{commit}\n".encode())
-        self._must("read-tree", "--no-recurse-submodules", commit)
-        rows = (row.split("\t", 1) for row in self._must("ls-files", "-sz").split("\0") if row)
+        self._git("read-tree", "--no-recurse-submodules", commit)
+        rows = (row.split("\t", 1) for row in self._git("ls-files", "-sz").split("\0") if row)
         self._unwritten = {path: details.split()[:2] for details, path in rows}
         self.paths = list(self._unwritten)
         """Every file and submodule of the revision, with forward slashes."""
@@ -53,7 +53,7 @@ class Checkout:
             wanted = list(self._unwritten)
         entries = {path: self._unwritten.pop(path) for path in wanted}
         if files := [path for path, (mode, _) in entries.items() if mode != _SUBMODULE]:
-            self._must("checkout-index", "-z", "--stdin", given="\0".join(files))
+            self._git("checkout-index", "-z", "--stdin", given="\0".join(files))
         for path, (mode, commit) in entries.items():
             if mode == _SUBMODULE:
                 self._write_submodule(path, commit)
@@ -86,7 +86,7 @@ class Checkout:
         if is_there or commit not in (git(self.root, "ls-files", "-s", "--", path) or ""):
             self.missing_submodules.append(path)
 
-    def _must(self, *arguments: str, given: str = "") -> str:
+    def _git(self, *arguments: str, given: str = "") -> str:
         output = git(self.copy, *_WHOLE_TREE, *arguments, given=given)
         if output is None:
             raise fault("git-error", f"git could not read the files of commit {self.commit}")
@@ -111,7 +111,7 @@ def git(folder: Path, *arguments: str, given: str = "") -> str | None:
 
 
 def _root_of(source: Path) -> Path:
-    """For a source in a submodule, a revision is that of the repository that the user is in."""
+    """The root of the source's repository, or of its superproject if the user is working there."""
     folder = next(parent for parent in (source, *source.parents) if parent.is_dir())
     top = git(folder, "rev-parse", "--show-toplevel")
     if top is None:

@@ -11,7 +11,7 @@ _STUDIO_FOLDERS = frozenset(Kind)
 
 
 def former_place(place: Path, checkout: Checkout) -> Path:
-    """Both paths are relative to the repository. Without a sign of a move, they are the same."""
+    """The source's path in the revision, or `place` if it has not moved. Both are from the root."""
     written = PurePosixPath(place.as_posix())
     factories = _files_by_factory(checkout.paths)
     in_submodule = {*map(str, written.parents)} & {*checkout.paths}

@@ -1,4 +1,4 @@
-"""The old side of `diff --base`: reading the source from its temporary copy, in either process."""
+"""`OldSide`: the base revision's source for `diff --base`, read from its temporary copy."""
 
 import os
 from dataclasses import dataclass, field, replace
@@ -44,7 +44,7 @@ class OldSide:
         return self
 
     def at_revision(self, found: Diagnostic) -> Diagnostic:
-        """The diagnostic with each file named as git does, since the copy will be gone."""
+        """The diagnostic with each path as REVISION:PATH, since the copy will be gone."""
         copy, revision = self.checkout.copy, self.revision
 
         def named(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Starting the process that runs the old Python for `diff --base`, and taking its blueprint."""
+"""For `diff --base`: starting a subprocess that reads the base revision, and getting its result."""
 
 import pickle
 import subprocess

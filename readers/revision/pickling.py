@@ -1,4 +1,4 @@
-"""Pickling a blueprint so that another process can load it without the project's own modules."""
+"""For `diff --base`: pickling a blueprint so that it loads without the project's own modules."""
 
 import marshal
 import pickle

@@ -1,4 +1,4 @@
-"""Finding packages whose pinned version has changed, which `diff --base` cannot compare."""
+"""Finding packages whose pinned version changed, which `diff --base` reports as not compared."""
 
 import json
 import re
@@ -69,7 +69,7 @@ def _pins_in(folder: Path) -> Iterator[tuple[str, str]]:
 
 
 def _text(file: Path) -> str:
-    """PowerShell's `pip freeze >` writes UTF-16."""
+    """A file's text, also from UTF-16, which PowerShell's `pip freeze >` writes."""
     data = file.read_bytes()
     return data.decode(json.detect_encoding(data), "replace")
 
