@@ -1,6 +1,6 @@
-"""What each type of activity is and does, beyond the shape of its JSON.
+"""A table of activity types: each one's helper, output, branches, services and use of datasets.
 
-The view, the checks, the simulator and the importer all read this table.
+It holds what the catalogue does not say. The view, checks, simulator and importer all read it.
 """
 
 from collections.abc import Mapping
@@ -36,7 +36,7 @@ class ActivityType(NamedTuple):
     helper: str | None = None
     """The method of `adf.Pipeline` that adds an activity of this type."""
     output: ValueType = OBJECT
-    """Every member that its output can have. `Activity.output` narrows it by the settings."""
+    """Every member that its output can have. `Activity.output` narrows this down."""
     services: tuple[str, ...] | None = None
     """The types of linked service that it runs on. Empty for any, None if it needs none."""
     datasets: Mapping[str, Use] = {}
@@ -44,7 +44,7 @@ class ActivityType(NamedTuple):
     branches: tuple[str, ...] = ()
     """The properties that hold inner activities. A Switch has further ones in its cases."""
     steering: Mapping[str, str] = {}
-    """The properties that decide what it does, with the type that each must give."""
+    """The properties that control it, such as a loop's `items`, with each one's type."""
     is_loop: bool = False
     is_built_in: bool = False
     """Whether the factory does its work itself, without reaching outside."""
@@ -226,5 +226,5 @@ ACTIVITY_TYPES: Mapping[str, ActivityType] = {
     "AzureMLUpdateResource": ActivityType(successor="Azure Machine Learning"),
     "DataLakeAnalyticsU-SQL": ActivityType(successor="Synapse Analytics or Databricks"),
 }
-# Of any other type, only the shape is known.
+# The entry for any type that the table lacks.
 UNDESCRIBED = ActivityType()

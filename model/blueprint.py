@@ -36,9 +36,9 @@ class Blueprint:
     """The side files that are the user's once they are written."""
     copies: list[MetadataCopy] = field(default_factory=list)
     environments_of_copies: dict[int, frozenset[str]] = field(default_factory=dict)
-    """By its position in `copies`, where a copy exists, if that is not everywhere."""
+    """The environments of each copy that is not in all of them, by its index in `copies`."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
-    """What the reader noticed."""
+    """The errors and warnings from reading the source."""
     owns_factory: bool = False
     """Whether a release deploys the factory resource itself, and not only what is in it."""
     declares_globals: bool = True
@@ -74,7 +74,7 @@ class Blueprint:
         return self.index.get(key_of(kind, name))
 
     def require(self, kind: Kind, name: str) -> Resource:
-        """As `find`, for a name that the user asked for."""
+        """As `find`, but raises an error with a suggestion if there is no such resource."""
         if found := self.find(kind, name):
             return found
         notes = suggest(name, (resource.name for resource in self.of_kind(kind)))
@@ -149,7 +149,7 @@ class Blueprint:
         return self._resolved[environment]
 
     def emptied(self) -> "Blueprint":
-        """The same factory before anything was released to it."""
+        """A blueprint of the same factory without resources, as before its first release."""
         return Blueprint(
             None, Resource(Kind.FACTORY, self.factory.name, {}, self.factory.origin), []
         )

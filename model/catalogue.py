@@ -1,4 +1,4 @@
-"""Every shape of JSON object that Data Factory knows, read from the generated `catalogue.json`."""
+"""The catalogue: the fields, types and defaults of each JSON object, from `catalogue.json`."""
 
 from functools import cache, cached_property
 from pathlib import Path
@@ -40,7 +40,7 @@ class Shape:
         self._entry = entry
         self.base = shape(entry["base"]) if "base" in entry else None
         self.tag: str | None = entry.get("tag")
-        """What its `tag_key` holds. An abstract shape, or one without relatives, has none."""
+        """The value of `tag_key`, such as "Copy". None if abstract or without relatives."""
         self.tag_key: str | None = entry.get("tagKey") or (self.base.tag_key if self.base else None)
         self.needs_type_properties: bool = entry.get("needsTypeProperties", False)
         inherited = self.base.tolerated if self.base else ()

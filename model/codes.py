@@ -1,4 +1,4 @@
-"""The code of every diagnostic. `tools/generate.py` writes the list from the source."""
+"""The list of all diagnostic codes, read from `codes.json`, which `tools/generate.py` writes."""
 
 from fnmatch import fnmatchcase
 from functools import cache

@@ -72,7 +72,7 @@ _IRREGULAR_STORES = {
 
 @cache
 def connector(dataset_type: str) -> Connector | None:
-    """What fits a dataset of this type, or None for a type that the catalogue lacks."""
+    """The linked services, sources and sinks that fit a type of dataset. None if unknown."""
     if dataset_type not in shape("Dataset").variants:
         return None
     suffix = next(suffix for suffix in _DATASET_SUFFIXES if dataset_type.endswith(suffix))
@@ -80,25 +80,25 @@ def connector(dataset_type: str) -> Connector | None:
     services, stems = _IRREGULAR.get(dataset_type, (stem, stem))
     return Connector(
         linked_services=() if dataset_type in FORMATS else tuple(services.split()),
-        sources=_known("CopySource", stems, "Source"),
-        sinks=_known("CopySink", stems, "Sink"),
+        sources=_catalogued_types("CopySource", stems, "Source"),
+        sinks=_catalogued_types("CopySink", stems, "Sink"),
     )
 
 
 @cache
 def store(location_type: str) -> LocationFit | None:
-    """What fits a file location of this type, or None for a type that the catalogue lacks."""
+    """The linked services and settings that fit a type of file location. None if unknown."""
     if location_type not in shape("DatasetLocation").variants:
         return None
     stem = location_type.removesuffix("Location")
     services, stem = _IRREGULAR_STORES.get(location_type, (stem, stem))
-    write_settings = _known("StoreWriteSettings", stem, "WriteSettings")
+    write_settings = _catalogued_types("StoreWriteSettings", stem, "WriteSettings")
     return LocationFit(
         tuple(services.split()), f"{stem}ReadSettings", next(iter(write_settings), None)
     )
 
 
-def _known(family: str, stems: str, suffix: str) -> tuple[str, ...]:
+def _catalogued_types(family: str, stems: str, suffix: str) -> tuple[str, ...]:
     tags = (stem + suffix for stem in stems.split())
     return tuple(tag for tag in tags if tag in shape(family).variants)
 

@@ -10,10 +10,10 @@ from .diagnostics import Location
 from .settings import DeployTimeValue, resolve
 
 Deployed: TypeAlias = str | DeployTimeValue
-"""Plain text once the blueprint is resolved. A run-time part stands in braces."""
+"""Text that may hold settings until it is resolved. A run-time part stands in braces."""
 Mode: TypeAlias = Literal["full", "watermark", "changes", "files"]
 Look: TypeAlias = Literal["Bounds", "Closer", "Recount"]
-"""A round of probes: before a load, where something differs, and after its copy."""
+"""A round of probes: before a load, again where something differs, or after the copy."""
 
 # Spellings of one address. The control database applies them too, after it has added a "/".
 RESPELLINGS = (("https://", ""), ("tcp:", ""), (",1433/", "/"), (".blob.", ".dfs."), ("//", "/"))
@@ -58,7 +58,7 @@ class SinkPlace(NamedTuple):
 
     @property
     def renames(self) -> bool:
-        """Whether some characters cannot stand in a column's name."""
+        """Whether columns may need renaming, since the file format refuses some characters."""
         return self.format in RENAMING_FORMATS
 
     def resolve(self, environment: str) -> "SinkPlace":
@@ -67,7 +67,7 @@ class SinkPlace(NamedTuple):
 
 
 class CopiedTable(NamedTuple):
-    """A table, or in the mode "files" a feed."""
+    """A table that a copy loads or, in the mode "files", a feed."""
 
     schema: str
     name: str
@@ -80,11 +80,11 @@ class CopiedTable(NamedTuple):
     """The columns to copy. Empty for all of them."""
     filter: Deployed = ""
     query: str = ""
-    """What is read in place of the table."""
+    """A query whose result is copied in place of the table."""
     folder: str = ""
     pattern: str = ""
     source: str = ""
-    """The one source that has it. Empty for every source."""
+    """The name of the only source that has this table. Empty if every source has it."""
     group: str = ""
     enabled: bool = True
     tuning: tuple[tuple[str, str], ...] = ()
@@ -138,7 +138,7 @@ class TableRoute(NamedTuple):
 
     @property
     def looks(self) -> set[Look]:
-        """The probes that it is in when it has new rows."""
+        """The rounds of probes that include this table when it has new rows."""
         table = self.table
         if table.mode == "watermark":
             is_recounted = not table.keys and table.watermark_type != "rowversion"

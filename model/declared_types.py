@@ -1,4 +1,4 @@
-"""The declared types of parameters and variables, in any of the spellings that files have."""
+"""Mapping a parameter's declared type, or a JSON value, to the expression language's types."""
 
 from .nodes import JsonObject
 

@@ -27,7 +27,7 @@ class Location:
 
     @property
     def order(self) -> tuple[str, ...]:
-        """What sorts the locations within one file."""
+        """A key that sorts the locations within one file."""
         return (f"{self.line or 0:09}",)
 
     def __eq__(self, other: object) -> bool:
@@ -126,7 +126,7 @@ def require_choice(noun: str, name: str, choices: Collection[str]) -> str:
 
 
 def misspelling_of(name: str, candidates: Iterable[str]) -> str | None:
-    """The candidate that `name` is so close to that it must be a slip, and not something new."""
+    """The candidate that `name` is almost certainly a typo of, or None."""
     from difflib import SequenceMatcher
 
     lower = name.lower()

@@ -1,4 +1,4 @@
-"""Algorithms on any directed graph: what is reachable, the order of depth, and cycles."""
+"""Algorithms on any directed graph: reachable nodes, dependency order and cycles."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import TypeVar
@@ -7,7 +7,7 @@ N = TypeVar("N", bound=Hashable)
 
 
 def reachable(starts: Iterable[N], neighbours: Callable[[N], Iterable[N]]) -> list[N]:
-    """What one or more edges lead to, nearest first. A start is among them only on a cycle."""
+    """The nodes that the starts lead to, nearest first. A start counts only on a cycle."""
     queue = list(starts)
     found: dict[N, None] = {}
     for node in queue:
@@ -19,7 +19,7 @@ def reachable(starts: Iterable[N], neighbours: Callable[[N], Iterable[N]]) -> li
 
 
 def depths(needs: Mapping[N, Collection[N]]) -> dict[N, int]:
-    """Each node's depth, after all that it needs: 0, or 1 more than the deepest of those.
+    """Each node's depth, in dependency order: 0, or 1 more than its deepest dependency.
 
     Nodes on a cycle or behind one are missing.
     """
@@ -37,7 +37,7 @@ def depths(needs: Mapping[N, Collection[N]]) -> dict[N, int]:
 
 
 def needs_first(starts: Iterable[N], needs: Mapping[N, Collection[N]]) -> list[N]:
-    """The starts in their order, each right after all that it needs and that has not come yet."""
+    """The starts in their order, each preceded by its dependencies that are not yet listed."""
     order: dict[N, None] = {}
     for path in ([start] for start in starts):
         while path:

@@ -1,4 +1,4 @@
-"""What each format of file allows, by the type of its dataset."""
+"""A table of what each file format, such as Parquet, allows in copies and data flows."""
 
 from collections.abc import Mapping
 from types import MappingProxyType

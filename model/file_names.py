@@ -1,4 +1,4 @@
-"""A resource's name as a file name that is safe, and valid on every system."""
+"""Turning a resource's name into a file name that is safe and valid on every system."""
 
 import re
 from zlib import crc32
@@ -10,7 +10,7 @@ _MAX_BYTES = 200
 
 
 def file_stem(name: str) -> str:
-    """The name itself where possible. Otherwise it is percent-encoded, so no two names meet."""
+    """The name, with what a file name cannot hold percent-encoded, so that no two collide."""
     stem = _UNSAFE.sub(lambda unsafe: _encode(unsafe[0]), name)
     if _WINDOWS_DEVICE.match(stem):
         stem = _encode(stem[0]) + stem[1:]

@@ -37,7 +37,7 @@ class Graph:
 
     @cached_property
     def depths(self) -> dict[Resource, int]:
-        """0 without dependencies, else 1 more than the deepest. Cycles and their users lack one."""
+        """The longest chain of dependencies below each resource. Absent if it meets a cycle."""
         return digraph.depths(self._edges)
 
     def cycles(self) -> list[list[Resource]]:

@@ -1,4 +1,4 @@
-"""JSON as adfgen writes it: UTF-8, two spaces, a final line break."""
+"""Writing values as JSON, for files and messages, and measuring and hashing that JSON."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -16,7 +16,7 @@ _ZERO_FOR_DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 def dump_json(value: object, *, compact: bool = False, fill: _Fill = None) -> bytes:
-    """A value as a file's JSON. `fill` gives the JSON for each setting."""
+    """A file's JSON: UTF-8, two spaces, a final line break. `fill` gives each setting's JSON."""
     # orjson's result keeps its whole buffer, which is several times the size of a small document.
     return bytes(memoryview(_dump(value, _COMPACT if compact else _INDENTED, fill)))
 
@@ -35,17 +35,17 @@ def size_of(value: object) -> int:
 
 
 def has_digits(json: bytes, count: int) -> bool:
-    """Whether so many digits stand in a row. A regular expression takes ten times as long."""
+    """Whether the JSON has `count` digits in a row. A regular expression is ten times slower."""
     return b"0" * count in json.translate(_ZERO_FOR_DIGITS)
 
 
 def fingerprint(value: object) -> bytes:
-    """Bytes that are equal for equal JSON, in any order of keys. To Python, 1 equals true."""
+    """Bytes to compare JSON by, in any order of keys. Python's `==` takes 1 for true."""
     return _dump(value, _COMPACT | orjson.OPT_SORT_KEYS)
 
 
 def digest(value: object) -> str:
-    """A short name for a JSON value, which tells it from another but guards against no forger."""
+    """A short hash of a JSON value. It detects changes, but is too short for security."""
     from hashlib import sha256
 
     return sha256(fingerprint(value)).hexdigest()[:12]
@@ -59,7 +59,7 @@ def _dump(value: object, option: int, fill: _Fill = None) -> bytes:
 
 
 def _with_long_integers(value: object, fill: _Fill) -> Any:
-    """orjson refuses integers past 64 bits, unless they come already printed."""
+    """A copy with its integers already printed, since orjson refuses those past 64 bits."""
     if fill and isinstance(value, DeployTimeValue):
         value = fill(value)
     if isinstance(value, dict):

@@ -47,7 +47,7 @@ Key: TypeAlias = tuple[Kind, str]
 
 @lru_cache(maxsize=2**14)
 def key_of(kind: Kind, name: str) -> Key:
-    """The many references to one resource share its key."""
+    """The key that identifies a resource. Cached, so that its many references share one."""
     return kind, name.lower()
 
 

@@ -13,14 +13,14 @@ RECORD_VARIABLE = "adfgen"
 
 
 def is_record(resource: Resource) -> bool:
-    """Connecting a factory to git copies these pipelines into the repository."""
+    """Whether a pipeline is part of the release record. Connecting to git copies those too."""
     is_named = resource.kind is Kind.PIPELINE and resource.key[1].startswith(RECORD_PREFIX)
     return is_named and RECORD_VARIABLE in resource.view.members.within("variables")
 
 
 @dataclass(eq=False)
 class LiveBlueprint(Blueprint):
-    """The service hides secrets, so compare it with a source only through `diff.live`."""
+    """A factory as read from Azure. Its secrets are hidden, so compare it by `diff.live`."""
 
     etags: Mapping[Key, str] = field(default_factory=dict)
     running_captures: frozenset[Key] = frozenset()

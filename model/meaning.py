@@ -1,4 +1,4 @@
-"""A resource's meaning: its properties without what the service ignores or takes for granted.
+"""Reducing a resource to its normal form: without defaults and what the service ignores.
 
 Two resources mean the same exactly when their normal forms are equal. Values that are data, such
 as arguments, defaults and request bodies, are kept as they are.
@@ -57,7 +57,7 @@ def without_defaults(resource: Resource) -> JsonObject:
 
 
 def has_same_steps(source: Resource, rebuilt: Resource) -> bool:
-    """False where a data flow has lost or moved a step. Its meaning may still be the same."""
+    """Whether a rebuilt data flow has kept its steps and their order. True for other kinds."""
     if source.kind is not Kind.DATA_FLOW:
         return True
     from .data_flows.normal import keeps_steps
@@ -94,7 +94,7 @@ def _misspelt_edges(activity: Activity) -> list[tuple[JsonObject, str]]:
 
 
 def normal_form(node: Any, expected: Shape) -> Any:
-    """The node must be in canonical spelling, as the view and the DSL give it."""
+    """The normal form of one object, which must be spelt as the view and the DSL spell it."""
     if not isinstance(node, dict):
         return node
     found = variant_of(node, expected)
@@ -161,7 +161,7 @@ def _field(value: Any, field: Field, wrappers: tuple[str, ...]) -> Any:
     if wrappers and isinstance(value, list):
         items = [_field(item, field, wrappers[1:]) for item in value]
         is_set = field.type in ("Activity", "ActivityDependency")
-        return sorted(items, key=_identity) if is_set else items
+        return sorted(items, key=_sort_key) if is_set else items
     if wrappers and isinstance(value, dict):
         return {key: _field(child, field, wrappers[1:]) for key, child in value.items()}
     if is_shape(field.type):
@@ -193,7 +193,7 @@ def _expression(text: str) -> str:
         return text
 
 
-def _identity(node: object) -> str:
+def _sort_key(node: object) -> str:
     return as_text(as_object(node).get("name", as_object(node).get("activity"))).lower()
 
 

@@ -1,4 +1,4 @@
-"""JSON objects in Data Factory's wire format that remember where they came from."""
+"""Helpers to read and walk wire JSON, and `Node`, a JSON object that knows its line of Python."""
 
 from collections.abc import Callable, Iterator, Mapping
 from types import CodeType
@@ -21,9 +21,9 @@ class Node(dict[str, Any]):
 
 
 class FixedNode(Node):
-    """A complete object of the catalogue's own words, such as a copy's source without options.
+    """A node without any value of the user's, such as a copy's source without options.
 
-    It holds no value of the user's, so a view has nothing to find in it.
+    The view skips it, since there is nothing to find in it.
     """
 
     __slots__ = ()

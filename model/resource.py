@@ -67,7 +67,7 @@ class Resource:
         return self.environments is None or environment in self.environments
 
     def resolve(self, environment: str) -> "Resource":
-        """The resource as one environment gets it. One that uses no setting is its own answer."""
+        """The resource with one environment's values filled in. Itself if it uses no setting."""
         if not self.view.deferred:
             return self
         if environment not in self._resolved:

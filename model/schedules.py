@@ -1,4 +1,4 @@
-"""A trigger's start and end, and the windows of a tumbling window trigger."""
+"""Reading a trigger's start and end, and computing the windows of a tumbling window trigger."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -22,7 +22,7 @@ def lifetime_of(trigger: Resource) -> tuple[datetime | None, datetime | None]:
 
 
 class Windows(NamedTuple):
-    """What cannot change in a tumbling window trigger."""
+    """The frequency, interval and start of a tumbling window trigger, which cannot change."""
 
     frequency: str
     interval: int

@@ -1,7 +1,7 @@
-"""Which properties of a linked service take a secret, and which each way of signing in needs.
+"""Which fields of a linked service hold secrets, and which of them each way of signing in needs.
 
-The catalogue knows each connector's secret fields. It does not say when each is used, so the
-tables here do, by the names that connectors share.
+The catalogue knows each connector's secret fields, but not when each is used. The tables here say
+that, to work out which secrets an `encryptedCredential` hides.
 """
 
 from collections.abc import Sequence
@@ -106,7 +106,7 @@ def hidden_secrets(connector: str, settings: JsonObject) -> tuple[str, ...] | No
     if group := as_object(settings.get(DRIVER_GROUP)):
         needed = _DRIVER_FIELDS.get((connector, _way(group)))
     else:
-        needed = _needed(connector, settings, composite is not None)
+        needed = _needed_fields(connector, settings, composite is not None)
     hidden = [key for key in needed or () if member(settings | group, key) in _EMPTY]
     if composite and as_object(settings.get(composite)).get("type") != "AzureKeyVaultSecret":
         hidden.insert(0, composite)
@@ -124,7 +124,7 @@ def writable_secrets(connector: str, settings: JsonObject) -> tuple[str, ...]:
 
 
 def _composite(connector: str, settings: JsonObject) -> str | None:
-    """The composite field that is written, or else a connection string that nothing replaces."""
+    """Which of `COMPOSITE_FIELDS` the linked service has, or must have for lack of an address."""
     if written := next((key for key in COMPOSITE_FIELDS if key in settings), None):
         return written
     is_only_secret = writable_secrets(connector, settings) == ("connectionString",)
@@ -132,11 +132,11 @@ def _composite(connector: str, settings: JsonObject) -> str | None:
     return "connectionString" if is_only_secret and not has_address else None
 
 
-def _needed(connector: str, settings: JsonObject, has_composite: bool) -> list[str] | None:
+def _needed_fields(connector: str, settings: JsonObject, has_composite: bool) -> list[str] | None:
     own = [key for key in writable_secrets(connector, settings) if key != "connectionString"]
     if "password" not in own and _has_user(settings) and not has_composite:
         own.append("password")  # of a connector or a version that is newer than the catalogue
-    wanted = _of_way(connector, settings, own, has_composite)
+    wanted = _fields_of_way(connector, settings, own, has_composite)
     if wanted is None:
         return None
     needed = [key for key in (*_CONSTANT_FIELDS.get(connector, ()), *wanted) if key in own]
@@ -150,12 +150,12 @@ def _needed(connector: str, settings: JsonObject, has_composite: bool) -> list[s
     return needed
 
 
-def _of_way(
+def _fields_of_way(
     connector: str, settings: JsonObject, own: list[str], has_composite: bool
 ) -> tuple[str, ...] | None:
     way = _way(settings)
     if way in _PRINCIPAL_WAYS or (not way and settings.get("servicePrincipalId")):
-        return _of_principal(settings, own)
+        return _fields_of_principal(settings, own)
     if way == "anonymous" and connector == "Odbc":
         return ("credential",)
     if way in _SECRETLESS_WAYS or "referenceName" in as_object(settings.get("credential")):
@@ -175,7 +175,7 @@ def _of_way(
     return usual if usual or (known and connector.startswith("Azure")) else None
 
 
-def _of_principal(settings: JsonObject, own: list[str]) -> tuple[str, ...]:
+def _fields_of_principal(settings: JsonObject, own: list[str]) -> tuple[str, ...]:
     kind = as_text(next(filter(None, map(settings.get, _CREDENTIAL_TYPE_KEYS)), ""))
     if any(settings.get(key) not in _EMPTY for key in _OF_PRINCIPAL[:2]):
         return ()

@@ -1,4 +1,4 @@
-"""What each type of linked service can do, from the connectors' pages.
+"""A table of what each type of linked service can do in a pipeline, from the connectors' pages.
 
 `connectors` says which datasets fit it, `secret_fields` which of its fields are secrets, and
 `data_flows/stores` what a data flow can do with it.
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 
 class Staging(Enum):
-    """How a store that loads from files takes other data."""
+    """The stores that load from files, so that other data must be staged as files first."""
 
     DELTA_LAKE = "Delta Lake"
     SNOWFLAKE = "Snowflake"
@@ -19,7 +19,7 @@ class Staging(Enum):
 
 
 _SELECTING = ("prefix", "modifiedDatetimeStart", "modifiedDatetimeEnd", "enablePartitionDiscovery")
-# The options of a source's files with which a store cannot load them by itself.
+# The options of a file source that keep each store from loading the files directly.
 NEED_STAGING: Mapping[Staging, tuple[str, ...]] = {
     Staging.DELTA_LAKE: ("wildcardFolderPath", *_SELECTING),
     Staging.SNOWFLAKE: _SELECTING,

@@ -1,6 +1,6 @@
-"""Values that are known at deployment: settings, and text made from them.
+"""Settings, the values that are made from them, and resolving both for one environment.
 
-They stand as leaves in a resource's properties. Each generator prints them in its own language.
+They stand in a resource's JSON in place of values. Each generator prints them in its own language.
 """
 
 from abc import abstractmethod
@@ -14,7 +14,7 @@ from .nodes import Node
 MASK = "**********"
 
 SettingType = Literal["string", "integer", "number", "boolean", "array", "object"]
-# What gives each setting its value in place of the source, as a release does with its variables.
+# A function that gives each setting's value, overriding the source, as a release's variables do.
 Supply: TypeAlias = "Callable[[Setting], Any] | None"
 
 
@@ -32,7 +32,7 @@ class DeployTimeValue:
 
 
 class Unknown(str):
-    """What stands in for a value that only the release has."""
+    """Placeholder text for a setting whose value only the release has."""
 
     __slots__ = ()
 
@@ -127,7 +127,7 @@ class Choice(DeployTimeValue):
     """
 
     options: tuple[tuple[tuple[str, ...], Any], ...]
-    """Each value, after the environments that get it."""
+    """Pairs of environment names and the value that those environments get."""
     environments: tuple[str, ...]
     """All of the factory's environments."""
 
@@ -143,7 +143,7 @@ class Choice(DeployTimeValue):
         return not any(environment in names for names, _ in self.options)
 
     def map(self, change: Callable[[Any], Any]) -> "Choice | None":
-        """The choice of each option as `change` gives it. An option that becomes None is lost."""
+        """A copy with `change` applied to each option. An option that becomes None is dropped."""
         changed = [(names, change(option)) for names, option in self.options]
         kept = tuple((names, option) for names, option in changed if option is not None)
         return replace(self, options=kept) if kept else None
@@ -184,7 +184,7 @@ def is_same(first: object, second: object) -> bool:
 
 
 def environment_setting(environments: tuple[str, ...]) -> Setting:
-    """The environment's own name."""
+    """The setting whose value is the name of the environment."""
     return Setting("environment", "string", {name: name for name in environments})
 
 

@@ -1,4 +1,4 @@
-"""Where a resource holds SQL, and the line ends of that SQL."""
+"""The properties that hold SQL, and making that SQL's line ends the same on every system."""
 
 import re
 
@@ -11,7 +11,7 @@ _QUOTED_OR_LINE_END = re.compile(
 
 
 def with_plain_line_ends(sql: str) -> str:
-    """CRLF as LF, except within quotes, where it is data."""
+    """The SQL with each CRLF as LF, except within quotes, where it is data."""
     if "\r" not in sql:
         return sql
     return _QUOTED_OR_LINE_END.sub(lambda m: m["quoted"] or re.sub(r"\r+\n", "\n", m[0]), sql)

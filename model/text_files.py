@@ -24,7 +24,7 @@ def location_of(file: FilePath, line: int | None = None) -> Location:
 
 
 def read_text(file: FilePath) -> str:
-    """UTF-8, or UTF-16 as Windows tools save it."""
+    """A file's text, from UTF-8, or from UTF-16 as Windows tools save it."""
     try:
         size = file.stat().st_size if isinstance(file, Path) else MAX_FILE_BYTES
         with file.open("rb") as stream:

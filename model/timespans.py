@@ -1,4 +1,4 @@
-"""Data Factory's times and durations. A duration is `d.hh:mm:ss` or `hh:mm:ss`, not ISO 8601."""
+"""Parsing times, and parsing and printing durations, which Data Factory writes `d.hh:mm:ss`."""
 
 import re
 from datetime import UTC, datetime, timedelta

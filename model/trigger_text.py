@@ -1,4 +1,4 @@
-"""A trigger's schedule or events as an English phrase, for previews and documentation."""
+"""Describing when a trigger fires in an English phrase, for previews and documentation."""
 
 from collections.abc import Iterable
 

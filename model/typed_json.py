@@ -1,4 +1,4 @@
-"""Dataclasses and named tuples as JSON and back, led by their type hints."""
+"""Converting dataclasses and named tuples to JSON and back, by their type hints."""
 
 from collections.abc import Mapping
 from dataclasses import MISSING, fields, is_dataclass
@@ -12,7 +12,7 @@ _hints_of = cache(get_type_hints)
 
 
 def to_json(value: Any) -> Any:
-    """Defaults are left out, and so are locations, which differ from one machine to the next."""
+    """A value as JSON, without defaults, and without locations, which differ by machine."""
     kind: type = type(value)
     if defaults := _defaults_of(kind):
         members = ((name, getattr(value, name)) for name in defaults)
@@ -27,7 +27,7 @@ def to_json(value: Any) -> Any:
 
 
 def from_json(hint: Any, value: Any) -> Any:
-    """Raises TypeError where the JSON does not fit. Members that the type lacks are passed over."""
+    """JSON as a value of type `hint`, ignoring unknown members. TypeError if it does not fit."""
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType):
         nested = (each for each in arguments if get_origin(each) or _defaults_of(each))

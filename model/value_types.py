@@ -1,4 +1,4 @@
-"""The types of the values that a run passes around, such as an activity's output."""
+"""Describing the type of a run-time value, such as an activity's output and its members."""
 
 from collections.abc import Mapping
 from enum import Enum
@@ -16,7 +16,7 @@ class Membership(Enum):
     USUAL = "usual"
     """The object may have more, depending on the connector."""
     FREE = "free"
-    """Something outside the factory decides them."""
+    """The object may have any members: something outside the factory decides them."""
 
 
 class ValueType(NamedTuple):

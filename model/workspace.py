@@ -1,4 +1,4 @@
-"""Where the notebooks and other artifacts of a Synapse workspace lie in its git folder.
+"""The paths of a Synapse workspace's notebooks and other artifacts within its git folder.
 
 A blueprint carries each as a document under that path, so only readers and the `synapse` target
 need to know what they are.

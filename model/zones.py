@@ -1,4 +1,4 @@
-"""Time zones. Data Factory knows them by their Windows names, and Python by their IANA names."""
+"""Converting time zone names between Windows, which Data Factory uses, and IANA, for Python."""
 
 from functools import cache
 

@@ -1,1 +1,1 @@
-"""Running a pipeline offline. Nothing sleeps, and nothing touches the network."""
+"""Running a pipeline offline, for `adfgen run`. Nothing sleeps or touches the network."""

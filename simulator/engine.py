@@ -47,7 +47,7 @@ def run_pipeline(
     cause: JsonObject,
     earlier: PipelineRun | None,
 ) -> PipelineRun:
-    """`cause` holds what tells of the trigger, and any global parameters to override."""
+    """Run a pipeline to its end. `cause` has the trigger's details and overridden globals."""
     factory = simulation.factory.factory
     system = cause | {
         "DataFactory": factory.name,
@@ -58,7 +58,7 @@ def run_pipeline(
     }
     frame = simulation.start(pipeline, typed_arguments(pipeline, arguments), now, system)
     frame.run.earlier = earlier
-    stack = [_finish(frame, earlier.activities if earlier else [])]
+    stack = [_run_to_end(frame, earlier.activities if earlier else [])]
     while stack:
         if child := next(stack[-1], None):
             stack.append(child)
@@ -67,7 +67,7 @@ def run_pipeline(
     return frame.run
 
 
-def _finish(frame: Frame, earlier: list[ActivityRun]) -> Generator[Any, None, None]:
+def _run_to_end(frame: Frame, earlier: list[ActivityRun]) -> Generator[Any, None, None]:
     run, passes = frame.run, _Passes(frame.run.activities, earlier)
     run.end, failure = yield from passes.run(frame.pipeline.view.branch, frame, run.start)
     if failure:
@@ -78,14 +78,14 @@ class _Passes:
     """Runs the activities within a pipeline or a container, once or again and again."""
 
     def __init__(self, runs: list[ActivityRun], earlier: list[ActivityRun]) -> None:
-        """Each pass adds to `runs`. A rerun has the `earlier` runs."""
+        """Each pass appends to `runs`. In a rerun, `earlier` has the runs that it repeats."""
         self._runs, self._numbers = runs, count()
         self._earlier = {(run.iteration, run.name): run for run in earlier}
 
     def run(
         self, branch: Branch, frame: Frame, start: datetime
     ) -> Generator[Any, None, tuple[datetime, Failure | None]]:
-        """Pass through a branch once. Gives its end, and what failed it."""
+        """Run a branch once. Return its end time, and the failure if it failed."""
         number = next(self._numbers)
         if not len(branch.order) == len(branch.named) == len(branch.activities):
             message = f"{frame.pipeline} has a cycle, or two activities of one name"
@@ -152,7 +152,7 @@ class _Performer:
         if is_outside:
             return external.call(run, self._resolve(activity.policy.data), mocks, mock)
         if run.type == "ExecutePipeline":
-            return (yield from self._execute())
+            return (yield from self._run_child())
         run.output = {}
         if run.type == "Fail":
             return Failure(str(run.input.get("message")), str(run.input.get("errorCode")))
@@ -164,7 +164,7 @@ class _Performer:
             run.output = variables.change(frame.run, frame.pipeline, activity, value)
         return None
 
-    def _execute(self) -> Running:
+    def _run_child(self) -> Running:
         run, factory = self._run, self._simulation.factory
         reference = self._activity.type_properties.reference("pipeline")
         child = factory.index.get(reference.key) if reference else None
@@ -179,7 +179,7 @@ class _Performer:
         }
         arguments = as_object(run.input.get("parameters"))
         frame = self._simulation.start(child, arguments, run.start, system)
-        yield _finish(frame, self._earlier)
+        yield _run_to_end(frame, self._earlier)
         result = frame.run
         run.children = result.activities
         run.output = {"pipelineName": child.name, "pipelineRunId": result.run_id}
@@ -238,7 +238,7 @@ class _Performer:
         raise AdfgenError(self._frame.pipeline.diagnostic("cannot-simulate", message, place, note))
 
     def _steering(self, key: str, frame: Frame | None = None) -> Any:
-        """The value of a property that steers. The service converts between the scalars."""
+        """Evaluate `expression`, `items` or the like, converting scalars as the service does."""
         wanted = self._activity.description.steering[key]
         value = self._resolve(self._activity.type_properties.data.get(key), frame)
         self._run.input[key] = value
@@ -259,7 +259,7 @@ class _Performer:
 
 
 def _failure_of(activity: Activity, run: ActivityRun) -> Failure:
-    """The way to what failed, then its message: "Each table: Land failed: no such table"."""
+    """A failed activity's error, led by its path: "Each table: Land failed: no such table"."""
     if run.error is None:
         return Failure(f"{run.name} is inactive, and marked as failed", "")
     message = run.error["message"][-_MAX_MESSAGE:]

@@ -1,4 +1,4 @@
-"""Simulating the activities that reach outside: their mocks, retries and the limits on output."""
+"""Simulating activities that reach outside the factory: their mocks, retries and output limits."""
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
@@ -16,7 +16,7 @@ _LOOKUP_ROWS, _DELTA_LOOKUP_ROWS, _LOOKUP_BYTES = 5000, 1000, 4 * 2**20
 
 
 def call(run: ActivityRun, policy: JsonObject, mocks: Mocks, key: str | None) -> Failure | None:
-    """Fill in the run's output, or give the failure of its last attempt."""
+    """Answer an activity from its mock, with retries. Return the last failure, if all fail."""
     retries = whole_number(policy.get("retry") or 0, "retry")
     seconds = whole_number(policy.get("retryIntervalInSeconds") or 0, "retryIntervalInSeconds")
     while True:

@@ -1,4 +1,4 @@
-"""For `run --trigger`: the arguments that a trigger would pass to its pipeline."""
+"""For `run --trigger`: working out the arguments that a trigger would pass to its pipeline."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -63,7 +63,7 @@ def _holds(value: object, path: list[str]) -> bool:
 
 
 def _window(trigger: Resource, now: datetime) -> JsonObject:
-    """The last window that has ended, or else the first."""
+    """The start and end of the last window that has ended, or else of the first window."""
     if not (windows := windows_of(trigger)):
         raise fault("cannot-simulate", f"{trigger} has no valid start, frequency and interval")
     count = max(windows.count_until(now), 1)

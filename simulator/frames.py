@@ -1,4 +1,4 @@
-"""The state of a simulation: what all of its runs share, and what one run's expressions read."""
+"""The state of an offline run: `Simulation` for all of it, `Frame` for one pipeline or item."""
 
 import uuid
 from collections import ChainMap
@@ -28,7 +28,7 @@ class Simulation:
     random: Random
     missing_mock: Callable[[ActivityRun], AdfgenError]
     explained: Collection[str]
-    """The keys of the activities that keep how each of their expressions was evaluated."""
+    """The keys of the activities for which each step of an evaluation is logged."""
     activity_runs: int = 0
     secrets: set[str] = field(default_factory=set)
 

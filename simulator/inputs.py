@@ -1,4 +1,4 @@
-"""Evaluating a simulated activity's input, down through its datasets and linked services."""
+"""Evaluating an offline run's inputs: its arguments, and activities' properties and datasets."""
 
 from dataclasses import replace
 from functools import partial
@@ -19,7 +19,7 @@ _ACCESSORS = {Kind.DATASET: "dataset", Kind.LINKED_SERVICE: "linkedservice"}
 def resolve(
     value: Any, context: Context, factory: Blueprint, within: tuple[Resource, ...] = ()
 ) -> Any:
-    """A JSON value with its expressions evaluated. `within` has the references on the way here."""
+    """JSON with expressions evaluated and datasets expanded. `within` guards against cycles."""
 
     def resolved(node: Any) -> Any:
         if isinstance(node, str):
@@ -53,12 +53,12 @@ def _expand(
 
 
 def _without_argument(parameter: Declaration) -> Unavailable:
-    """A pipeline reads a missing argument as null, but a dataset or a linked service fails."""
+    """A value that fails when read. Only a pipeline reads a missing argument as null."""
     return Unavailable(partial(EvaluationError, f'it needs an argument for "{parameter.name}"'))
 
 
 def typed_arguments(pipeline: Resource, arguments: JsonObject) -> JsonObject:
-    """A person's arguments, in the types of their parameters."""
+    """The arguments that the user gave, converted to the types of their parameters."""
     typed = {}
     for name, value in arguments.items():
         if (declared := pipeline.view.parameters.get(name)) is None:

@@ -1,4 +1,4 @@
-"""A simulated run as JSON with its secrets masked, which `adfgen run` prints."""
+"""Turning an offline run into JSON with its secrets masked, for `adfgen run` to print."""
 
 from ..model.nodes import JsonObject
 from ..model.secrets import Mask, masked
@@ -7,7 +7,7 @@ from .runs import ActivityRun, PipelineRun
 
 
 def run_as_json(run: PipelineRun) -> JsonObject:
-    """Activities are one flat list, each with its depth, so that any nesting can be printed."""
+    """The run as JSON. Activities are a flat list with depths, so any nesting can be printed."""
     activities = [
         {
             "depth": depth,

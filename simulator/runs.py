@@ -21,7 +21,7 @@ class ActivityRun:
     status: str = SKIPPED
     """Succeeded, Failed, Skipped or Inactive."""
     input: JsonObject = field(default_factory=dict)
-    """The activity's properties, evaluated. A reference gives way to those of its target."""
+    """The activity's properties, evaluated. Datasets and linked services are expanded."""
     output: Any = None
     """The activity's output. None where it failed, or where nothing mocks it."""
     error: JsonObject | None = None

@@ -9,14 +9,14 @@ _PART = rf"(?:^|(?<=;))([^=;]+)={_VALUE}"
 
 
 def connection_parts(text: str) -> dict[str, str]:
-    """Each value by its key in lower case. Text outside of any part stands under ""."""
+    """Each value by its key in lower case. Text that is no `key=value` is under the key ""."""
     parts = {part[1].strip().lower(): _unquoted(part) for part in re.finditer(_PART, text)}
     rest = re.sub(_PART, "", text).strip("; ")
     return parts | {"": rest} if rest else parts
 
 
 def value_span(text: str, start: int, stop: int) -> tuple[int, int]:
-    """Where the value at `start` stands without its quotes, in a string that ends at `stop`."""
+    """The span of the value at `start`, without its quotes. The string ends at `stop`."""
     value = re.compile(_VALUE).match(text, start, stop)
     assert value
     return value.span(value.lastindex or 0)

@@ -1,4 +1,4 @@
-"""The server, account or site that a linked service points to."""
+"""Working out the server, account or site that a linked service points to, as an `Address`."""
 
 import re
 from collections.abc import Callable
@@ -34,10 +34,7 @@ _THIS_MACHINE = re.compile(
 
 
 class Address(NamedTuple):
-    """Where a linked service points, without any secret.
-
-    A part that only a run knows has a mark of `values.unknowns`.
-    """
+    """Where a linked service points, without any secret. Parts may hold `unknowns` marks."""
 
     service: str
     """The name of the linked service."""
@@ -85,7 +82,7 @@ def address_of(
     properties = service.view.type_properties
     parts = connection_parts(plain_text(properties, "connectionString", known))
     hosts = (plain_text(properties, key, known) for key in _HOSTS if key in properties)
-    host = _bare(next(filter(None, (*hosts, *map(parts.get, _HOST_KEYS))), ""))
+    host = _bare_host(next(filter(None, (*hosts, *map(parts.get, _HOST_KEYS))), ""))
     port = known.text(properties, "port") or parts.get("port", "")
     if host and port not in _USUAL_PORTS:
         host += f":{port}"
@@ -97,7 +94,7 @@ def address_of(
         host,
         next(filter(None, databases), ""),
         runtime.name if runtime and _THIS_MACHINE.match(host) else "",
-        "" if host else _secret(properties.within("connectionString"), known, find),
+        "" if host else _vault_secret_name(properties.within("connectionString"), known, find),
     )
 
 
@@ -107,7 +104,7 @@ def plain_text(properties: Members, key: str, known: Knowledge) -> str:
     return known.text(inner, "value") if inner else known.text(properties, key)
 
 
-def _secret(
+def _vault_secret_name(
     secret: Members, known: Knowledge, find: Callable[[Reference | None], Resource | None]
 ) -> str:
     store = secret.reference("store")
@@ -116,12 +113,12 @@ def _secret(
     vault, host = find(store), ""
     if vault and vault.view.type == "AzureKeyVault":
         own = known.within(vault, store.arguments)
-        host = _bare(own.text(vault.view.type_properties, "baseUrl"))
+        host = _bare_host(own.text(vault.view.type_properties, "baseUrl"))
     name, version = known.text(secret, "secretName"), known.text(secret, "secretVersion")
     return _joined(host or store.name, name, version)
 
 
-def _bare(host: str) -> str:
+def _bare_host(host: str) -> str:
     bare = re.sub(r"(?i)^(?:tcp:|[a-z][\w+.-]*://(?:[^/]*@)?)", "", host.strip())
     return re.sub(r"(?:, ?1433|:443)(?=/|$)|[?#].*", "", bare).rstrip("/\\")
 

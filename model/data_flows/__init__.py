@@ -1,1 +1,1 @@
-"""The script language of mapping data flows. A factory without flows loads none of it."""
+"""Parsing, printing and analysing the scripts of mapping data flows. Loaded only on demand."""

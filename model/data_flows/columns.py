@@ -1,4 +1,4 @@
-"""The columns of one stream of a data flow, as far as the script shows them."""
+"""The columns that a data flow's step gives, each linked to the columns that it comes from."""
 
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class StreamColumn:
     """False where the column also comes from columns that are found only at run time."""
 
     def origins(self, sources: Container[str]) -> list[tuple[str, str]] | None:
-        """Each of these sources that the column comes from, with the name that it has there.
+        """The columns of these `sources` that this column comes from, as (source, name).
 
         None where `byName`, a pattern, a flowlet or an undeclared column may add to them.
         """
@@ -36,14 +36,14 @@ class Columns:
 
     @classmethod
     def distinct(cls, fields: Iterable[StreamColumn], is_open: bool) -> "Columns":
-        """The first of these columns of each name."""
+        """The columns without duplicates: the first of each name is kept."""
         by_name: dict[str, StreamColumn] = {}
         for field in fields:
             by_name.setdefault(field.name, field)
         return cls(by_name.values(), is_open)
 
     def named(self, name: str) -> list[StreamColumn]:
-        """The columns of a name: several after a join. Other letter case is the last resort."""
+        """The columns of a name, several after a join. Another case counts if none is exact."""
         if not self._by_lower_case:
             for field in self.fields:
                 self._by_lower_case.setdefault(field.name.lower(), []).append(field)
@@ -56,7 +56,7 @@ class Columns:
         return Columns(self.fields + other.fields, self.is_open or other.is_open)
 
     def overlaid(self, other: "Columns") -> "Columns":
-        """The other's columns take the place of those of the same name, or else come last."""
+        """A copy in which `other`'s columns replace those of the same name, or come last."""
         fresh = {field.name: field for field in other.fields}
         replaced = set(fresh)
         kept = [

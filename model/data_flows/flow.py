@@ -1,4 +1,4 @@
-"""A data flow resource: its script, wherever the JSON keeps it, and its lists of steps."""
+"""Reading a data flow's JSON: finding and parsing its script, and finding each step's entry."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -20,14 +20,14 @@ LISTS = ("sources", "transformations", "sinks")
 
 
 def list_of(step: FlowStep) -> str:
-    """The list in which Studio enters a step. A flowlet may stand in for a source or a sink."""
+    """Which of `LISTS` holds a step's entry. A flowlet may act as a source or a sink."""
     if step.word == "compose":
         return "sources" if not step.inputs else "transformations" if step.outputs else "sinks"
     return f"{step.word}s" if step.word in ("source", "sink") else "transformations"
 
 
 def step_entries(flow: Resource) -> defaultdict[str, Members]:
-    """What a flow's JSON says of each step, by its name. Of a step that it omits, nothing."""
+    """Each step's entry in a flow's JSON, by name. A step that has none gets an empty one."""
     # A source or sink comes last, so that a stale namesake cannot hide its store.
     lists = map(flow.view.type_properties.each, ("transformations", "sources", "sinks"))
     entries = (entry for listed in lists for entry in listed)

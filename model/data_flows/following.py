@@ -1,4 +1,4 @@
-"""Following columns through a data flow's steps, for `check`, lineage and the DSL."""
+"""Finding the columns that each data flow step reads and gives, for checks, lineage and the DSL."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import reduce
@@ -27,7 +27,7 @@ _KEEPING = frozenset(
 
 
 class Unresolved(NamedTuple):
-    """A name that is no column of the stream, or that is several."""
+    """A column name in a script that matches no column of the stream, or several."""
 
     step: FlowStep
     node: FlowNode
@@ -41,12 +41,12 @@ class Streams:
     def __init__(self, script: Script) -> None:
         self._columns: dict[str, Columns] = {}
         self.givers: dict[str, FlowStep] = {}
-        """The step that gives each stream."""
+        """The step that outputs each stream, by the stream's name."""
         self.unresolved: list[Unresolved] = []
         self.lost: list[tuple[FlowStep, str]] = []
         """Each step that keeps only the first of several columns of one name, with that name."""
         self.equal_keys: dict[StreamColumn, list[tuple[str, StreamColumn]]] = {}
-        """For a key of a join that holds nothing new: the join, and the key that it repeats."""
+        """For each join key that always equals the other side's: the join, and that other key."""
         self.outer_keys: dict[StreamColumn, list[str]] = {}
         """For a right side's key, the joins that keep rows in which the left key is null."""
         self.read_by: dict[str, list[StreamColumn]] = {}
@@ -67,7 +67,7 @@ class Streams:
             self.givers[stream] = step
 
     def qualifier(self, stream: str, column: str) -> str:
-        """What stands before the "@" of a stream's column: the step that last defined it."""
+        """The stream name to write before a column's "@": the step that last defined it."""
         if found := self[stream].named(column):
             return found[0].stream
         return [stream, *reachable([stream], self._kept_from)][-1]
@@ -77,7 +77,7 @@ class Streams:
         return self._inputs_of(stream)[:1] if step and step.word in _KEEPING else []
 
     def may_reach(self, name: str, reader: FlowStep) -> bool:
-        """Whether rows of the named step may reach the reader. An unknown way counts as one."""
+        """Whether rows of the named step may reach the reader. True where that is unknown."""
         inputs = [stream.text for stream in reader.inputs]
         for stream in (*inputs, *reachable(inputs, self._inputs_of)):
             step = self.givers.get(stream)
@@ -121,7 +121,7 @@ class _StepFollower:
         step = self._step
         if step.word not in TRANSFORMATIONS:
             return UNKNOWN
-        columns = self._given(step.operands)
+        columns = self._output_columns(step.operands)
         if step.word in ("source", "call", "join"):
             columns = self._with_optional_columns(columns)
         if not CLAUSES.issuperset(step.clauses):
@@ -133,7 +133,7 @@ class _StepFollower:
             self._read(partitioning.children)
         return columns
 
-    def _given(self, operands: list[FlowNode]) -> Columns:
+    def _output_columns(self, operands: list[FlowNode]) -> Columns:
         """The columns that the step gives, by its transformation."""
         match self._step.word:
             case "source" | "input":
@@ -254,7 +254,7 @@ class _StepFollower:
         return Columns.distinct(filter(None, fields), None in fields)
 
     def _note_lost(self, columns: Iterable[tuple[str, StreamColumn]]) -> None:
-        """`columns` pairs each name that the step gives with the column that fills it."""
+        """Note each name given to different columns. `columns` pairs names with their columns."""
         first_of: dict[str, StreamColumn] = {}
         for name, field in columns:
             if first_of.setdefault(name, field) is not field:
@@ -297,7 +297,7 @@ class _StepFollower:
         return [*fields, None] if is_open else fields
 
     def _read(self, nodes: Iterable[FlowNode], words: Collection[str] = ()) -> list[StreamColumn]:
-        """The columns that expressions read. `words` are names that mean something else here."""
+        """The columns that expressions read. Names in `words` are keywords here, not columns."""
         found: list[StreamColumn] = []
         for node in nodes:
             kind, children = type(node), node.children
@@ -352,7 +352,7 @@ class _StepFollower:
             self._streams.unresolved.append(Unresolved(self._step, node, self._scope, found))
 
     def _may_be_path(self, name: str) -> bool:
-        """Whether `{a.b}` and `a.b` can stand for each other is not documented."""
+        """Whether a name may mean a nested column. If `{a.b}` equals `a.b` is not documented."""
         is_within = "." in name and bool(self._scope.named(name.partition(".")[0]))
         return is_within or any(field.name.startswith(f"{name}.") for field in self._scope.fields)
 

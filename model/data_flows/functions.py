@@ -1,4 +1,4 @@
-"""The functions of the data flow language. The checks read this table, and `cf` is made from it.
+"""A table of the data flow language's functions. The checks read it, and `cf` is made from it.
 
 Names and types follow Microsoft's list of data flow functions. Where its text, its examples or real
 scripts allow more arguments or fewer than a signature does, so does this table.

@@ -1,4 +1,4 @@
-"""The normal form of a data flow, by which `diff` and the importer compare two scripts."""
+"""Rewriting a data flow in one standard form, so that `diff` and `import` can compare two."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -46,7 +46,7 @@ def normal_properties(properties: JsonObject) -> JsonObject:
 
 
 def keeps_steps(source: JsonObject, rebuilt: JsonObject) -> bool:
-    """Whether a flow's steps are still listed and in order, which the normal form does not say."""
+    """Whether `rebuilt` lists all steps of `source`, in order. The normal form ignores this."""
 
     def order(flow: ParsedFlow) -> list[str]:
         script = flow.script or Script()
@@ -73,13 +73,13 @@ def normal_script(script: Script) -> Script:
 
 
 def normal_step(step: FlowStep) -> FlowStep:
-    def place(node: FlowNode) -> str:
+    def sort_key(node: FlowNode) -> str:
         is_unordered = type(node) is Option or (type(node) is Call and node.text in _UNORDERED)
         is_local = type(node) is tree.Pair and node.text == ":="
         return node.text if is_unordered or is_local else ""
 
     arguments = (normal_node(n) for n in step.arguments if n.children or n not in _EMPTY_KEYS)
-    return replace(step, arguments=tuple(sorted(arguments, key=place)))
+    return replace(step, arguments=tuple(sorted(arguments, key=sort_key)))
 
 
 def normal_node(node: FlowNode) -> FlowNode:
@@ -108,7 +108,7 @@ def normal_node(node: FlowNode) -> FlowNode:
 
 
 def _with_brackets(node: FlowNode) -> FlowNode:
-    """In an option, brackets say that a value is computed."""
+    """As `normal_node`, but keeps outer brackets: in an option they mark a computed value."""
     if type(node) is Group:
         return Group("", tuple(map(normal_node, node.children)))
     if type(node) in (tree.Array, tree.Pair):

@@ -1,4 +1,4 @@
-"""The order of a data flow's operators, and where it is certain enough to leave brackets out."""
+"""The precedence of operators in a data flow's expressions, and where brackets are needed."""
 
 from .tree import FlowNode, Group, Operation, Pair, Prefix
 
@@ -12,9 +12,9 @@ _LOGICAL = frozenset(("&&", "||"))
 
 
 def needs_brackets(operand: FlowNode, operator: str | None, is_first: bool = False) -> bool:
-    """Microsoft publishes no order of operators, so this relies only on what real scripts do.
+    """Whether an operand needs brackets. `operator` is None for a prefix, member or index.
 
-    `operator` is None for a prefix, a member or an index.
+    Microsoft publishes no order of operators, so this relies only on what real scripts do.
     """
     if type(operand) is Prefix:
         return operator is None or (operand.text == "!" and operator not in _LOGICAL)
@@ -40,6 +40,6 @@ def is_logical(node: FlowNode) -> bool:
 
 
 def joined(operator: str, left: FlowNode, right: FlowNode) -> Operation:
-    """A run of one operator is one node, so that a long sum is not a deep tree."""
+    """`left operator right`. A chain of one operator is one node, so the tree stays shallow."""
     is_run = type(left) is Operation and left.text == operator
     return Operation(operator, (*left.children, right) if is_run else (left, right), left.at)

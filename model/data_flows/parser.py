@@ -1,4 +1,4 @@
-"""Parsing a data flow's script into its tree. The grammar knows no transformation or function."""
+"""Parsing a data flow's script into a tree. The names of steps and functions are not checked."""
 
 import re
 from collections.abc import Callable
@@ -39,7 +39,7 @@ class TooDeepError(ScriptSyntaxError):
 
 @lru_cache(maxsize=1024)
 def parse_script(text: str) -> Script:
-    """A flow or a flowlet. Callers share the result, and must not change it."""
+    """Parse a flow or a flowlet. The result is cached, so callers must not change it."""
     return _ScriptParser(text).script()
 
 
@@ -49,7 +49,7 @@ def parse_library(text: str) -> Script:
 
 
 def parse_argument(text: str) -> FlowNode:
-    """An expression, or anything else that may stand between a step's commas."""
+    """Parse one argument of a step: an expression, an option or an assignment."""
     parser = _ScriptParser(text)
     return within_depth(parser.whole(parser.argument))
 
@@ -61,7 +61,7 @@ def parse_type(text: str) -> FlowNode:
 
 
 def within_depth(node: FlowNode) -> FlowNode:
-    """Operators deepen a tree without brackets, and all that reads a tree recurses."""
+    """Return the node, or raise if it is too deep for the code that recurses over trees."""
     level = [node]
     for _ in range(MAX_DEPTH):
         if not (level := [child for parent in level for child in parent.children]):
@@ -180,7 +180,7 @@ class _ScriptParser:
         return node
 
     def _right_side(self) -> FlowNode:
-        """What follows the sign of a pair or of an option."""
+        """Parse what follows the sign of a pair, such as `=`, or the colon of an option."""
         self._at += 1
         self._descend()
         node = self.argument()
@@ -361,7 +361,7 @@ class _ScriptParser:
 
 @lru_cache(maxsize=4096)
 def _leaf(token: str) -> tuple[type[FlowNode], str] | None:
-    """The kind and text of the node that a token is by itself. A template is no leaf."""
+    """The node type and text of a token that is a whole node. None for others, as templates."""
     first, rest = token[:1], token[1:]
     if token.isidentifier():
         return tree.Keyword if token in KEYWORDS else tree.Name, token
@@ -383,5 +383,5 @@ def _leaf(token: str) -> tuple[type[FlowNode], str] | None:
 
 
 def _unescaped(body: str, meanings: dict[str, str] = _ESCAPED) -> str:
-    """Raises KeyError for an escape that is not known."""
+    """A string's body with its backslash escapes resolved. KeyError for an unknown one."""
     return _ESCAPE.sub(lambda match: meanings[match[1]], body)

@@ -1,4 +1,4 @@
-"""Which columns a data flow's pattern, such as `each(match(...))`, takes, judged by name."""
+"""Evaluating a data flow's column patterns, such as `each(match(...))`, on a column's name."""
 
 from .tree import Array, Bound, Call, FlowNode, Group, Keyword, Name, Operation, Pair, Prefix, Text
 

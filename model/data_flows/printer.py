@@ -152,4 +152,4 @@ _FORMS: dict[type[FlowNode], Callable[[FlowNode], str]] = {
     Option: _option,
     tree.TypedName: print_declaration,
 }
-"""Any other node is printed as its text."""
+"""How to print each type of node. Any other type is printed as its text."""

@@ -1,4 +1,4 @@
-"""Escaping parameters in the SQL of a data flow. The service pastes them in, and cannot bind."""
+"""Escaping parameters in a data flow's SQL, since the service pastes them in as plain text."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -15,7 +15,7 @@ JOINING = ((Group, ""), (Template, ""), (Operation, "+"), (Call, "concat"))
 def with_escapes(
     option: FlowNode, text_parameters: Collection[str], escapes: Mapping[str, str]
 ) -> FlowNode:
-    """The option's value, where no parameter within a SQL string can end that string."""
+    """The option's value, with each text parameter within a SQL string made to escape quotes."""
     sql_so_far = []
 
     def visit(node: FlowNode) -> FlowNode:
@@ -40,7 +40,7 @@ def ends_in_string(sql: str) -> bool:
 
 
 def _may_hold_quote(value: FlowNode, text_parameters: Collection[str]) -> bool:
-    """An expression that names the quote, also as `char(39)`, deals with it by itself."""
+    """Whether a value reads a text parameter, and does not itself handle `'` or `char(39)`."""
     nodes = list(value.walk())
     if any(n == Number("39") or (type(n) is Text and "'" in n.text) for n in nodes):
         return False

@@ -1,4 +1,4 @@
-"""What a data flow can do with each type of store, from the connectors' pages.
+"""A table of what a data flow can do with each type of store, from the connectors' pages.
 
 `file_formats` says which files a flow reads and writes.
 """
@@ -20,14 +20,14 @@ INLINE_FILE_FORMATS = "avro cdm delimited delta excel iceberg json orc parquet x
 class FlowStore(NamedTuple):
     can_write: bool = True
     name: str | None = None
-    """What the option `store` says, where a step has no dataset."""
+    """The value of the option `store` in a source or sink without a dataset."""
     formats: Mapping[str, str] = {}
-    """What the option `format` says: by the option that calls for it, and under "" otherwise."""
+    """The value of `format`, by the option that requires it. The default is under ""."""
     foreign_options: frozenset[str] = frozenset()
     """The options that only other stores have."""
     has_isolation_levels: bool = False
     escapes: Mapping[str, str] = {}
-    """How a string in its queries holds each special character."""
+    """How each special character is escaped within a string in its queries."""
 
 
 _BY_QUERY = {"query": "query", "": "table"}

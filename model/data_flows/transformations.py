@@ -1,4 +1,4 @@
-"""The 27 transformations of data flows, and the words that structure their arguments."""
+"""A table of a data flow's transformations, such as `join`, with their inputs and clauses."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ class Transformation(NamedTuple):
     inputs: int | None = 1
     """How many streams it reads. None is any number."""
     needs: tuple[str, ...] = ()
-    """The clauses of which it needs one. "condition" and "column" stand for themselves."""
+    """Clauses of which a step needs one. "condition" and "column" mean such an argument."""
 
 
 _CONDITION, _COLUMN, _ORDER = ("condition",), ("column",), ("asc", "desc")

@@ -184,7 +184,7 @@ class Script:
 
     @cached_property
     def needs(self) -> dict[int, list[int]]:
-        """By each step's position, the positions of those that it reads as streams or as caches.
+        """For each step's position, the positions of the steps that it reads or uses as caches.
 
         A script may name a stream before the step that gives it.
         """

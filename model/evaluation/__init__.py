@@ -1,4 +1,4 @@
-"""The expression language, evaluated as Microsoft's engine evaluates it."""
+"""Evaluating pipeline expressions offline, with the results that Microsoft's engine gives."""
 
 from .context import NEEDS_CONTEXT, Context, Evaluation, EvaluationError, Unavailable
 from .evaluator import evaluate, evaluate_text

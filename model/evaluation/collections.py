@@ -1,4 +1,4 @@
-"""The expression language's functions of arrays and objects, most of which take text too."""
+"""Evaluating the expression functions on arrays and objects, such as `first` and `union`."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The expression language's functions of base64, binary content, data URIs and URI encoding."""
+"""Evaluating the expression functions for base64, binary content, data URIs and URI encoding."""
 
 import base64
 import re

@@ -1,4 +1,4 @@
-"""What the evaluator of expressions is given, how it fails, and where functions register."""
+"""What the expression evaluator shares: its context, errors, log and registry of functions."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -45,7 +45,7 @@ class Evaluation(NamedTuple):
 @dataclass(slots=True)
 class Context:
     accessors: Mapping[str, Any] = field(default_factory=dict)
-    """What `item()` and the like give, by lower-case name. One that takes a name is a function."""
+    """The results of `item()` and the like by lower-case name; a function if it takes a name."""
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
     random: Random = field(default_factory=Random)
     log: list[Evaluation] | None = None

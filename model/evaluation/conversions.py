@@ -1,4 +1,4 @@
-"""The expression language's conversions, such as `int` and `json`."""
+"""Evaluating the expression functions that convert a value, such as `int` and `json`."""
 
 import re
 from typing import Any
@@ -23,7 +23,7 @@ def _float(value: Any) -> float:
 
 @implements("int")
 def _integer(value: Any) -> int:
-    """The value goes through a float, so digits past 2^53 are lost, as they are in the service."""
+    """Convert by way of a float, so that digits past 2^53 are lost, as in the service."""
     number = _float(value)
     if not number.is_integer():
         raise ValueError("the number has a fraction")

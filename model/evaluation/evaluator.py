@@ -1,4 +1,4 @@
-"""The evaluator of expressions: a walk over the tree, which can note each step of it."""
+"""Evaluating an expression's tree to a value, optionally logging each call and its result."""
 
 from collections.abc import Callable
 from typing import Any
@@ -57,7 +57,7 @@ def evaluate(tree: Expression, context: Context, is_read_further: bool = False) 
     if isinstance(tree, Interpolation):
         values = [p if isinstance(p, str) else evaluate(p, context) for p in tree.parts]
         return "".join(map(print_text, values))
-    # Of `pipeline().parameters.day`, only the end is worth a step.
+    # Log `pipeline().parameters.day` as one step, not one for each dot.
     if context.log and not (is_read_further and as_read(tree)):
         return _logged(tree, context, context.log[-1].steps)
     return _call(tree, context) if isinstance(tree, Call) else _access(tree, context)

@@ -1,4 +1,4 @@
-"""The expression language's arithmetic, on 64-bit integers and floats."""
+"""Evaluating the arithmetic functions of expressions, on 64-bit integers and floats."""
 
 import math
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The expression language's functions of text, and its comparisons."""
+"""Evaluating the expression functions on text, such as `concat`, and those that compare values."""
 
 import operator
 import unicodedata
@@ -84,7 +84,7 @@ implements("lessOrEquals")(partial(_compare, operator.le))
 
 
 def _collation_key(text: str) -> tuple[list[tuple[int, int]], list[str], list[bool]]:
-    """Letters decide first, then accents, then case."""
+    """A key that sorts text as .NET does: by letters first, then accents, then case."""
     letters: list[tuple[int, int]] = []
     accents: list[str] = []
     cases: list[bool] = []

@@ -1,4 +1,4 @@
-"""The expression language's functions of dates and times."""
+"""Evaluating the expression functions on dates and times, such as `addDays`."""
 
 from calendar import monthrange
 from collections.abc import Callable
@@ -15,8 +15,8 @@ from .timestamps import TICKS_PER_SECOND, Timestamp
 _MONTHS_IN = {"month": 1, "year": 12}
 
 
-def _gives_time(name: str, change: Callable[..., Timestamp]) -> None:
-    """Register a function that changes a time, or else now, and prints it in an optional format."""
+def _register(name: str, change: Callable[..., Timestamp]) -> None:
+    """Register a function that applies `change` to its time argument or now, and formats it."""
     parameters = {parameter.name for parameter in FUNCTIONS[name.lower()].parameters}
     count = len(parameters - {"time", "format"})
 
@@ -27,7 +27,7 @@ def _gives_time(name: str, change: Callable[..., Timestamp]) -> None:
 
 
 def _later(time: Timestamp, count: int, unit: str) -> Timestamp:
-    """A step of months that lands past a month's end stops at its last day."""
+    """Add `count` units to a time. Adding months stops at the last day of a shorter month."""
     clock, unit = time.clock, unit.lower()
     if unit in _MONTHS_IN:
         year, month = divmod(clock.year * 12 + clock.month - 1 + count * _MONTHS_IN[unit], 12)
@@ -87,19 +87,19 @@ def _ticks(text: str) -> int:
 implements("dayOfMonth")(lambda text: Timestamp.read(text).clock.day)
 implements("dayOfWeek")(lambda text: Timestamp.read(text).clock.isoweekday() % 7)
 implements("dayOfYear")(lambda text: Timestamp.read(text).clock.timetuple().tm_yday)
-_gives_time("utcNow", lambda time: time)
-_gives_time("formatDateTime", lambda time: time)
-_gives_time("addSeconds", partial(_later, unit="second"))
-_gives_time("addMinutes", partial(_later, unit="minute"))
-_gives_time("addHours", partial(_later, unit="hour"))
-_gives_time("addDays", partial(_later, unit="day"))
-_gives_time("addToTime", _later)
-_gives_time("getFutureTime", _later)
-_gives_time("subtractFromTime", _earlier)
-_gives_time("getPastTime", _earlier)
-_gives_time("startOfHour", _start_of)
-_gives_time("startOfDay", partial(_start_of, hour=0))
-_gives_time("startOfMonth", partial(_start_of, hour=0, day=1))
-_gives_time("convertFromUtc", _from_utc)
-_gives_time("convertToUtc", _to_utc)
-_gives_time("convertTimeZone", _converted)
+_register("utcNow", lambda time: time)
+_register("formatDateTime", lambda time: time)
+_register("addSeconds", partial(_later, unit="second"))
+_register("addMinutes", partial(_later, unit="minute"))
+_register("addHours", partial(_later, unit="hour"))
+_register("addDays", partial(_later, unit="day"))
+_register("addToTime", _later)
+_register("getFutureTime", _later)
+_register("subtractFromTime", _earlier)
+_register("getPastTime", _earlier)
+_register("startOfHour", _start_of)
+_register("startOfDay", partial(_start_of, hour=0))
+_register("startOfMonth", partial(_start_of, hour=0, day=1))
+_register("convertFromUtc", _from_utc)
+_register("convertToUtc", _to_utc)
+_register("convertTimeZone", _converted)

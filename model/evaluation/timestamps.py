@@ -1,4 +1,4 @@
-"""A time as the expression language holds it, and the forms in which .NET reads one."""
+"""`Timestamp`: a time within an expression, and parsing one from the formats that .NET reads."""
 
 import re
 from datetime import UTC, datetime, timedelta

@@ -1,4 +1,4 @@
-"""How the expression language prints and compares JSON values, which is as .NET does."""
+"""Printing, comparing and encoding the values of expressions, in the way that .NET does."""
 
 import base64
 import json
@@ -59,7 +59,7 @@ def identity(value: Any) -> Hashable:
 
 
 def content(data: bytes, media_type: str = "application/octet-stream") -> JsonObject:
-    """Binary content and XML are objects that hold base64."""
+    """Bytes as an expression holds binary content and XML: an object with base64."""
     return {"$content-type": media_type, "$content": base64.b64encode(data).decode()}
 
 
@@ -71,12 +71,12 @@ def bytes_of(value: Any) -> bytes | None:
 
 
 def utf8(text: str) -> bytes:
-    """Half of a surrogate pair becomes the replacement character, as in .NET."""
+    """Encode as UTF-8. A lone surrogate becomes the replacement character, as in .NET."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
 
 
 def to_units(text: str) -> str:
-    """One character for each UTF-16 unit, which is what .NET counts."""
+    """The text with one character for each UTF-16 unit, which is what .NET counts."""
     if text.isascii():
         return text
     return "".join(map(chr, memoryview(text.encode("utf-16", "surrogatepass")[2:]).cast("H")))

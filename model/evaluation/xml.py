@@ -1,4 +1,4 @@
-"""The expression language's `xml` and `xpath`, and XML as JSON. Entities are never resolved."""
+"""Evaluating `xml()` and `xpath()`, and converting XML to JSON. Entities are never resolved."""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""The functions of the expression language. `fn`, the checks and the evaluator all read this."""
+"""A table of the functions of pipeline expressions, for `fn`, the checks and the evaluator."""
 
 from typing import NamedTuple
 

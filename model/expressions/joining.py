@@ -1,4 +1,4 @@
-"""Rewriting `concat()` and `@{}` to one form, so that expressions of equal text compare equal."""
+"""Rewriting `concat()` and `@{}` to one form, so that two ways to join a text compare equal."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,7 @@ from .tree import Call, Expression, Interpolation, Literal, transform
 
 
 def joined(tree: Expression) -> Expression:
-    """A whole expression, with a `concat` of text as an interpolation, and no join in another."""
+    """The expression with nested joins flattened, and an outer `concat` of text as `@{}`."""
     tree = transform(tree, _flattened)
     if not isinstance(tree, Interpolation) and not _joins_text(tree):
         return tree
@@ -17,7 +17,7 @@ def joined(tree: Expression) -> Expression:
 
 
 def _flattened(tree: Expression) -> Expression:
-    """A `concat` of text, with the joins among its arguments spread out."""
+    """A `concat` of text, with each nested `concat` or `@{}` replaced by its parts."""
     flat = _parts([tree]) if _joins_text(tree) else []
     if not any(isinstance(part, str) for part in flat):
         return tree
@@ -26,7 +26,7 @@ def _flattened(tree: Expression) -> Expression:
 
 
 def _joins_text(tree: Expression) -> bool:
-    """Without a text among its arguments, `concat` may be joining arrays."""
+    """Whether this is a `concat` with a text literal. Without one, it may join arrays."""
     return isinstance(tree, Call) and tree.name == "concat" and any(map(_is_text, tree.arguments))
 
 
@@ -35,7 +35,7 @@ def _is_text(tree: Expression) -> bool:
 
 
 def _parts(pieces: Iterable[str | Expression]) -> list[str | Expression]:
-    """No two texts follow each other, and none is empty."""
+    """The pieces with joins flattened, adjacent texts merged and empty texts dropped."""
     parts: list[str | Expression] = []
     for piece in pieces:
         found: list[str | Expression] = [piece]

@@ -1,4 +1,4 @@
-"""Parsing an expression's text into its tree."""
+"""Parsing a pipeline expression, such as `@concat('a', item())`, into its tree."""
 
 import math
 import re

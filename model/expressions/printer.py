@@ -1,6 +1,6 @@
 """Printing an expression's tree as text.
 
-Source is what stands after the "@". Wire text is the whole string in Data Factory's JSON.
+Here "source" is the code after the "@", and "wire text" the whole string in Data Factory's JSON.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What an expression reads from its surroundings, such as a parameter or an activity's output."""
+"""Finding what an expression reads, such as a parameter, a variable or an activity's output."""
 
 import re
 from functools import lru_cache
@@ -44,7 +44,7 @@ class Read(NamedTuple):
 
 @lru_cache(maxsize=2**16)
 def reads_in(text: str) -> tuple[Read, ...]:
-    """Text that does not parse reads nothing."""
+    """The reads in an expression's text. Empty if the text does not parse."""
     if plain := plain_reads(text):
         return plain
     found: list[Read] = []
@@ -57,10 +57,7 @@ def reads_in(text: str) -> tuple[Read, ...]:
 
 @lru_cache(maxsize=2**16)
 def plain_reads(text: str) -> tuple[Read, ...]:
-    """The reads of a text whose only code is dotted reads, as most is. It needs no parsing.
-
-    Empty for any other text.
-    """
+    """A fast `reads_in` for text whose only code is like `item().a.b`. Empty for other text."""
     whole = _PLAIN_WHOLE.fullmatch(text)
     matches = [whole] if whole else list(_PLAIN_PART.finditer(text))
     found = []
@@ -85,7 +82,7 @@ def whole_read(text: str) -> Read | None:
 
 
 def as_read(tree: Expression) -> Read | None:
-    """The tree as one read, if that is all it is."""
+    """The tree as a `Read`, if it is only an accessor and its members, as `item().name` is."""
     return _read(*unchain(tree))
 
 

@@ -1,4 +1,4 @@
-"""An expression's one standard spelling, so that a comparison ignores case and spaces."""
+"""Rewriting an expression in one standard spelling, so that comparing ignores case and spaces."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -12,7 +12,7 @@ from .reads import ACCESSORS, SYSTEM_VARIABLES, reads_in
 from .tree import Access, Call, Expression, Literal, transform
 
 Spellings: TypeAlias = Mapping[tuple[str, str], str]
-"""How each name is spelt, by what it belongs to and its lower case."""
+"""Declared names, by section ("parameters", "variables", "activity") and lower-case name."""
 
 _ACCESSOR_NAMES = {name: name for name in ACCESSORS} | {
     "linkedservice": "linkedService",
@@ -36,7 +36,7 @@ def respell(text: str) -> str:
 
 
 def with_declared_names(text: str, spellings: Spellings) -> str:
-    """`spellings` has "parameters", "variables" and "activity", each with lower-case names."""
+    """The expression with parameters, variables and activities spelt as they are declared."""
     for read in reads_in(text):
         section = (read.path[0] or "") if read.path else ""
         is_parameter = read.accessor != "pipeline" or section.lower() == "parameters"

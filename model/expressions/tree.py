@@ -1,4 +1,4 @@
-"""The tree of an expression. Trees are cached and shared, so nothing may change one.
+"""The syntax tree of a pipeline expression. Trees are cached and shared: never change one.
 
 A `position` is the offset of the node in the text that was parsed.
 """
@@ -47,7 +47,7 @@ class Interpolation:
 
 @dataclass(slots=True)
 class Doubtful:
-    """Syntax that Microsoft's documentation shows and its engine refuses, with what it means."""
+    """Syntax that Microsoft's documentation shows but its engine refuses, and its meaning."""
 
     meaning: "Expression"
     reason: str
@@ -76,7 +76,7 @@ def walk(expression: Expression) -> Iterator[Expression]:
 def transform(tree: Expression, change: Callable[[Expression], Expression]) -> Expression:
     """A copy of a tree in which `change` has replaced each node, children first.
 
-    Doubtful syntax gives way to its meaning.
+    A `Doubtful` node is replaced by its meaning.
     """
     match tree:
         case Doubtful(meaning):

@@ -1,4 +1,4 @@
-"""The patterns by which text gives a secret away: a URL, a statement, a vendor's token."""
+"""Regular expressions that find secrets in text: in headers, URLs, SQL, commands and tokens."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""A quick search for words such as "pass", without which JSON or text holds no secret."""
+"""A fast first search for words such as "pass", so that the secret search can skip most JSON."""
 
 import re
 from functools import cache
@@ -9,9 +9,9 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation
 from .formats import FORMATS, TextForm
 from .suspicion import NAME_HINTS
 
-# These say nothing of a text, but something of the JSON values beside them.
+# Hints that a neighbouring JSON value, not the text that holds them, may be a secret.
 _OF_STRUCTURE = ("securestring", 'headers"', '"-p"')
-# A label stands beside a member such as "value", or is an option in a list of arguments.
+# A hint that ends a value is mostly a column's name. Beside these, it may label another value.
 _OF_LABELS = (b'value"', b'content"', b'"-')
 _END_OF_VALUE = re.compile(rb'[\w.-]*+"(?!:)')
 
@@ -23,7 +23,7 @@ class Hints(NamedTuple):
 
 
 def has_hints(json: bytes) -> bool:
-    """A word at the end of a value is mostly a column's name. It can only label another value."""
+    """Whether printed JSON holds a word that hints at a secret, and so needs a full search."""
     json = json.lower()
     found = _matcher()[0].find_matches_as_indexes(json, True)
     for index, start, _ in found:

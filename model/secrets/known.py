@@ -1,4 +1,4 @@
-"""The secrets that one command or API call has met, kept until it ends to mask its output."""
+"""Remembering the secrets that a command or API call has met, so that its output is masked."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,7 @@
-"""The strings and long numbers of a JSON value, each with the name that says what it is.
+"""For the secret search: listing the strings and long numbers in JSON, each with its suspicion.
 
-This reads wire JSON, since a secret is masked and lifted at its path. The service ignores the case
-of keys and types, and the wrapper of an expression, so nothing here depends on them.
+This reads wire JSON, since a secret is masked or made a parameter at its path. The service ignores
+the case of keys and types, and the wrapper of an expression, so nothing here depends on them.
 """
 
 import re
@@ -44,12 +44,12 @@ class Leaf(NamedTuple):
 
     @property
     def is_encrypted(self) -> bool:
-        """An encrypted credential is no fault, since only its factory can read it."""
+        """Whether it is an `encryptedCredential`: no fault, as only its factory can read it."""
         return self.name.lower() == "encryptedcredential"
 
 
 class LeafFinder:
-    """Collects leaves. It passes over each value whose JSON `is_promising` refuses."""
+    """Collects the leaves of JSON, skipping each part for which `is_promising` is false."""
 
     def __init__(
         self, is_promising: Callable[[bytes], object] | None, environments: tuple[str, ...] = ()
@@ -61,7 +61,7 @@ class LeafFinder:
     def within(
         self, node: Any, path: JsonPath = (), name: str = "", suspicion: Suspicion = Suspicion.NONE
     ) -> list[Leaf]:
-        """`name` and `suspicion` belong to the member that `node` is the value of."""
+        """The leaves in `node`. `name` and `suspicion` are those of the member that holds it."""
         self._found = []
         self._visit(node, path, name, suspicion)
         return self._found
@@ -79,7 +79,7 @@ class LeafFinder:
             self._found.append(Leaf(path, str(node), name, suspicion_of_number(name, suspicion)))
 
     def _is_worth_entering(self, node: object, name: str) -> bool:
-        """Printing JSON and searching the bytes is many times faster than a walk in Python."""
+        """Whether a node may hold a leaf of interest. Searching its bytes beats walking it."""
         # Any header may hold a secret, whatever it is called.
         if not self._is_promising or name.lower().endswith("headers"):
             return True
@@ -147,13 +147,13 @@ def leaves_of(
 
 
 def _is_option_for(word: str, following: object) -> bool:
-    """In a command line, an option names the item after it."""
+    """Whether `word` is a command-line option, and `following` is its value."""
     is_option = word.startswith("-") and "=" not in word and " " not in word
     return is_option and not repr(following).startswith("'--")
 
 
 def _of_option(option: str, command: list[Any]) -> Suspicion:
-    """A "-p" may be a port, a path or a parent, unless a user's name stands beside it."""
+    """The suspicion of an option's value. "-p" is likely a password only beside a user."""
     if option.lower() != "-p":
         return suspicion_of(option)
     users = (str(word) for flag, word in pairwise(command) if flag in ("-u", "-U"))

@@ -30,7 +30,7 @@ class Mask:
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         self.secrets = frozenset(secrets)
         self.has_short_secrets = any(len(secret) <= _WORD for secret in self.secrets)
-        """A short secret is not masked everywhere, so it needs `masked` where it stands."""
+        """Whether a secret is too short to mask everywhere, so that `masked` is needed too."""
         forms = {form for secret in self.secrets for form in _forms(secret)}
         self._forms = [form for form in forms if len(form) >= _SHORTEST and form.strip("* ")]
         self._matcher = AhoCorasick(self._forms) if self._forms else None
@@ -45,7 +45,7 @@ class Mask:
         return _replaced(text, spans) if spans else text
 
     def value(self, value: Any) -> Any:
-        """A JSON value, with its keys. Without known secrets, it is the same object."""
+        """A JSON value with its values and keys masked. Without known secrets, the same object."""
         if not self._matcher:
             return value
         if isinstance(value, dict):
@@ -64,11 +64,11 @@ class Mask:
         return replace(found, message=message, notes=notes)
 
     def _key(self, key: str) -> str:
-        """A password that is a plain word must not change the layout of a document."""
+        """Mask a key, unless it is a plain word: such a password must not change the layout."""
         return key if key.isalpha() and not looks_random(key) else self.text(key)
 
     def _cut_short(self, text: str) -> Iterator[tuple[int, int]]:
-        """A message that quotes the start of a value may end within a secret."""
+        """The spans of secrets that an ellipsis cuts short, as in a message's quotation."""
         for cut in re.finditer(r"(?<=\S{8})(?:\.\.\.|…)", text):
             end = cut.start()
             tail = text[end - 8 : end]
@@ -94,9 +94,9 @@ def masked_text(text: str, suspicion: Suspicion = Suspicion.NONE) -> str:
 
 
 def masked_source(line: str, message: str = "") -> str:
-    """A line of Python that may have failed before anything knew what its strings are for.
+    """A line of Python with its likely secrets masked, for errors before any secret is known.
 
-    What the `message` about the line quotes stays, since it is the mistake.
+    A string that the `message` about the line quotes is kept, since it is the mistake.
     """
     from difflib import get_close_matches
 
@@ -118,14 +118,14 @@ def masked_source(line: str, message: str = "") -> str:
 
 
 def _may_be_password(text: str, before: str) -> bool:
-    """Letters and digits alone, as in "Wait1", are a name, unless they follow a service's name."""
+    """Whether a string looks like a password. "Wait1" does only after a service's name."""
     if not all(re.search(kind, text) for kind in ("[a-z]", "[A-Z]", "[0-9]", r"\A[^/{(]*\Z")):
         return False
     return bool(re.search(r"[^\w .-]", text) or re.search(r"\b[A-Z]\w+\([^()]*,[^()]*\Z", before))
 
 
 def _with_text(node: Any, path: JsonPath, text: str) -> Any:
-    """What the path does not lead through is shared."""
+    """A copy of `node` with `text` at `path`. The parts off the path are shared."""
     if not path:
         return text
     copy = node.copy()
@@ -149,7 +149,7 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
 
 
 def _encodable(text: str) -> str:
-    """The matcher refuses a lone surrogate. Its replacement keeps each offset."""
+    """The text with "?" for each lone surrogate, which the matcher refuses. Offsets stay."""
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
@@ -173,7 +173,7 @@ def _forms(secret: str) -> set[str]:
 
 
 def _in_base64(secret: bytes) -> Iterator[str]:
-    """Within other text, as in a Basic header, a secret may start at any of three offsets."""
+    """A secret in base64: alone, and at each of three offsets, as within a Basic header."""
     yield b64encode(secret).decode()
     for offset in range(3):
         whole_groups = secret[offset:][: (len(secret) - offset) // 3 * 3]

@@ -1,6 +1,6 @@
-"""The pieces of a secret that is joined from settings, for masking.
+"""Finding the parts of a secret that is joined from settings, so that each can be masked.
 
-A template holds each part by itself, so each must be masked by itself.
+A generated template holds the parts separately, so masking the whole secret would miss them.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""The search for the secrets of a whole factory, in all of its environments at once."""
+"""Searching a whole factory for secrets in plain text, in all of its environments at once."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -54,7 +54,7 @@ class WrittenSecret(NamedTuple):
     environments: tuple[str, ...] = ()
     """For a value made from settings, the environments in which it is a secret."""
     is_copy: bool = False
-    """Whether only another place, and nothing here, marks the value as a secret."""
+    """Whether it counts as a secret only because it repeats one that is found elsewhere."""
 
     def __repr__(self) -> str:
         return f"<WrittenSecret in {self.resource} at {self.path}>"
@@ -100,7 +100,7 @@ class _Search:
         return self._suspect_leaves(resource.properties)
 
     def _add_secrets_among(self, candidates: list[_Candidate]) -> None:
-        """A parameter or variable that is read where a secret belongs passes the suspicion on."""
+        """Add the candidates' secrets, following parameters and variables to what fills them."""
         names = self._names_of_vault_secrets(candidates)
         followed: dict[NamedValue, Suspicion] = {}
         queue = list(candidates)
@@ -124,7 +124,7 @@ class _Search:
                     yield resource, leaf
 
     def _judge(self, resource: Resource, leaf: Leaf) -> list[tuple[Read, Suspicion]]:
-        """Add the leaf's secret, if any. Give back what the leaf reads in place of a secret."""
+        """Add the leaf's secret, if any. Return what it reads where a secret would belong."""
         if isinstance(leaf.value, DeployTimeValue):
             return self._judge_deferred(resource, leaf, leaf.value)
         spans, reads = self._inspect(leaf.value, leaf.suspicion)
@@ -232,7 +232,7 @@ class _Search:
 
 
 def _of_linked_service(service: Resource) -> Iterator[Leaf]:
-    """The connector says which properties are secrets, whatever they are called."""
+    """A linked service's leaves. Those in its connector's secret fields are certain secrets."""
     own = secret_fields(shape("LinkedService").variants.get(service.view.type))
     fields = {field.name.lower() for field in own if field.name not in COMPOSITE_FIELDS}
     for leaf in leaves_of(service.properties):

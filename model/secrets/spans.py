@@ -1,4 +1,4 @@
-"""Finding the secrets within one string. In an expression only text can be one, never code."""
+"""Finding the secrets within one string. In an expression, only literal text can be a secret."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -44,7 +44,7 @@ class Span(NamedTuple):
 
 class FoundSpans(NamedTuple):
     spans: list[Span]
-    """The spans are in order, and do not overlap."""
+    """The secrets, in order and without overlaps."""
     reads: list[tuple[Read, Suspicion]]
     """What the expression reads where a secret belongs."""
 
@@ -65,7 +65,7 @@ class _Text(NamedTuple):
 
 
 def inspect(text: str, suspicion: Suspicion = Suspicion.NONE) -> FoundSpans:
-    """`suspicion` is that of the string as a whole."""
+    """The secrets within a string. `suspicion` is that of the string as a whole."""
     findings = FoundSpans([], [])
     if not suspicion and not any(hints_in(text)):
         return findings
@@ -117,7 +117,7 @@ def _parts_of(text: str) -> list[_Text | Expression]:
 
 
 def _parts_of_broken(text: str) -> list[_Text | Expression]:
-    """An expression that does not parse may still hold a secret. What looks like code is a hole."""
+    """Split an expression that does not parse into its text, and a null for each piece of code."""
     is_code = text[0] == "@" and text[1] != "{"
     pattern = r"'((?:[^']|'')*)'?" if is_code else r"(?s)(?:\A|@\{[^}]*\}?)((?:(?!@\{).)*)"
     parts: list[_Text | Expression] = []
@@ -145,7 +145,7 @@ def _all_text(parts: list[_Text | Expression]) -> Iterator[_Text]:
 
 
 def _inspect_parts(parts: list[_Text | Expression], whole: Suspicion, findings: FoundSpans) -> None:
-    """Text is judged as it will be joined, with a hole for each part that is computed."""
+    """Add the secrets in these parts, judged as one text with `HOLE` for each computed part."""
     parts = [piece for part in parts for piece in _around_masks(part)]
     texts = [part.value.replace(HOLE, " ") if isinstance(part, _Text) else HOLE for part in parts]
     flat, starts = "".join(texts), [0, *accumulate(map(len, texts))]
@@ -184,7 +184,7 @@ def _varies(part: _Text | Expression) -> bool:
 
 
 def _around_masks(part: _Text | Expression) -> Iterator[_Text | Expression]:
-    """A mask is a hole too: it stands for a secret that the release supplies."""
+    """Split text at each `MASK`, which counts as computed: the release supplies that secret."""
     if isinstance(part, _Text) and MASK in part.value:
         for match in re.finditer(r"(\*{10,})|(?:(?!\*{10}).)+", part.value, re.DOTALL):
             start = part.span(*match.span()).start
@@ -194,7 +194,7 @@ def _around_masks(part: _Text | Expression) -> Iterator[_Text | Expression]:
 
 
 def _is_secret_piece(piece: str, suspicion: Suspicion) -> bool:
-    """Text beside a hole is mostly a separator, a prefix, or the names in a signature."""
+    """Whether text beside a computed part is secret, and no separator, prefix or SAS field."""
     if re.search(r"[?&;,]\w+=|^\w+=\Z|://|:\Z|[\"']", piece):
         return False
     return is_secret(piece.strip(" :-_./"), min(suspicion, Suspicion.PROBABLE))

@@ -1,4 +1,4 @@
-"""How strongly a name says that its value is a secret, and what the value must then look like."""
+"""Judging whether a value is a secret, by how suspect its name is and by what it looks like."""
 
 import re
 from enum import IntEnum
@@ -57,7 +57,7 @@ _NAMES = {
 _ENDINGS = {level: rf"(?:{names})\Z" for level, names in _NAMES.items()}
 _PLURALS = ("passwords", "secrets", "tokens")
 _WORD_ENDS = f"{digits}{punctuation} "
-# They say which one it is, not what: "password_prod", "apiKeyValue".
+# Words that end a name without changing what it holds: "password_prod", "apiKeyValue".
 _QUALIFIERS = frozenset(
     "value text string plain plaintext base b encoded header param new old primary secondary "
     "dev development test tst qa uat stage staging prod prd production".split()
@@ -104,7 +104,7 @@ def suspicion_of(name: str) -> Suspicion:
 
 
 def suspicion_of_header(name: str, value: object) -> Suspicion:
-    """Services make up their own names for a key, so any header may hold one."""
+    """The suspicion of an HTTP header. Services make up names, so almost any may hold a key."""
     if own := suspicion_of(name):
         return max(own, Suspicion.POSSIBLE)
     is_plain = re.search(rf"(?i)(?:{NOT_IN_HEADERS})\Z", name) or re.fullmatch(GUID, str(value))
@@ -112,14 +112,14 @@ def suspicion_of_header(name: str, value: object) -> Suspicion:
 
 
 def suspicion_of_member(key: str, owner: str, of_owner: Suspicion) -> Suspicion:
-    """In "password": {"prod": ...} and "tokens": {"crm": ...}, the outer name tells."""
+    """The suspicion of a member. In "password": {"prod": ...}, the outer name counts too."""
     if of_owner and (key.lower() in _QUALIFIERS or owner.lower().endswith(_PLURALS)):
         return max(suspicion_of(key), min(of_owner, Suspicion.PROBABLE))
     return suspicion_of(key)
 
 
 def suspicion_of_number(name: str, suspicion: Suspicion) -> Suspicion:
-    """A number under "AccountKey" identifies a row."""
+    """The suspicion of a number. Under a name like "AccountKey", it is only a row's id."""
     return Suspicion.NONE if suspicion and may_name_column(name) else suspicion
 
 
@@ -128,7 +128,7 @@ def may_name_column(name: str) -> bool:
 
 
 def names_key(name: str, value: str) -> bool:
-    """Services generate keys, so "orders-function-key" or "X-Api-Key" only names one."""
+    """Whether a value such as "orders-function-key" is the name of a key, and not the key."""
     is_for_key = re.search(r"(?i)key(?:_?header)?\Z", name)
     return bool(is_for_key and re.fullmatch(r"(?:[A-Za-z]+-){2,}[Kk]ey", value))
 
@@ -154,7 +154,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def could_be_password(value: str) -> bool:
-    """Digits, or letters with digits or symbols. No date, path or name such as "sql-login-2"."""
+    """Whether it is digits, or letters with digits or symbols, but no date, path or name."""
     if value.isdecimal():
         return len(value) >= 6 and not re.fullmatch(rf"0+|{_DATE_IN_DIGITS}", value)
     if len(value) < 6 or not re.search(r"[^\W\d_]", value) or re.search(r"\s", value):
@@ -166,7 +166,7 @@ def could_be_password(value: str) -> bool:
 
 
 def looks_random(value: str) -> bool:
-    """Generated keys change between digits, capitals and small letters far more than names do."""
+    """Whether it switches between digits, capitals and small letters as a generated key does."""
     if len(value) < 12 or re.search(r"\s", value):
         return False
     if re.fullmatch(r"[0-9a-fA-F-]{24,}", value):
@@ -185,6 +185,6 @@ def random_parts(secret: str) -> list[str]:
 
 
 def _is_made_of_words(value: str) -> bool:
-    """An example is "SalesOrderLine2ID"."""
+    """Whether a value is mostly capitalised words, as "SalesOrderLine2ID" is."""
     words = [word for word in re.findall("[A-Z][a-z]{3,}", value) if re.search("[aeiouy]", word)]
     return len(words) >= 3 and len("".join(words)) >= 0.8 * len(re.findall("[A-Za-z]", value))

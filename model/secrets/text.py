@@ -14,7 +14,7 @@ from .suspicion import (
     suspicion_of_number,
 )
 
-# It stands for a part of the text that an expression computes.
+# Stands in for a part of the text that an expression computes.
 HOLE = "\0"
 
 _SCHEME = r"(?i)(?:bearer|basic|token|apikey|sso-key|ssws|splunk|sharedkey|negotiate) +"
@@ -56,7 +56,7 @@ class Suspect(NamedTuple):
 
 
 def suspects_in(text: str) -> Iterator[Suspect]:
-    """Suspects may overlap. Whether each is a secret depends on what stands there."""
+    """The spans where a secret may stand. They may overlap, and are not yet judged."""
     return (s for s in _all_suspects(text) if not re.compile(_FLOW_VALUE).match(text, s.start))
 
 
@@ -78,7 +78,7 @@ def _all_suspects(text: str) -> Iterator[Suspect]:
 
 
 def _suspects_behind_escapes(text: str) -> Iterator[Suspect]:
-    """A data flow's script holds SQL in strings, with a backslash before quotes and line ends."""
+    """The suspects in strings with backslash escapes, such as SQL in a data flow's script."""
     for string in re.finditer(_STRING, text):
         if re.search(r"\\['n]", string[0]):
             first, last = string.span(string.lastindex or 0)
@@ -103,7 +103,7 @@ def _word_around(text: str, offset: int) -> tuple[int, int]:
 
 
 class _Assignment:
-    """A name in text, and what follows it. What stands before it tells the language."""
+    """A suspect name in text, and the value after it. The text before it shows the syntax."""
 
     def __init__(self, name: str, joint: re.Match[str]) -> None:
         self._name, self._joint = name.lower(), joint
@@ -135,7 +135,7 @@ class _Assignment:
         return self._unquoted(suspicion) if self._sign or self._name.startswith("-") else None
 
     def _at_most(self) -> Suspicion:
-        """A list of columns looks like a call's arguments, and a comparison like an assignment."""
+        """The highest suspicion here: what looks assigned may be a listed or compared column."""
         name, joint = self._name, self._joint
         is_column = self._sign.lstrip("]\"'").startswith(" =") and may_name_column(name)
         if is_column or joint["comma"] or (joint["space"] and not name.startswith("-")):
@@ -164,7 +164,7 @@ class _Assignment:
         return Suspect(start, start + len(value), min(suspicion, at_most))
 
     def _extent(self) -> Suspect:
-        """Where a value without quotes stands, and the most suspicion that it can have."""
+        """The span of a value without quotes, and the highest suspicion that it can have."""
         before, sign, start = self._before, self._sign, self._start
         quotes = "" if re.match(r"[\w ]+=[^\"']", before) else "\"'"
         enclosing = "".join(f"|{quote}" for quote in quotes if before.count(quote) % 2)

@@ -1,4 +1,7 @@
-"""Following pipelines without running them, for lineage and cost: what each activity can know."""
+"""Walking through pipelines without running them, to find the values that each activity gets.
+
+Lineage and cost use this. A pipeline is walked once for each set of arguments that matter.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -32,7 +35,7 @@ class PipelineCall:
     """What each Set Variable and Filter gave."""
 
     def steps(self, branch: Branch, outer: Knowledge) -> Iterator[tuple[Activity, Knowledge]]:
-        """The activities of a branch that matter, in order, each with what it knows."""
+        """A branch's relevant activities, in order, each with the values that it can read."""
         for activity in dict.fromkeys((*branch.order, *branch.activities)):
             if activity in self.relevant.activities:
                 variable = partial(self._variable, activity)
@@ -60,7 +63,7 @@ class PipelineCall:
 
 
 class PipelineCalls:
-    """The different calls in a resolved blueprint, as far as one question can tell them apart."""
+    """The distinct calls of pipelines. Arguments that the question does not need are ignored."""
 
     def __init__(self, blueprint: Blueprint, question: Question, roots: Sequence[Resource]) -> None:
         self._blueprint = blueprint

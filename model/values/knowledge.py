@@ -1,4 +1,4 @@
-"""The partial evaluator: it works out an expression as far as it can be known before a run."""
+"""Evaluating an expression before a run, with a mark for each part that only a run knows."""
 
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
@@ -32,7 +32,7 @@ _PASSING_ON = ("createarray", "string", "json", "array")
 
 @dataclass
 class Knowledge:
-    """What an expression can reach in one place."""
+    """The values that an expression can read in one place, as far as known before a run."""
 
     parameters: Mapping[str, Any] = field(default_factory=dict)
     """The parameters of the pipeline, the dataset or the linked service."""
@@ -43,7 +43,7 @@ class Knowledge:
     output: Callable[[str], Any] = unknown
 
     def value(self, wire: object) -> Any:
-        """Any JSON, with each expression in it evaluated."""
+        """A copy of any JSON, with each expression evaluated as far as it can be known."""
         return transform_json(wire, self._node)
 
     def text(self, members: Members, *keys: str) -> str:
@@ -168,7 +168,7 @@ def _piecewise(name: str, text: str, others: list[Any]) -> str:
 
 
 def _computed(name: str, arguments: list[Any]) -> Any:
-    """A function's result. The evaluator is slow to import, and most commands do not need it."""
+    """Evaluate a function. The import is late: it is slow, and most commands do not need it."""
     from ..evaluation import NEEDS_CONTEXT, Context, EvaluationError, evaluate
 
     if name in NEEDS_CONTEXT:

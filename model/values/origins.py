@@ -1,7 +1,7 @@
-"""Tracing a value backwards: from what an expression reads to each place that can fill it.
+"""Tracing a value backwards: from an expression's read to the defaults and arguments behind it.
 
-Unlike `following`, it leaves out neither secure parameters nor inactive activities, so that a
-secret can be traced along it.
+The secret search and made-up mocks use this. Unlike `following`, it includes secure parameters and
+inactive activities, so that a secret can be traced through them.
 """
 
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ class NamedValue(NamedTuple):
 
 
 def value_read(read: Read, reader: Resource, blueprint: Blueprint) -> NamedValue | None:
-    """The value that is read as a whole."""
+    """The parameter or variable that a read takes whole. None if it takes only a member."""
     value, rest = value_at(read, tuple(map(str, read.path)), reader, blueprint)
     return None if rest else value
 
@@ -48,7 +48,7 @@ def value_read(read: Read, reader: Resource, blueprint: Blueprint) -> NamedValue
 def value_at(
     read: Read, path: ValuePath, reader: Resource, blueprint: Blueprint
 ) -> tuple[NamedValue | None, ValuePath]:
-    """The value to which a path leads from the read's accessor, and the rest of the path."""
+    """The parameter or variable that `path` leads to from the read, and the rest of the path."""
     names = [str(step).lower() for step in path[:2]]
     if read.accessor == "variables" and read.name:
         return NamedValue(reader, "variables", read.name.lower()), path
@@ -81,7 +81,7 @@ def origins_of(value: NamedValue, blueprint: Blueprint) -> Iterator[tuple[Resour
 def origins_of_output(
     source: Activity, path: ValuePath, pipeline: Resource, blueprint: Blueprint
 ) -> Iterator[tuple[WrittenValue, ValuePath]]:
-    """What an activity passes on at a path in its output, each with the rest of the path."""
+    """The written values that an activity passes on at `path` in its output, with the rest."""
     names = [str(step).lower() for step in path[:2]]
     if source.type in ("Filter", "SetVariable") and names[:1] == ["value"]:
         yield origin_in(pipeline, source, "items" if source.type == "Filter" else "value"), path[1:]

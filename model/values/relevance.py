@@ -1,7 +1,7 @@
-"""Which activities and parameters can matter to a question, such as which tables are touched.
+"""Finding the activities and parameters that lineage or cost must follow, to skip the rest.
 
-A logging pipeline is called with thousands of different messages, and writes one table with all
-of them. Leaving out what cannot matter makes those calls one.
+A logging pipeline is called with thousands of different messages, and writes one table with all of
+them. With the message left out, those calls are followed once.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,12 +17,12 @@ from ..view import Activity, Reference
 from .variables import Assignments
 
 Question: TypeAlias = Callable[[Resource, Activity], Iterable[object] | None]
-"""Gives the JSON values of an activity that will be evaluated, or None if it is of no interest."""
+"""Gives the JSON values that a caller will evaluate in an activity, or None to skip it."""
 
 
 @dataclass
 class Relevant:
-    """What matters in one pipeline."""
+    """The activities and parameters of one pipeline that matter to a question."""
 
     assignments: Assignments
     activities: set[Activity] = field(default_factory=set)
@@ -33,7 +33,7 @@ class Relevant:
 def relevance(
     blueprint: Blueprint, question: Question, roots: Sequence[Resource]
 ) -> dict[Resource, Relevant]:
-    """What matters in each pipeline that the roots reach, after the pipelines that it calls."""
+    """What matters in each pipeline that the roots reach. Called pipelines come first."""
     found: dict[Resource, Relevant] = {}
     reached = dict.fromkeys((*roots, *blueprint.graph.all_dependencies(roots)))
     pipelines = (resource for resource in reached if resource.kind is Kind.PIPELINE)

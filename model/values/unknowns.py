@@ -1,4 +1,4 @@
-"""The marks within text for what only a run can know. Alone, a mark is a value of any type."""
+"""Marks that stand in text for values that only a run knows: making, finding and showing them."""
 
 import re
 from functools import lru_cache
@@ -9,7 +9,7 @@ MARK = re.compile(f"{_OPEN}([^{_CLOSE}]*){_CLOSE}")
 
 
 class SomeOf(list[Any]):
-    """A list of which only a run can tell which items it keeps."""
+    """A list of candidates, of which a run keeps only some, as after a Filter."""
 
     def __repr__(self) -> str:
         return f"SomeOf({super().__repr__()})"
@@ -17,9 +17,9 @@ class SomeOf(list[Any]):
 
 @lru_cache(maxsize=4096)
 def unknown(origin: str = "") -> str:
-    """A mark for a value that a run gets from `origin`.
+    """A mark for a run's value of any type, named after `origin` without dots or slashes.
 
-    The mark holds no character that separates the parts of a name or a path.
+    So splitting a name or a path never splits a mark.
     """
     return _OPEN + re.sub(r"[^\w -]+", " ", origin).strip()[:30].strip() + _CLOSE
 

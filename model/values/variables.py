@@ -1,4 +1,4 @@
-"""Which Set Variable decides what an activity reads from a variable, without running anything."""
+"""Finding which Set Variable gives a variable the value that an activity reads, before a run."""
 
 from collections import defaultdict
 from enum import Enum, auto
@@ -23,7 +23,7 @@ class Assignments:
         self.deciding = cache(self._deciding)
 
     def _deciding(self, variable: str, reader: Activity) -> Activity | NoSetter:
-        """The Set Variable that is sure to be the last before the reader."""
+        """The Set Variable that is sure to run last before the reader, or why there is none."""
         setters = [s for s in self._setters[variable.lower()] if self._may_affect(s, reader)]
         for last in setters:
             is_sure = (
@@ -36,7 +36,7 @@ class Assignments:
         return NoSetter.ONLY_A_RUN_CAN_TELL if setters else NoSetter.DEFAULT_HOLDS
 
     def _is_overwritten(self, other: Activity, last: Activity, reader: Activity) -> bool:
-        """Whether `last` replaces what `other` set, also where that was in a loop's pass before."""
+        """Whether `last` replaces what `other` set, even in an earlier pass of a loop."""
         if other is last or self._precedes(other, last):
             return True
         loops = _shared_loops(reader, other)
@@ -56,7 +56,7 @@ class Assignments:
 
 
 def _has_succeeded(setter: Activity, reader: Activity) -> bool:
-    """Whether the reader runs only after the setter, which cannot fail on a known value."""
+    """Whether the reader runs only after the setter succeeds, as it must on a known value."""
     waits = setter.siblings.waits
     starts = [other for other in (reader, *reader.containers()) if other in waits]
     have_run = reachable(starts, lambda a: [u for u, allowed in waits[a] if SKIPPED not in allowed])
@@ -68,7 +68,7 @@ def _has_succeeded(setter: Activity, reader: Activity) -> bool:
 
 
 def _meeting(first: Activity, second: Activity) -> tuple[Activity, Activity] | None:
-    """The two activities or their containers, as siblings. None where they exclude each other."""
+    """The two activities, or their containers, that are siblings. None if in rival branches."""
     others = {other.siblings: other for other in (second, *second.containers())}
     own = next(a for a in (first, *first.containers()) if a.siblings in others)
     other = others[own.siblings]

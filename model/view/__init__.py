@@ -1,4 +1,4 @@
-"""What a resource means. Everything but the writing of output reads this, not the wire JSON.
+"""`View`: a resource's JSON in one spelling, which all code reads except to write output.
 
 The service ignores the case of keys, types and choices, and reads booleans and numbers from text.
 The view has one spelling for each, and links activities and references.
@@ -63,7 +63,6 @@ class View:
 
     @property
     def type_properties(self) -> Members:
-        """The resource's `typeProperties`."""
         return Members(as_object(self.data.get("typeProperties")), None, self.references)
 
     @property

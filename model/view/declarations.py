@@ -1,4 +1,4 @@
-"""Parameters, variables and global parameters, as a resource declares them."""
+"""Reading the parameters, variables and global parameters that a resource declares."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple

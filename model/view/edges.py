@@ -26,7 +26,7 @@ class Edge(NamedTuple):
 
 
 def usual_edges(entries: object) -> list[Edge] | None:
-    """The edges, if each entry waits for success and is spelt as Studio spells it."""
+    """A fast path: the edges if all wait for success and are spelt as in Studio, else None."""
     if not isinstance(entries, list):
         return None
     edges = []

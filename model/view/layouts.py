@@ -1,4 +1,4 @@
-"""The catalogue in the form that reading a resource needs: a table of members for each object."""
+"""Lookup tables made from the catalogue, which tell `reading` what to expect under each key."""
 
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -38,9 +38,9 @@ class MemberLayout:
         self.takes_expression = field.expression or field.type in _SECRETS
         self.is_inert = False
         self.is_list = field.wrappers == ("list",)
-        # The rest tell at a glance that most values need no further look.
+        # The remaining attributes let the reader accept most values with one quick test.
         single = "" if field.wrappers else field.type
-        # A pipeline's arguments lie beside its reference, and so take the long way.
+        # A pipeline's arguments lie beside its reference, so that reference has no fast path.
         is_usual = kind is not Kind.PIPELINE and (single or self.is_list)
         self.reference_type = kind.reference_type if kind and is_usual else None
         is_plain_object = single and not kind and not self.takes_expression
@@ -57,7 +57,7 @@ class MemberLayout:
 
 @lru_cache(maxsize=1024)
 def undescribed(name: str) -> MemberLayout:
-    """A member that the catalogue tolerates, or does not know."""
+    """The layout of a member that the catalogue only tolerates, or does not know."""
     return MemberLayout(Field("", name, "any", expression=True))
 
 

@@ -1,4 +1,4 @@
-"""Oddities: JSON in a resource that the catalogue does not foresee. The checks report them."""
+"""The kinds of unexpected JSON that a view records, such as an unknown key, for checks to judge."""
 
 from typing import NamedTuple, TypeAlias
 
@@ -35,20 +35,20 @@ class WrongStructure(NamedTuple):
 
 
 class DoubtfulValue(NamedTuple):
-    """A single value that does not fit its field at a glance."""
+    """A single value that may not fit its field, so that the checks must look closer."""
 
     place: Place
     field: Field
 
 
 class UnevaluatedText(NamedTuple):
-    """Plain text that has the looks of an expression."""
+    """Text that looks like an expression, but that the service will not evaluate."""
 
     place: Place
 
 
 class OddWrapper(NamedTuple):
-    """An expression's wrapper in other letters."""
+    """An expression's `{"type": "Expression", "value": ...}` in unusual letter case."""
 
     place: Place
 

@@ -1,4 +1,4 @@
-"""The parts of a resource: places, objects, references, activities and their branches.
+"""The classes that a view is made of: `Place`, `Members`, `Reference`, `Activity` and `Branch`.
 
 They share a module because each leads to the others. A place knows its activity, an activity its
 properties, and a property the reference in it.
@@ -34,7 +34,7 @@ class Place(NamedTuple):
 
 
 class Members:
-    """An object whose keys, types and choices are spelt as in the catalogue.
+    """Typed access to the members of a JSON object that is in the catalogue's spelling.
 
     What is absent or of the wrong type reads as empty. The shape check reports the latter.
     """
@@ -80,7 +80,7 @@ class Members:
         return value if isinstance(value, str) else ""
 
     def fixed_text(self, key: str) -> str | None:
-        """Text that is known now."""
+        """A property's text, or None if it is no text or only a run or a release knows it."""
         value = self.value(key)
         return value if isinstance(value, str) and not is_dynamic(value) else None
 
@@ -114,7 +114,7 @@ class Members:
         return Members(inner if isinstance(inner, dict) else {}, self._activity, self._references)
 
     def each(self, key: str) -> "list[Members]":
-        """The objects in an array."""
+        """The objects in an array property."""
         objects = (item for item in self.values(key) if isinstance(item, dict))
         return [Members(item, self._activity, self._references) for item in objects]
 
@@ -174,7 +174,7 @@ class Reference:
 
     @property
     def call(self) -> Members:
-        """What holds its `parameters`. A pipeline's stand beside the reference, not within."""
+        """The object that holds the call's `parameters`. For a pipeline, the reference's parent."""
         return Members(self._holder, self.activity)
 
     @property
@@ -199,10 +199,9 @@ class Activity:
     type: str
     description: ActivityType
     type_properties: Members
-    """The activity's `typeProperties`."""
 
     def __init__(self, node: JsonObject, siblings: "Branch") -> None:
-        """The reader of the resource fills in the rest."""
+        """`Reader` fills in the rest, and calls `settle` once it has read the node."""
         self.node = node
         self.siblings = siblings
         self.parent = siblings.container
@@ -363,7 +362,7 @@ class Branch:
         return all(statuses[other] in allowed for other, allowed in self.waits[activity])
 
     def failures(self, statuses: Mapping[Activity, str]) -> list[Activity]:
-        """The activities that fail the run: failed leaves. A skipped one means its parents."""
+        """The failed activities that fail the run: the last, or those before a skipped last."""
         leaves = [activity for activity in self.order if not self.followers[activity]]
         behind = digraph.reachable(
             leaves, lambda a: self.upstream[a] if statuses[a] == SKIPPED else ()

@@ -1,4 +1,4 @@
-"""The one walk over a resource's JSON, which builds its view.
+"""Building a resource's view, in one walk over its JSON.
 
 It follows the catalogue, and gives each object back in canonical spelling: the very same object
 where that is how it is written, as nearly all are. Every build takes this walk over every node, so
@@ -133,7 +133,7 @@ class Reader:
         return canonical
 
     def _oddly_named(self, node: JsonObject, key: str, layout: ObjectLayout) -> MemberLayout:
-        """The service ignores the case of keys."""
+        """The layout for a key that is unknown, or in another case, which the service accepts."""
         slot: MemberLayout | None = member(layout.slots, key)
         if slot and slot.name not in node:
             return slot
@@ -156,7 +156,7 @@ class Reader:
         return entries
 
     def _is_usual_reference(self, value: Any, slot: MemberLayout) -> bool:
-        """Notes a reference, or a copy's list of one, that is written as Studio writes it."""
+        """Record a reference, or a list of one, if it is written as in Studio. Say if it was."""
         if slot.is_list:
             value = value[0] if type(value) is list and len(value) == 1 else None
         if not isinstance(value, dict) or not slot.refers_to:
@@ -180,7 +180,7 @@ class Reader:
     def _value(
         self, holder: Any, key: Any, value: object, slot: MemberLayout, depth: int = 0
     ) -> Any:
-        """`depth` counts the field's lists and maps that are already entered."""
+        """Read a value into canonical spelling. `depth` counts the lists and maps entered."""
         if isinstance(value, DeployTimeValue):
             return self._deferred(holder, key, value, slot, depth)
         if slot.takes_any_json:
@@ -292,7 +292,7 @@ class Reader:
         return value
 
     def _free(self, container: object, members: Iterable[tuple[Any, Any]]) -> None:
-        """JSON of which the catalogue says nothing."""
+        """Collect expressions, references and settings in JSON that the catalogue leaves open."""
         for key, value in members:
             if isinstance(value, str):
                 if "@" in value and is_expression(value):
@@ -326,7 +326,7 @@ class Reader:
     def _deferred(
         self, holder: Any, key: Any, value: DeployTimeValue, slot: MemberLayout, depth: int
     ) -> DeployTimeValue:
-        """What any environment's value refers to counts. It is judged once it is resolved."""
+        """Record a deferred value, with each environment's references but not its oddities."""
         self.deferred.append(Place(holder, key, self._activity))
         known = len(self.oddities)
         for held in _structures_in(value):

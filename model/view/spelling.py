@@ -1,4 +1,4 @@
-"""Copies of JSON objects in the catalogue's spelling, which remember what the source wrote."""
+"""Copies of JSON objects that the view has respelt, each linked to the object as it was written."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ class Respelt(dict[str, Any]):
 
 
 def respelt(node: JsonObject, old_key: str, key: str, value: object) -> JsonObject:
-    """Wire JSON is never changed: the first difference makes a copy."""
+    """The object with a member renamed or replaced. Wire JSON is copied first, never changed."""
     if old_key == key and node[key] is value:
         return node
     if not isinstance(node, Respelt):

@@ -1,4 +1,4 @@
-"""Objects whose `type` says what they are, wherever they stand: secrets, references, expressions.
+"""Recognising secrets, references and expressions by their `type`, and mending its letter case.
 
 The catalogue types many properties as "any", and there only an object's `type` tells.
 """
@@ -20,7 +20,7 @@ class Tagged(NamedTuple):
     refers_to: Kind | None = None
 
     def is_oddly_spelt(self, node: JsonObject) -> bool:
-        """With any further key it is the user's own data, such as the body of a request."""
+        """Whether only letter case is off. With other keys, the object is the user's own data."""
         usual = [self.keys.get(key.lower()) for key in node]
         if None in usual or len({*usual}) < len(node):
             return False

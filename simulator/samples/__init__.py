@@ -1,8 +1,8 @@
-"""For `run --write-mocks`: made-up outputs and arguments with which a pipeline runs to its end.
+"""For `run --write-mocks`: making up outputs and arguments that let a pipeline run to its end.
 
-A pipeline says which fields it reads and how it uses them. `uses` finds each use. `operands` takes
-it back through an expression, and the model's `origins` from one expression to the next, until an
-output or an argument is reached. `needs` makes one value that serves all of its uses.
+`uses` finds what each expression needs of the values that it reads: a `Want`. `operands` and the
+model's `origins` trace each want back to an activity's output or an argument. `needs` then makes
+one value that meets all the wants there.
 """
 
 from collections import Counter, defaultdict
@@ -60,7 +60,7 @@ class Samples:
         }
 
     def arguments(self) -> JsonObject:
-        """Arguments for the parameters that have no default that serves."""
+        """Arguments for the parameters that have no default, or one that would fail the run."""
         found = {}
         for parameter in self._pipeline.view.parameters:
             need = self._arguments.member(parameter.name)
@@ -76,7 +76,7 @@ class Samples:
         return {name: need.sample(name) for name, need in needs.items() if not declared.get(name)}
 
     def _passed_back(self, origin: WrittenValue, path: ValuePath, want: Want) -> Iterator[WantedOf]:
-        """What a value needs of those that it is made from, for `want` to be met at `path`."""
+        """Pass a want on a value back to the operands and reads that the value is made from."""
         value, resource, activity = origin
         tree = tree_of(value)
         key = id(tree), resource, activity, path, want

@@ -1,4 +1,4 @@
-"""For made-up mocks: all that is wanted of one value, and a value that meets all of it."""
+"""For `run --write-mocks`: collecting the requirements on a value, and making up one that fits."""
 
 import json
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from ...model.nodes import member
 from ...model.value_types import UNKNOWN, ValueType
 from ...model.values.origins import ValuePath, Within
 
-# Which of several wants decides a value.
+# The ranks of wants. Where two conflict, the lower rank wins.
 ENDS_LOOP, AVOIDS_FAILURE, ORDINARY = range(3)
 _NO_VALUE = object()
 # As a wanted value: no text, no item or no row.
@@ -17,12 +17,14 @@ NOTHING = ""
 
 
 class Want(NamedTuple):
+    """One requirement on a value: its type, and perhaps its exact value or least length."""
+
     kind: str = "any"
     """A type of the expression language, or a kind of text in `_OF_KIND`."""
     value: object = _NO_VALUE
     rank: int = ORDINARY
     separator: str = ""
-    """Where the text is split. It must then have at least `length` parts."""
+    """The separator at which the text is split. It then needs at least `length` parts."""
     length: int = 0
     instead_of: object = _NO_VALUE
     """Set where any value but this one will do."""
@@ -52,7 +54,7 @@ _MAX_ITEMS = 100
 
 @dataclass(eq=False)
 class Need:
-    """What the expressions of a pipeline ask of one value, and of its members."""
+    """All the wants on one value and on its members, from which `sample` makes up a value."""
 
     wants: list[Want] = field(default_factory=list)
     members: "dict[str, Need]" = field(default_factory=dict)
@@ -106,7 +108,7 @@ class Need:
         return value
 
     def is_met_by(self, default: object) -> bool:
-        """Whether a default will do. It is a mere placeholder if it lacks what is read of it."""
+        """Whether a parameter's default has all that is read of it, and so is no placeholder."""
         if Within.JSON in self.inner and isinstance(default, str):
             try:
                 return self.inner[Within.JSON].is_met_by(json.loads(default))

@@ -1,4 +1,4 @@
-"""For made-up mocks: what an expression's operands must be for it to give what is wanted."""
+"""For `run --write-mocks`: deriving what operands must be for an expression to give a result."""
 
 from collections.abc import Iterator
 from typing import TypeAlias
@@ -84,7 +84,7 @@ def _of_condition(
 
 
 def _fixed(tree: Expression) -> object:
-    """A literal, or the first of an array of them."""
+    """The value of a literal, or of the first literal in an array. None for anything else."""
     if isinstance(tree, Call) and tree.name.lower() in ("createarray", "bool", "string"):
         tree = next(iter(tree.arguments), tree)
     return tree.value if isinstance(tree, Literal) else None

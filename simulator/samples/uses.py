@@ -1,4 +1,4 @@
-"""For made-up mocks: what each expression of a resource asks of the values that go into it."""
+"""For `run --write-mocks`: finding the types and values that a resource's expressions require."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -58,7 +58,7 @@ def wants_in(resource: Resource, factory: Blueprint) -> Iterator[tuple[WrittenVa
 
 
 def tree_of(value: object) -> Expression:
-    """A value's expression. What is none, or does not parse, reads nothing."""
+    """A value's parsed expression. A null literal if it is none, or does not parse."""
     if isinstance(value, Expression):
         return value
     if isinstance(text := unwrapped(value), str) and is_expression(text):
@@ -82,7 +82,7 @@ def _of_argument(call: Call, parameter: FunctionParameter) -> Want:
 
 
 def _of_activity(activity: Activity, pipeline: Resource) -> Iterator[tuple[str, Want]]:
-    """The types of its properties, and the values that end a loop, keep an item or avoid a Fail."""
+    """Wants by property: its type, or a value that ends a loop, keeps an item or avoids a Fail."""
     yield from ((key, Want(kind)) for key, kind in activity.description.steering.items())
     yield from ((key, Want("integer")) for key in _NUMBERS)
     variable = pipeline.view.variables.get(activity.variable or "")
