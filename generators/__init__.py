@@ -1,1 +1,1 @@
-"""A blueprint in, files out. Nothing here reads or writes the disk."""
+"""Turning a blueprint into files for `build` and `import`, and into pictures, all in memory."""

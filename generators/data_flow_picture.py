@@ -1,4 +1,4 @@
-"""The picture of a data flow for `graph`, `docs` and `diff`: its steps and their streams."""
+"""Drawing a data flow's steps and the streams between them, for `graph`, `docs` and `diff`."""
 
 from collections.abc import Mapping
 
@@ -15,11 +15,11 @@ _SHAPES = {
     "compose": NodeShape.CALL,
     "split": NodeShape.CHOICE,
 }
-_SIDED = ("join", "lookup", "exists")
+_WITH_RIGHT_SIDE = ("join", "lookup", "exists")
 
 
 def flow_picture(flow: Resource, marks: Mapping[str, str] | None = None) -> Picture:
-    """`marks` says, by name, which steps were added, changed or removed."""
+    """Draw a data flow. `marks` says, by name, which steps were added, changed or removed."""
     if (script := ParsedFlow(flow.view.data).script) is None:
         message = f"{flow} has no script that adfgen can read, and so cannot be drawn"
         note = "Power Query is not read; for a mistake in a script, see `adfgen check`"
@@ -48,11 +48,11 @@ def _detail(step: FlowStep, entry: Members) -> str:
 
 def _connect(step: FlowStep, picture: Picture) -> None:
     for position, stream in enumerate(step.inputs):
-        giver, _, output = stream.text.partition("@")
-        side = "right" if position and step.word in _SIDED else ""
+        producer, _, output = stream.text.partition("@")
+        side = "right" if position and step.word in _WITH_RIGHT_SIDE else ""
         words = ", ".join(filter(None, (output, side)))
-        if giver in picture.nodes:
-            picture.connect(giver, step.name, words)
+        if producer in picture.nodes:
+            picture.connect(producer, step.name, words)
     for cache in step.caches:
         if cache in picture.nodes:
             picture.connect(cache, step.name, is_dotted=True)

@@ -1,4 +1,4 @@
-"""Preparing a blueprint for ARM and Terraform: what a release deploys, and its settings."""
+"""What the ARM and Terraform targets share: which resources a release deploys, and its settings."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -23,7 +23,7 @@ _definition_of = attrgetter("name", "type", "secure", "values")
 
 
 class ParameterizedFactory:
-    """A factory as one template or module describes it for all environments."""
+    """A factory for all environments, with the settings that become parameters or variables."""
 
     def __init__(self, source: Blueprint, further_bodies: Iterable[JsonObject] = ()) -> None:
         """`further_bodies` are deployed beside the resources, and may read settings too."""
@@ -36,11 +36,11 @@ class ParameterizedFactory:
             resources=sorted(blueprint.resources, key=lambda r: (_KIND_ORDER[r.kind], r.name)),
         )
         self.environment = environment_setting(blueprint.environments)
-        """The setting that decides which of the resources for some environments are deployed."""
+        """The setting that names the environment, for resources that only some environments get."""
 
     @cached_property
     def factory_body(self) -> JsonObject | None:
-        """The factory resource itself, where the release owns it."""
+        """The JSON of the factory resource itself, or None if the release does not deploy it."""
         factory = self.blueprint.factory
         if not self.blueprint.owns_factory:
             return None
@@ -103,7 +103,7 @@ def sets_globals(blueprint: Blueprint) -> bool:
 
 
 def without_undeployed_globals(blueprint: Blueprint) -> Blueprint:
-    """The factory as its template has it, if a release leaves the global parameters alone."""
+    """The blueprint without its global parameters, if a release does not deploy them."""
     if blueprint.owns_factory or blueprint.deploys_globals:
         return blueprint
     return replace(blueprint, factory=_as_deployed(blueprint), declares_globals=False)

@@ -1,7 +1,7 @@
-"""Replacing a linked service's `encryptedCredential` with places for the secrets that it hides.
+"""Replacing a linked service's `encryptedCredential` with placeholders for the secrets in it.
 
-Only the factory that made such a credential can read it, so every other needs the secret itself.
-Where nothing tells which secret that is, a release supplies its own factory's credential instead.
+Only the factory that made such a credential can read it, so a release to any other must supply the
+secrets. Where adfgen cannot tell which they are, the release supplies a whole credential instead.
 """
 
 from collections.abc import Iterable, Iterator
@@ -22,15 +22,15 @@ _MASKED = {"type": "SecureString", "value": MASK}
 
 
 def lacks_secret(resource: Resource) -> bool:
-    """Whether a release must supply what the linked service's file leaves out."""
+    """Whether a linked service's file leaves out a secret, which a release must then supply."""
     if resource.kind is not Kind.LINKED_SERVICE:
         return False
-    return _has_credential(_holder(resource)) or _lacks_function_key(resource)
+    return _has_credential(_credential_holder(resource)) or _lacks_function_key(resource)
 
 
 def with_secret_restored(resource: Resource) -> JsonObject:
     """The properties without the credential, and with a mask where each secret belongs."""
-    written, restored = resource.type_properties, _restored(resource)
+    written, restored = resource.type_properties, _placeholders(resource)
     if group := as_object(member(written, DRIVER_GROUP)):
         restored = {DRIVER_GROUP: _in_place_of_credential(group, restored)}
     return resource.properties | {"typeProperties": _in_place_of_credential(written, restored)}
@@ -39,21 +39,21 @@ def with_secret_restored(resource: Resource) -> JsonObject:
 def untraceable_credentials(resources: Iterable[Resource]) -> Iterator[Diagnostic]:
     """A warning for each credential that a release must supply as a whole."""
     for resource in filter(lacks_secret, resources):
-        if _CREDENTIAL in _restored(resource):
+        if _CREDENTIAL in _placeholders(resource):
             fields = writable_secrets(resource.view.type, resource.view.type_properties.data)
             example = f'"{(*fields, "password")[0]}": {{"type": "SecureString", "value": "{MASK}"}}'
             yield resource.warning(
                 "untraceable-credential",
                 f"cannot tell which secret the {_CREDENTIAL} of {resource} stands for, "
                 f"so a release must supply the {_CREDENTIAL} of the factory that it goes to",
-                _holder(resource).place(_CREDENTIAL),
+                _credential_holder(resource).place(_CREDENTIAL),
                 f"to supply the secret itself, write its property beside this line: {example}",
                 *([f"the connector's secrets are: {', '.join(fields)}"] if fields else []),
                 "or refer to Key Vault there; if it signs in without a secret, delete this line",
             )
 
 
-def _holder(resource: Resource) -> Members:
+def _credential_holder(resource: Resource) -> Members:
     """The object in which the credential stands, if there is one."""
     properties = resource.view.type_properties
     group = properties.within(DRIVER_GROUP)
@@ -61,7 +61,7 @@ def _holder(resource: Resource) -> Members:
 
 
 def _has_credential(holder: Members) -> bool:
-    """False also where a release supplies the credential already."""
+    """Whether the object has an `encryptedCredential` that no release supplies yet."""
     # The catalogue does not describe a driver's group, so its keys may have any case.
     return not isinstance(member(holder.data, _CREDENTIAL, ENCRYPTED), DeployTimeValue | Unknown)
 
@@ -71,9 +71,9 @@ def _in_place_of_credential(members: JsonObject, restored: JsonObject) -> JsonOb
     return {key: value for key, value in members.items() if key.lower() not in replaced} | restored
 
 
-def _restored(resource: Resource) -> JsonObject:
+def _placeholders(resource: Resource) -> JsonObject:
     properties = resource.view.type_properties
-    holder = _holder(resource)
+    holder = _credential_holder(resource)
     if not (_has_credential(holder) and member(holder.data, _CREDENTIAL)):
         return {"functionKey": _MASKED} if _lacks_function_key(resource) else {}
     hidden = hidden_secrets(resource.view.type, properties.data)

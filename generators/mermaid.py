@@ -1,4 +1,4 @@
-"""Drawing any graph as Mermaid, in the syntax that GitHub and Azure DevOps share."""
+"""Printing a picture as Mermaid text, for `graph`, `docs` and `diff`, in parts if it is large."""
 
 import re
 from collections import Counter
@@ -21,7 +21,7 @@ MOST_NODES, _MOST_ARROWS = 22, 36
 _WIDEST, _NODE_WIDTH, _LABEL_WIDTH, _LINE_WIDTH = 1200, 260, 190, 60
 _LINE_LENGTH, _MOST_LINES = 26, 4
 _WORD = r"(?:[A-Z]{0,26}[^A-Z /._-]{1,25}|[A-Z]{1,26})[ /._-]?|."
-_ACTIVE = re.compile(r"[^\w ,./-]|(?<![^\W_])_|_(?![^\W_])|^-|(?<=^\d)\.|(?<=www)\.")
+_NEEDS_ESCAPE = re.compile(r"[^\w ,./-]|(?<![^\W_])_|_(?![^\W_])|^-|(?<=^\d)\.|(?<=www)\.")
 
 
 class NodeShape(Enum):
@@ -46,7 +46,7 @@ class Arrow(NamedTuple):
 
 
 class Picture:
-    """A graph to draw in Mermaid, which can be split into parts where it is too large."""
+    """Nodes and arrows. It prints in the Mermaid syntax that GitHub and Azure DevOps share."""
 
     def __init__(self) -> None:
         self.nodes: dict[Hashable, PictureNode] = {}
@@ -76,11 +76,11 @@ class Picture:
         pieces = [*self.arrows, *(Arrow(key, None) for key in self.nodes if key not in joined)]
         part: list[Arrow] = []
         for piece in sorted(pieces, key=lambda a: max(order[a.start], order.get(a.end, 0))):
-            if part and not self._of([*part, piece]).is_readable:
-                yield self._of(part)
+            if part and not self._part_with([*part, piece]).is_readable:
+                yield self._part_with(part)
                 part = []
             part.append(piece)
-        yield self._of(part)
+        yield self._part_with(part)
 
     def __str__(self) -> str:
         ids = {key: f"n{number}" for number, key in enumerate(self.nodes)}
@@ -96,7 +96,7 @@ class Picture:
         direction = "LR" if sideways <= max(downwards, _WIDEST * 0.8) else "TD"
         return f"graph {direction}\n" + "".join(f"  {line}\n" for line in lines)
 
-    def _of(self, pieces: list[Arrow]) -> "Picture":
+    def _part_with(self, pieces: list[Arrow]) -> "Picture":
         part = Picture()
         part.nodes = {
             key: self.nodes[key] for piece in pieces for key in piece[:2] if key is not None
@@ -130,14 +130,14 @@ class Picture:
 
 
 def _label(*texts: str) -> str:
-    """Quoted text. A character that Mermaid, Markdown or HTML could act on stands as its code."""
+    """A quoted label, with secrets masked and whatever Mermaid, Markdown or HTML acts on escaped."""
     lines = (line for text in texts for line in _wrapped(current_mask().text(text)))
-    escaped = (_ACTIVE.sub(lambda found: f"#{ord(found[0])};", line) for line in lines)
+    escaped = (_NEEDS_ESCAPE.sub(lambda found: f"#{ord(found[0])};", line) for line in lines)
     return f'"{"<br>".join(escaped) or " "}"'
 
 
 def _wrapped(text: str) -> list[str]:
-    """Mermaid breaks no name or path by itself. A very long one loses its middle."""
+    """Break text into lines, as Mermaid breaks no name or path. A long text loses its middle."""
     lines = [""]
     for word in re.findall(_WORD, text, re.DOTALL):
         if lines[-1] and len(lines[-1] + word.rstrip()) > _LINE_LENGTH:

@@ -1,4 +1,4 @@
-"""Pictures for `graph`, `docs` and `diff`: the activities of a pipeline, and what starts it."""
+"""Drawing a pipeline's activities, or what starts which pipeline, for `graph`, `docs`, `diff`."""
 
 from collections.abc import Iterable, Mapping
 
@@ -24,7 +24,7 @@ def calls_picture(callers: Iterable[Resource], focus: Resource | None = None) ->
 
 
 def pipeline_picture(pipeline: Resource, marks: Mapping[str, str] | None = None) -> Picture:
-    """`marks` says, by name, which activities were added, changed or removed."""
+    """Draw a pipeline. `marks` says, by name, which activities were added, changed or removed."""
     inner = (branch for activity in pipeline.view.activities for branch in activity.inner)
     picture = branches_picture([pipeline.view.branch, *inner])
     for name, mark in (marks or {}).items():
@@ -33,7 +33,7 @@ def pipeline_picture(pipeline: Resource, marks: Mapping[str, str] | None = None)
 
 
 def branches_picture(branches: Iterable[Branch]) -> Picture:
-    """A container gets no frame, since Azure DevOps draws no arrow to one."""
+    """Draw the branches. A container gets no frame, since Azure DevOps draws no arrow to one."""
     picture = Picture()
     for branch in branches:
         container = branch.container

@@ -1,4 +1,4 @@
-"""Respelling a resource's keys and types in the catalogue's letter case.
+"""Correcting the letter case of a resource's keys and types, such as `foreach`, for `build`.
 
 The service ignores that case, but parameter names, Terraform's providers and scripts do not.
 """

@@ -1,4 +1,4 @@
-"""The `json` target: Studio's git layout, for each environment."""
+"""The `json` target of `build`: a folder of JSON for each environment, as Studio keeps in git."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,11 +22,11 @@ def generate(blueprint: Blueprint, environments: tuple[str, ...], _: TargetOptio
         fill = methodcaller("resolve", environment)
         for path, document in _documents(blueprint, environment).items():
             files[f"{environment}/{path}"] = File(dump_json(document, fill=fill), environment)
-    return TargetOutput(files, list(_placeholders(blueprint, environments)))
+    return TargetOutput(files, list(_placeholder_warnings(blueprint, environments)))
 
 
 def _documents(blueprint: Blueprint, environment: str) -> dict[str, JsonObject]:
-    """Most settings stay unfilled: filling them in while printing spares a copy of each tree."""
+    """Each file's JSON by path. Most settings are filled in later, on printing, to spare a copy."""
     own = replace(blueprint, resources=[], externals=[]).resolve(environment)
     has_file = own.name or own.factory.properties or own.factory.envelope
     resources = [resource for resource in blueprint.resources if resource.is_in(environment)]
@@ -48,7 +48,9 @@ def _path_in_git(resource: Resource) -> str:
     return f"{parent}{resource.kind}/{file_stem(resource.name)}.json"
 
 
-def _placeholders(blueprint: Blueprint, environments: tuple[str, ...]) -> Iterator[Diagnostic]:
+def _placeholder_warnings(
+    blueprint: Blueprint, environments: tuple[str, ...]
+) -> Iterator[Diagnostic]:
     for setting, resource, place in blueprint.setting_uses():
         if not setting.values and any(map(resource.is_in, environments)):
             other_way = ", or use a Key Vault secret" if setting.secure else ""

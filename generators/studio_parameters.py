@@ -1,4 +1,8 @@
-"""Making parameters of the values that Studio's own export would, and under the same names."""
+"""Choosing which values of a Studio folder become ARM parameters or Terraform variables.
+
+It follows the rules of arm-template-parameters-definition.json, and gives the names that Studio's
+own export would. A secret always becomes a parameter, which the release must supply.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -42,7 +46,7 @@ class ParameterNames:
         self._taken = {name.lower() for name in taken}
 
     def claim(self, wanted: str) -> str:
-        """Two values of one name would overwrite each other, so the later gets a number."""
+        """Reserve and return a name. A taken one gets a number, so no value is overwritten."""
         names = (f"{wanted}_{number}" if number else wanted for number in count())
         name = next(name for name in names if name.lower() not in self._taken)
         self._taken.add(name.lower())
@@ -50,10 +54,7 @@ class ParameterNames:
 
 
 def parameterized(blueprint: Blueprint) -> Blueprint:
-    """The blueprint with a setting for each value that Studio exports as a parameter.
-
-    What Python defines stays as it is.
-    """
+    """The blueprint with a setting for each value of JSON that Studio exports as a parameter."""
     if blueprint not in _made:
         names = ParameterNames(blueprint.environments)
         resources = [_resource(resource, blueprint, names) for resource in blueprint.resources]
@@ -130,13 +131,13 @@ class _ParameterMaker(NamedTuple):
         return self.visit({"properties": properties}, rules, (), ())["properties"]
 
     def visit(self, value: Any, rules: list[Any], words: tuple[str, ...], path: JsonPath) -> Any:
-        """`rules` are those that match here, the most specific first. `words` make the name."""
+        """Replace what `rules` match (most specific first) by settings, named from `words`."""
         rules = [rule for rule in rules if rule]
         if not rules or value is None or isinstance(value, DeployTimeValue):
             return value
         if isinstance(rules[0], str):
             is_whole_resource = path in ((), ("properties",))
-            return value if is_whole_resource else self._leaf(value, rules[0], words, path)
+            return value if is_whole_resource else self._apply_rule(value, rules[0], words, path)
         if isinstance(rules[0], list) and isinstance(value, list):
             rule, label = rules[0][0], as_text(rules[0][-1])
             return [
@@ -169,7 +170,7 @@ class _ParameterMaker(NamedTuple):
             name: self.hide_secure_strings(child, prefix + name) for name, child in node.items()
         }
 
-    def _leaf(self, value: Any, rule: str, words: tuple[str, ...], path: JsonPath) -> Any:
+    def _apply_rule(self, value: Any, rule: str, words: tuple[str, ...], path: JsonPath) -> Any:
         action, name, declared = (*rule.split(":"), "", "")[:3]
         node = as_object(value)
         if action == "|" and node.get("type") == "AzureKeyVaultSecret":

@@ -1,4 +1,4 @@
-"""The targets that `build` offers, the options that they take, and what their generators give."""
+"""The list of the targets that `build` offers, their options, and the type of their output."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ..model.diagnostics import Diagnostic
 
 TARGETS = {"arm": ".arm", "terraform": ".terraform", "json": ".studio", "synapse": ".arm.synapse"}
-"""By its name, which is also its output folder's, each target's module in this package.
+"""Each target's module in this package, by the target's name, which also names its output folder.
 
-The module's `generate(blueprint, environments, options)` gives values for `environments` alone.
+The module's `generate(blueprint, environments, options)` writes values only for `environments`.
 The files that all environments share never depend on that choice.
 """
 

@@ -1,4 +1,4 @@
-"""The `arm` target: one template for all environments, and a values file for each."""
+"""The `arm` target of `build`: one ARM template, and a file of values for each environment."""
 
 from ...model.blueprint import Blueprint
 from ...model.file_names import file_stem

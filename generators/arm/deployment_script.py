@@ -1,6 +1,7 @@
-"""Writing PrePostDeployment.ENV.json, the input of Microsoft's script that stops triggers.
+"""Writing PrePostDeployment.ENV.json, which the `arm` target gives Microsoft's release script.
 
-That script evaluates no ARM expressions. The file also holds the notes for `adfgen deploy`.
+The script stops triggers and deletes what the file lacks, and evaluates no ARM expressions.
+The file's metadata also holds what `adfgen deploy` needs to know about the source.
 """
 
 from collections.abc import Iterator
@@ -47,7 +48,7 @@ def script_input(template: ArmTemplate, environment: str) -> JsonObject:
 
 
 def _release_notes(blueprint: Blueprint, environment: str) -> JsonObject:
-    """What `adfgen deploy` must know of a source, and a template cannot say."""
+    """The facts that `adfgen deploy` needs and a template lacks, such as the external resources."""
     externals: dict[str, list[str]] = {}
     for resource in sorted(blueprint.externals, key=lambda resource: resource.key):
         if resource.is_in(environment):
@@ -69,7 +70,7 @@ def _release_notes(blueprint: Blueprint, environment: str) -> JsonObject:
 
 
 def at_risk(blueprint: Blueprint) -> Iterator[Diagnostic]:
-    """A warning for each external trigger. Listing it would have the script stop it."""
+    """Warn that the script deletes each external trigger. Listing one would get it stopped."""
     for resource in blueprint.externals:
         if resource.kind is Kind.TRIGGER:
             message = f"Microsoft's post-deployment script would delete the external {resource}"

@@ -1,4 +1,4 @@
-"""Printing JSON, and the settings in it, as the expressions of an ARM template."""
+"""Printing JSON for an ARM template: text is escaped, and settings become ARM expressions."""
 
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
@@ -17,7 +17,7 @@ from ...model.settings import (
 
 
 def escape(text: str) -> str:
-    """ARM evaluates a string, or a key, only if it both starts and ends with a bracket."""
+    """Escape a string or key that starts and ends with a bracket, which ARM would evaluate."""
     return f"[{text}" if text[:1] == "[" and text[-1:] == "]" else text
 
 
@@ -64,7 +64,7 @@ def expression(value: str | DeployTimeValue) -> str:
 
 
 def variables_of(value: object) -> Iterator[tuple[str, Any]]:
-    """The template variables that a value's expressions read."""
+    """The name and content of each template variable that a value's expressions read."""
     match value:
         case Choice(options):
             for _, option in options:

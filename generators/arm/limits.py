@@ -13,8 +13,8 @@ _MAX_RESOURCES = 800
 _MAX_PARAMETERS = 256
 _MAX_VARIABLES = 256
 _MAX_EXPRESSION = 24_576
-# A master template needs two more.
-_OF_MASTER = 2
+# The master of linked templates adds two parameters of its own.
+_MASTER_PARAMETERS = 2
 
 
 def needs_splitting(template: ArmTemplate, size: int) -> bool:
@@ -24,7 +24,7 @@ def needs_splitting(template: ArmTemplate, size: int) -> bool:
 
 def past_limits(template: ArmTemplate, size: int) -> Iterator[Diagnostic]:
     """Errors for the sizes that splitting into linked templates cannot help."""
-    limit = _MAX_PARAMETERS - _OF_MASTER * needs_splitting(template, size)
+    limit = _MAX_PARAMETERS - _MASTER_PARAMETERS * needs_splitting(template, size)
     if len(template.parameters) > limit:
         yield template.blueprint.factory.diagnostic(
             "template-limit",

@@ -1,4 +1,4 @@
-"""The `synapse` target. It only looks like ARM: Synapse's own deployment task reads it."""
+"""The `synapse` target of `build`: an ARM-like template for Synapse's own deployment task."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""A factory's ARM template and its values files, laid out as Studio's export lays them out."""
+"""Building a factory's ARM template and its files of parameter values, in Studio's layout."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -21,7 +21,7 @@ _SECURE_TYPES = {"string": "secureString", "object": "secureObject"}
 
 
 class ArmTemplate:
-    """The ARM template of a factory. A subclass names another host for the resources."""
+    """The ARM template of a factory. A subclass sets `host` to write a Synapse workspace's."""
 
     host, title = "factory", "Data Factory"
     host_type, api_version = FACTORY_TYPE, API_VERSION
@@ -74,7 +74,7 @@ class ArmTemplate:
 
     @cached_property
     def factory_entries(self) -> list[JsonObject]:
-        """The factory itself, which carries its global parameters, or else only those."""
+        """The entry for the factory itself or, if that is not deployed, for global parameters."""
         if body := self.deployment.factory_body:
             identity = {"name": f"[{self._name}]", "type": FACTORY_TYPE, "apiVersion": API_VERSION}
             return [identity | to_template(body) | {"dependsOn": []}]
@@ -122,7 +122,7 @@ class ArmTemplate:
         return dict(to_template(declaration))
 
     def _values(self, environment: str) -> JsonObject:
-        """ARM takes supplied values literally, so nothing in them is escaped."""
+        """One environment's parameter values. ARM takes them literally, so nothing is escaped."""
         name = self.blueprint.name_in(environment)
         values: JsonObject = {f"{self.host}Name": {"value": name}} if name else {}
         for setting in self.deployment.settings:

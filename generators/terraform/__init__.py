@@ -1,4 +1,4 @@
-"""The `terraform` target: one module for all environments, and a tfvars file for each."""
+"""The `terraform` target of `build`: one module, and a tfvars file for each environment."""
 
 from ...model.blueprint import Blueprint
 from ..deployment import ParameterizedFactory, artifacts_left_out

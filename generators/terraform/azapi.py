@@ -1,4 +1,4 @@
-"""The Terraform module for the azapi provider, which sends each resource's JSON as it is."""
+"""Writing the `terraform` target's resources for the azapi provider, which sends JSON as it is."""
 
 from hashlib import sha256
 
@@ -84,7 +84,7 @@ def _type(member: ModuleMember) -> str:
 
 
 def _network(member: ModuleMember, needs: list[str]) -> str:
-    """An action, since destroying a resource sends a DELETE, which the API lacks for a network."""
+    """The managed network as a PUT action. A resource would need a DELETE, which the API lacks."""
     arguments = {
         "count": count(*member.conditions),
         "type": _type(member),
@@ -107,7 +107,7 @@ def _resource(member: ModuleMember, needs: list[str]) -> str:
         **_bodies(member),
         # A name's case means nothing to the service, but would make Terraform replace it.
         **order_and_guards(member, needs, fixed, "name"),
-        **(_kept_where_external(member) if member.external_in else {}),
+        **(_deletion_guard(member) if member.external_in else {}),
     }
     return print_block(f'resource "{_RESOURCE}" "{member.label}"', arguments)
 
@@ -124,10 +124,10 @@ def _name_and_parent(member: ModuleMember) -> tuple[object, Hcl, list[Fixed]]:
 
 
 def _bodies(member: ModuleMember) -> dict[str, object]:
-    """The provider drops an edit whose keys all match the live resource, such as a removal.
+    """The `body` and `sensitive_body` arguments, and a revision that changes when they do.
 
-    A changed revision makes it send every edit. It covers the body's text and the variables that
-    can lose a key, but never a secret, whose hash a plan would print.
+    Without it the provider drops an edit whose keys all match the live resource, such as a removal.
+    It covers the text and the variables that can lose a key, but no secret: a plan prints the hash.
     """
     has_settings = member.kind is Kind.FACTORY or member.resource.view.deferred
     plain, sensitive = split(member.body) if has_settings else (member.body, {})
@@ -154,7 +154,7 @@ def _bodies(member: ModuleMember) -> dict[str, object]:
     }
 
 
-def _kept_where_external(member: ModuleMember) -> dict[str, object]:
+def _deletion_guard(member: ModuleMember) -> dict[str, object]:
     """Arguments that fail the deletion of an external resource, if no record of ownership does.
 
     Only an environment that deploys the resource gets the mark, so only there may it be destroyed.

@@ -1,4 +1,4 @@
-"""Printing values and blocks in HCL, laid out as `terraform fmt` lays them out."""
+"""Printing values, settings and blocks in Terraform's HCL, laid out as `terraform fmt` would."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -31,7 +31,7 @@ _INLINE_WIDTH = 72
 
 
 class Hcl(str):
-    """Code, which is printed as it is, where other text is quoted."""
+    """HCL code. It is printed as it is, whereas an ordinary string is quoted."""
 
     __slots__ = ()
 
@@ -47,7 +47,7 @@ def quote(text: str) -> str:
 
 
 def print_value(value: object, indent: str = "") -> str:
-    """`indent` is that of the line on which the value starts."""
+    """The HCL of a value. `indent` is that of the line on which the value starts."""
     if isinstance(value, str):
         return value if type(value) is Hcl else quote(value)
     if isinstance(value, dict):
@@ -70,7 +70,7 @@ def print_addresses(addresses: Iterable[str]) -> str:
 
 
 def print_block(header: str, arguments: Mapping[str, object], indent: str = "") -> str:
-    """An argument that is None is left out."""
+    """The HCL of a block. An argument that is None is left out."""
     inner = indent + "  "
     blocks = {name: value for name, value in arguments.items() if isinstance(value, Blocks)}
     attributes = {
@@ -87,7 +87,6 @@ def print_block(header: str, arguments: Mapping[str, object], indent: str = "") 
 
 
 def print_attributes(attributes: Mapping[str, str], indent: str = "") -> str:
-    """Lines of `name = value`."""
     are_tall = tuple(["\n" in value for value in attributes.values()])
     return "\n".join(
         map(add, _line_starts(tuple(attributes), are_tall, indent), attributes.values())
@@ -96,7 +95,7 @@ def print_attributes(attributes: Mapping[str, str], indent: str = "") -> str:
 
 @lru_cache(maxsize=2**12)
 def _line_starts(names: tuple[str, ...], are_tall: tuple[bool, ...], indent: str) -> list[str]:
-    """Each run of one-line values has its equals signs aligned."""
+    """Each line's `name = `. In a run of one-line values, the equals signs are aligned."""
     starts: list[str] = []
     for is_tall, run in groupby(zip(names, are_tall, strict=True), itemgetter(1)):
         aligned = [name for name, _ in run]
@@ -120,7 +119,7 @@ def _object(members: Mapping[str, object], indent: str) -> str:
 
 @lru_cache(maxsize=2**12)
 def _object_formats(keys: tuple[str, ...], are_tall: tuple[bool, ...], indent: str) -> list[str]:
-    """An object with `%s` for each value: on one line, where it may stand so, and on several."""
+    """Two `%s` formats for an object: on one line (empty if not allowed), and on several."""
     names = tuple(map(_key, keys))
     starts = [start.replace("%", "%%") for start in _line_starts(names, are_tall, indent + "  ")]
     pairs = ", ".join(f"{name.replace('%', '%%')} = %s" for name in names)
@@ -129,7 +128,7 @@ def _object_formats(keys: tuple[str, ...], are_tall: tuple[bool, ...], indent: s
 
 
 def _with_optional_members(members: Mapping[str, object], indent: str) -> str:
-    """An object whose members some environments lack. A null would be sent as it is."""
+    """A `merge()` that leaves a key out where an environment lacks it. A null would be sent."""
     optional = {k: v for k, v in members.items() if type(v) is Choice and not v.is_total}
     parts: list[object] = [{k: v for k, v in members.items() if k not in optional}]
     for key, choice in optional.items():
@@ -178,10 +177,10 @@ def _code_point(character: str) -> str:
 
 
 def _deferred(value: DeployTimeValue, indent: str | None = None) -> str:
-    """Without an indent, the value is text within a line."""
+    """The HCL expression of a deferred value. With `indent=None`, it is kept on one line."""
     match value:
         case Choice(options, environments):
-            # A conditional would convert its two results to one type.
+            # Index an object by environment: `? :` would convert its two results to one type.
             chosen = dict.fromkeys(environments) | {n: v for names, v in options for n in names}
             if indent is None:
                 pairs = (f"{_key(name)} = {print_value(text)}" for name, text in chosen.items())

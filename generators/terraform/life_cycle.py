@@ -1,7 +1,7 @@
-"""Terraform `lifecycle` blocks that order deletions, and refuse a change that would destroy.
+"""Writing Terraform `lifecycle` blocks, which order deletions and refuse destructive changes.
 
-A fixed argument is ignored, so that Terraform neither replaces the resource nor stops a trigger
-for it. A postcondition then compares what the state kept with what the source wants.
+A "fixed" argument cannot change in place. It is ignored, so Terraform neither replaces the resource
+nor stops a trigger for it, and a postcondition fails if the source differs from the state.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +18,7 @@ _COMPARISONS = {
     "region": 'lower(replace({0}, " ", "")) == lower(replace({1}, " ", ""))',
     "start": "timecmp({0}, {1}) == 0, {0} == {1}",
 }
-# By property, what messages call it.
+# The properties of a tumbling window that cannot change, and what messages call them.
 _WINDOW_PARTS = {"frequency": "frequency", "interval": "interval", "startTime": "start"}
 _FIXED_PROPERTIES = {
     Kind.TRIGGER: {"type": "type"},
@@ -48,9 +48,10 @@ class Fixed(NamedTuple):
 def order_and_guards(
     member: ModuleMember, needs: Iterable[str], fixed: Sequence[Fixed], *ignored: str
 ) -> dict[str, object]:
-    """Without `create_before_destroy`, a dataset would go before its pipeline stops using it.
+    """A resource's `depends_on` and `lifecycle`, which guards `fixed` and delays its deletion.
 
-    Only a private endpoint must go first, since its successor may have the same target.
+    Without `create_before_destroy`, a dataset would go before its pipeline stops using it. Only a
+    private endpoint must go first, since its successor may have the same target.
     """
     needs = [*needs, "terraform_data.endpoints"] if member.is_endpoint else needs
     names = dict.fromkeys((*ignored, *(each.attribute.partition("[")[0] for each in fixed)))
@@ -82,7 +83,7 @@ def fixed_region(attribute: str, region: object) -> Fixed:
 
 
 def fixed_by_service(member: ModuleMember, properties_at: str, details_at: str) -> Iterator[Fixed]:
-    """The properties that the service refuses to change, found under these two attributes."""
+    """The properties that the service refuses to change, under the two given paths in HCL."""
     for key, what in _FIXED_PROPERTIES.get(member.kind, {}).items():
         if (wanted := member.properties.get(key)) is not None:
             yield fixed_until_renamed(member, what, f"{properties_at}.{key}", wanted)

@@ -1,4 +1,4 @@
-"""The members of a Terraform module: what it deploys, and what it leaves to someone else."""
+"""Listing what a Terraform module deploys (its members), and what its state must forget."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,7 +18,6 @@ class ModuleMember:
 
     label: str
     type: str
-    """The member's resource type, as Azure names it."""
     path: str
     """What follows the factory's id in the member's id."""
     body: JsonObject
@@ -100,7 +99,7 @@ def members_of(deployment: ParameterizedFactory) -> list[ModuleMember]:
 
 
 def released_by(deployment: ParameterizedFactory) -> dict[str, Kind]:
-    """By label, the kind of what an earlier state may hold, and must forget rather than destroy."""
+    """The label and kind of each thing that a state must forget, not destroy, such as externals."""
     blueprint = deployment.blueprint
     # The API cannot delete a network.
     network = (Kind.MANAGED_VIRTUAL_NETWORK, SINGLETON_NAME)
@@ -125,6 +124,6 @@ def _factory_or_globals(deployment: ParameterizedFactory) -> ModuleMember | None
 
 
 def _reads_global_parameters(resource: Resource) -> bool:
-    """Text made from settings counts too. One dependency too many costs nothing."""
+    """Whether any expression or deferred text may read one. A needless dependency costs nothing."""
     places = (*resource.view.expressions, *resource.view.deferred)
     return any("globalparameters" in str(place.value).lower() for place in places)

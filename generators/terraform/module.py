@@ -1,4 +1,4 @@
-"""Putting a Terraform module together: the files that it has with either provider."""
+"""The base class that puts a Terraform module's files together, for azapi and azurerm alike."""
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
@@ -19,7 +19,7 @@ _IMPORT_FILES = {"imports.tf": "", "for-caller/imports.tf": "module.factory."}
 
 
 class Module(ABC):
-    """A subclass adds the resources in its provider's terms."""
+    """A Terraform module in the making. A subclass adds the resources for its provider."""
 
     provider: Provider
 
@@ -29,9 +29,9 @@ class Module(ABC):
         self.blocks: dict[str, list[str]] = defaultdict(list)
         """The blocks of HCL, by the name of their file."""
         self.addresses: dict[str, list[str]] = {}
-        """By label, the resources that may hold a member."""
+        """By a member's label, the addresses of the Terraform resources that may deploy it."""
         self.deletable: list[ModuleMember] = []
-        """The members whose owner the state records, so that none goes by becoming external."""
+        """The members whose owner the state records, so that becoming external deletes none."""
         self.forgotten: set[str] = set()
         """Addresses to drop from the state, where it has them, without destroying anything."""
         self.diagnostics: list[Diagnostic] = []

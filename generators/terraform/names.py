@@ -21,7 +21,7 @@ GLOBAL_PARAMETERS = "global_parameters"
 
 
 def label_of(kind: Kind, name: str) -> str:
-    """Names ignore case in Data Factory, so labels are in lower case."""
+    """A resource's label in Terraform. It is in lower case, since Data Factory ignores case."""
     return _identifier(f"{kind.name}_{name}".lower())
 
 
@@ -31,7 +31,7 @@ def variable_name(setting: Setting) -> str:
 
 
 def _identifier(text: str) -> str:
-    """The text where HCL allows it. Otherwise a digest keeps "a b" and "a.b" apart."""
+    """The text as an HCL identifier. If it had to change, a digest keeps "a b" and "a.b" apart."""
     identifier = _NOT_IN_IDENTIFIER.sub("_", text)
     if identifier[0] in "0123456789-":
         identifier = f"_{identifier}"

@@ -1,4 +1,4 @@
-"""Splitting a resource's JSON into azapi's `body` and `sensitive_body`, which no state holds."""
+"""Splitting the secrets off a resource's JSON, so that azapi keeps them from Terraform's state."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ def has_secret(value: object) -> bool:
 
 
 def split(node: JsonObject) -> tuple[JsonObject, JsonObject]:
-    """The plain and the secret part. azapi merges them: lists by `name`, or else by position."""
+    """The `body` and the `sensitive_body`. azapi merges their lists by `name`, or by position."""
     plain: JsonObject = {}
     sensitive: JsonObject = {}
     for key, value in node.items():
@@ -39,7 +39,7 @@ def _without_secrets(value: object) -> object:
     if isinstance(value, Choice):
         return value.map(_without_secrets)
     if isinstance(value, list):
-        # A stand-in for a secret item would be refreshed from the factory, into the state.
+        # A placeholder for a secret item would be refreshed from the factory, into the state.
         items = [_without_secrets(item) for item in value]
         return None if None in items else items
     return None

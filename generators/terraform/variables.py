@@ -30,7 +30,7 @@ class Variables:
         own, read = deployment.environment, {s.name: s for s in deployment.settings}
         is_taken = read.get(own.name, own).values != own.values
         self.selector = replace(own, name=f"adfgen_{own.name}") if is_taken else own
-        """The environment's name, which gives way to a user's own setting called `environment`."""
+        """The setting that names the environment. It is renamed if the user has one of its name."""
         self._is_selector_read = read.pop(self.selector.name, None) is not None
         # The state records its environment, so that is a variable even where nothing reads it.
         first = [self.selector] if self._is_selector_read or len(own.values) > 1 else []
@@ -71,8 +71,10 @@ class Variables:
         elif setting.secret and setting.type == "string":
             condition = f"!can(regex({quote(_UNSET_SECRET)}, {variable}))"
             message = "Give the secret: it is missing or empty."
-            if spared := [name for name, read in self._read_in.items() if setting.name not in read]:
-                condition += f" || {in_environments(spared, self._deployment)}"
+            if unread_in := [
+                name for name, read in self._read_in.items() if setting.name not in read
+            ]:
+                condition += f" || {in_environments(unread_in, self._deployment)}"
                 default = ""
         validation: dict[str, object] = {"condition": Hcl(condition), "error_message": message}
         arguments = {

@@ -1,9 +1,9 @@
-"""The Terraform module for azurerm: native resources, and ARM deployments where those lose data.
+"""Writing the `terraform` target's resources for the azurerm provider (`--provider azurerm`).
 
-A member is a native resource where the provider sends it as it is, and else a template deployment.
-It can move from native to deployment, since a deployment overwrites what it finds. It cannot move
-back: a native resource refuses to be created over it, and importing would hide what differs. So
-the state records each member's form, and every native resource has a deployment standing by.
+Each has one of two forms: azurerm's own "native" resource or, where that loses data, an ARM
+deployment that "carries" it. It can move from native to deployment, which overwrites what it finds,
+but not back: a native resource refuses to be created over it, and importing would hide what
+differs. So the state records each form, and every native resource has a deployment standing by.
 """
 
 from collections.abc import Iterator
@@ -66,7 +66,7 @@ class AzurermModule(Module):
             self.diagnostics.append(warning("many-deployments", message, None, note))
 
     def _with_network_in_factory(self) -> list[ModuleMember]:
-        """A network that is part of the factory goes with it, and is sent no DELETE of its own."""
+        """The members, with a plain network merged into the factory, so it is sent no DELETE."""
         members = self.members
         network = next((member for member in members if member.label == _NETWORK), None)
         if not network or FACTORY not in network.needs or network.conditions or network.properties:
@@ -176,7 +176,7 @@ def _native_when(member: ModuleMember) -> tuple[str, ...]:
 
 
 def _record_of(fixed: list[Fixed], member: ModuleMember, after: list[str]) -> str:
-    """A record of what the service cannot change, since a deployment's body is only text."""
+    """A resource that records and guards `fixed` values, as a deployment's body is only text."""
     conditions = Blocks(each.postcondition for each in fixed)
     arguments = {
         "count": count(*member.conditions),

@@ -1,6 +1,6 @@
-"""For azurerm: the ARM template deployment that carries a resource which has no native form.
+"""For Terraform's azurerm provider: ARM deployments of what its own resources cannot express.
 
-A deployment cannot stop or start a trigger, so the Azure CLI does that around it.
+A deployment cannot stop or start a trigger, so this also writes Azure CLI calls that do.
 """
 
 from urllib.parse import quote as url_quote
@@ -61,7 +61,7 @@ def stop_and_start(member: ModuleMember, conditions: tuple[str, ...], needs: lis
 
 
 def stop_before_removal(triggers: dict[ModuleMember, tuple[str, ...]], released: list[str]) -> str:
-    """`triggers` have the conditions under which a deployment carries them."""
+    """HCL that stops a trigger before it is deleted. Each has the conditions of its deployment."""
     urls = {member.label: when(carried, _url(member)) for member, carried in triggers.items()}
     return render(
         "terraform/azurerm_removal.tf",

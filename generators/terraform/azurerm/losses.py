@@ -1,6 +1,7 @@
-"""Finding the properties that azurerm 4.74 would lose, since it decodes JSON with an old SDK.
+"""Finding the properties that Terraform's azurerm provider would lose, as it uses an old SDK.
 
-It was measured by sending every property of every type. The 5.x releases have the same models.
+A resource that has one goes through an ARM deployment instead. The losses were measured on 4.74,
+by sending every property of every type. The 5.x releases have the same models.
 """
 
 from functools import cache
@@ -28,7 +29,7 @@ _CERTIFICATE = (
     "servicePrincipalEmbeddedCertPassword"
 )
 _VALIDATION = "enableServerCertificateValidation"
-# By shape. "type" means that the provider does not know the type at all.
+# The lost properties of each type. "type" means that the provider does not know the type at all.
 _LOST = {
     "AmazonRdsForOracleLinkedService": _ORACLE,
     "AmazonRdsForSqlServerLinkedService": _SQL,
@@ -97,7 +98,7 @@ def refuse_losses(node: JsonObject, expected: Shape, only_type_properties: bool 
 
 
 def refuse_added_nulls(node: object, expected: Shape) -> None:
-    """Within an activity, the provider sends null for an absent property of several types."""
+    """Refuse an activity that lacks a property of several types, which azurerm sends as null."""
     if isinstance(node, list):
         for item in node:
             refuse_added_nulls(item, expected)

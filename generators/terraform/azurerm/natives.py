@@ -1,4 +1,4 @@
-"""Choosing the native azurerm resource, such as `azurerm_data_factory_pipeline`, for a member."""
+"""Choosing the azurerm provider's own ("native") Terraform resource, and its arguments."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -111,10 +111,9 @@ def _factory(arguments: JsonObject) -> Native:
 
 
 def _override_type(member: ModuleMember, arguments: JsonObject) -> Fixed:
-    """The provider would delete the resource to change its `type`, which the service need not.
+    """Change `type` through an additional property, since the provider would delete the resource.
 
-    An additional property overrides it. It is never read back, so it stands only in the plan that
-    changes the type.
+    That property is never read back, so it stands only in the plan that changes the type.
     """
     wanted, record = arguments["type"], f'terraform_data.type_changed["{member.label}"]'
     is_changing = f"{record}.input == plantimestamp()"

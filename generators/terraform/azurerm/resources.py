@@ -1,4 +1,4 @@
-"""The arguments of azurerm's native resources for the factory, pipelines, datasets and the rest."""
+"""Translating each kind of resource but triggers into the arguments of Terraform's azurerm."""
 
 from ....model.catalogue import shape
 from ....model.declared_types import is_plain_string

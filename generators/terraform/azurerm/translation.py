@@ -1,4 +1,4 @@
-"""Taking a resource's JSON apart into azurerm's arguments, and refusing whatever would be lost."""
+"""Helpers that turn JSON into arguments for Terraform's azurerm, and raise if any would be lost."""
 
 import re
 from collections.abc import Callable, Container
@@ -17,7 +17,7 @@ class UnfaithfulError(Exception):
 
 
 class ObjectParts:
-    """A JSON object of a resource. It notes which members are taken, and refuses to lose others."""
+    """Reads one JSON object of a resource, and notes what was read, so `finish` finds the rest."""
 
     def __init__(self, node: object, code: str) -> None:
         self.node = as_object(node)
@@ -65,7 +65,7 @@ class ObjectParts:
         return [self._adopt(item, f"{self._code}.{key}[{n}]") for n, item in enumerate(items)]
 
     def text(self, key: str) -> Any:
-        """An expression means the same without its wrapper. Other JSON would become text."""
+        """The property as text, without an expression's wrapper. Any other JSON is refused."""
         value = unwrapped(self.take(key))
         if value is not None and not _is_text(value):
             refuse(key, "would send this as text")
@@ -85,7 +85,7 @@ class ObjectParts:
         return found | {"folder": self.child("folder").text("name") or None} if folder else found
 
     def declarations(self, key: str) -> JsonObject | None:
-        """Parameters and variables: the provider knows only text, each with a default."""
+        """The defaults of parameters or variables. azurerm knows only strings with a default."""
         members, defaults = self.child(key), {}
         for name in members.node:
             specification = members.child(name)
@@ -136,7 +136,7 @@ def each(is_valid: Callable[[object], object]) -> Callable[[object], bool]:
 
 
 def resource_id(azure_type: str) -> Callable[[object], object]:
-    """The provider minds the case of an id's fixed parts."""
+    """A test for the id of an Azure resource. The provider minds the case of its fixed parts."""
     return matches(f"/subscriptions/[^/]+/resourceGroups/[^/]+/providers/{azure_type}/[^/]+")
 
 

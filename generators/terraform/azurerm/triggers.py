@@ -1,4 +1,4 @@
-"""The arguments of azurerm's four native resources for triggers."""
+"""Translating the four types of trigger into the arguments of Terraform's azurerm resources."""
 
 from ....model.nodes import JsonObject
 from ..hcl import Blocks, Hcl
