@@ -130,7 +130,7 @@ class Picture:
 
 
 def _label(*texts: str) -> str:
-    """A quoted label, with secrets masked and whatever Mermaid, Markdown or HTML acts on escaped."""
+    """A quoted label, with secrets masked, and Mermaid's, Markdown's and HTML's signs escaped."""
     lines = (line for text in texts for line in _wrapped(current_mask().text(text)))
     escaped = (_NEEDS_ESCAPE.sub(lambda found: f"#{ord(found[0])};", line) for line in lines)
     return f'"{"<br>".join(escaped) or " "}"'

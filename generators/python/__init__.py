@@ -1,6 +1,6 @@
-"""The importer: a blueprint in, the Python of a project out, for `adfgen import`.
+"""The importer, which writes a blueprint as a Python project for `adfgen import`.
 
-Each resource is written in its tidiest form, as a tree (`syntax`). The form is run and compared
-with the resource, and where it is not exact, a more literal one takes its place (`resources`).
-One pass then says once what repeats (`factoring`), and the statements go into modules (`project`).
+Each resource is written in its tidiest form, as a tree of code (`syntax`). That code is run, and if
+it does not build the same resource, a more literal form takes its place (`resources`). Repeated
+code then moves into functions and constants (`factoring`), and all goes into modules (`project`).
 """

@@ -1,1 +1,1 @@
-"""Writing a data flow as a decorated function of the DSL."""
+"""For `import`: writing a data flow as a Python function with `@adf.data_flow`."""

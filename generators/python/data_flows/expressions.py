@@ -1,6 +1,6 @@
-"""The expressions and columns in a data flow's steps as Python.
+"""For `import`: writing the expressions and columns in a data flow's steps as Python.
 
-What the DSL cannot say exactly stays in the script's own language, in `cf.code`.
+What the DSL cannot express exactly stays in the script's own language, in `cf.code(...)`.
 """
 
 import re
@@ -40,7 +40,7 @@ def as_code(node: FlowNode) -> Code:
 
 
 def as_column(code: Code) -> Code:
-    """Type checkers take even a parameter for a plain value."""
+    """Wrap a plain value in `cf.lit`. A parameter too, since type checkers see it as plain."""
     return code if code.is_expr else call("cf.lit", code)
 
 
@@ -98,7 +98,7 @@ class FlowExpressions:
         return _with_keywords(ordered, (), self.item, self.value)
 
     def summaries(self, nodes: Sequence[FlowNode], taken: Collection[str]) -> list[Code]:
-        """Columns that see many rows. `taken` holds the keywords of the method itself."""
+        """The arguments for aggregated columns. `taken` holds the method's own keywords."""
         return _with_keywords(nodes, taken, self.item, self.computed)
 
     def keys(self, nodes: Sequence[FlowNode], taken: Collection[str] = ()) -> list[Code]:
@@ -200,7 +200,7 @@ class FlowExpressions:
             case tree.Operation():
                 return self._operation(node)
             case tree.Prefix() | tree.Member() | tree.Index() | tree.Conversion():
-                return self._attached(node)
+                return self._prefix_or_suffix(node)
             case tree.Name(name, (stream,)) if is_plain_name(tree.Name(name)):
                 return py.Index("", self.stream(stream.text, name), python(name))
             case tree.CacheCall(cache, (Call(word, keys),)) if word in _CACHE_METHODS:
@@ -236,7 +236,7 @@ class FlowExpressions:
             arguments[position] = as_column(arguments[position])
 
     def _operand(self, node: FlowNode, operator: str | None, is_first: bool = False) -> Code:
-        """The DSL brackets whatever is uncertain, so it cannot say what the author left open."""
+        """An operand's code. Inexact where the DSL would add brackets that the script lacks."""
         if needs_brackets(node, operator, is_first):
             raise InexactError
         is_bracketed = type(node) is Group and len(node.children) == 1
@@ -255,7 +255,7 @@ class FlowExpressions:
             left = _binary(left, operator, right)
         return left
 
-    def _attached(self, node: FlowNode) -> Code:
+    def _prefix_or_suffix(self, node: FlowNode) -> Code:
         holder, *rest = node.children
         operand = as_column(self._operand(holder, None))
         function = operand.children[0] if isinstance(operand, py.Call) else operand
@@ -289,7 +289,7 @@ def _with_keywords(
     positional: Callable[[FlowNode], Code],
     value: Callable[[FlowNode], Code],
 ) -> list[Code]:
-    """Keywords stand last in Python, so only the last columns can be keywords."""
+    """Columns as arguments: the last ones as `name=value`, since keywords must stand last."""
     named: dict[str, Code] = {}
     for node in reversed(nodes):
         if not (type(node) is Pair and node.text == "=" and is_plain_name(node.children[0])):

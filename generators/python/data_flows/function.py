@@ -1,4 +1,4 @@
-"""A data flow as a function with `@adf.data_flow`: its parameters and its statements."""
+"""For `import`: writing a data flow's `@adf.data_flow` function, its parameters and its body."""
 
 import textwrap
 from collections.abc import Iterator
@@ -56,7 +56,7 @@ def _parameter(node: FlowNode, code: FlowExpressions, values: Values) -> Code:
 
 
 def _statements(flow: Resource, code: FlowExpressions, values: Values) -> Iterator[Code]:
-    """The script's order, with each step drawn forward to before the first that reads it."""
+    """A statement for each step, in the script's order, but before any step that reads it."""
     script, entries = code.script, step_entries(flow)
     ordered = [script.steps[number] for number in needs_first(script.needs, script.needs)]
     for step in ordered:
@@ -72,7 +72,7 @@ def _statements(flow: Resource, code: FlowExpressions, values: Values) -> Iterat
 
 
 def _arrangement(script: Script, ordered: list[FlowStep]) -> Iterator[Code]:
-    """Studio draws its canvas by the order of the script, which Python cannot always keep."""
+    """An `f.arrange` call, if the Python changes the script's order, by which Studio draws."""
     built = sorted(ordered, key=lambda step: LISTS.index(list_of(step)))
     moved = [was.name for was, now in zip(script.steps, built, strict=True) if was is not now]
     if lines := textwrap.wrap(" ".join(moved), 96, break_long_words=False):

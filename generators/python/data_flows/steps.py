@@ -1,7 +1,7 @@
-"""A step of a data flow as a call of a method of the DSL, such as `orders.join(...)`.
+"""For `import`: writing one step of a data flow as a method call, such as `orders.join(...)`.
 
 The method's own signature says which keywords it takes. An argument that has no place in the call
-is left out, so the flow fails its trial and stays a script.
+is left out, so the flow fails its trial and is imported as script text.
 """
 
 import inspect
@@ -152,7 +152,7 @@ class StepWriter:
         return [*map(self._code.column, self._within("unroll"))] or [several]
 
     def _row_policies(self) -> list[Code]:
-        """As keywords, unless a policy stands twice or no row can reach it."""
+        """An alterRow's policies: as keywords, unless one stands twice or no row can reach it."""
         policies = [node for node in self._calls(*ROW_POLICIES) if len(node.children) == 1]
         has_unreached = any(policy.children == (Call("true"),) for policy in policies[:-1])
         tests = {snake_case(p.text): self._code.condition(p.children[0]) for p in policies}
@@ -168,7 +168,7 @@ class StepWriter:
         return {part.text: self._code.value(value) for part, value in pairs}
 
     def _options(self, taken: Collection[str]) -> tuple[dict[str, Code], dict[str, Code]]:
-        """The options by keyword, and by their keys in the script those that have no keyword."""
+        """The step's options in two dicts: by Python keyword, and the rest by their script key."""
         target = self._values.target(self._entry.value(self._store))
         store_type = target.resource.type if target else ""
         implied: dict[str, dict[str, FlowNode]] = {
@@ -193,14 +193,14 @@ class StepWriter:
         return named, raw
 
     def _option(self, key: str, node: FlowNode) -> Code:
-        """Some options spell a number their own way, such as `1L`, or `0022` for a umask."""
+        """An option's value. Some spell a number their own way: `1L`, or `0022` for a umask."""
         if number := re.fullmatch("(-?[0-9]{1,18})L?", print_node(node)):
             plain = number[1] if key == "umask" else int(number[1])
             return python(plain) if options.option_value(key, plain) == node else as_code(node)
         return as_code(node) if node == tree.Keyword("null") else self._option_value(node)
 
     def _option_value(self, node: FlowNode) -> Code:
-        """The DSL brackets a column, and leaves a plain value as it is."""
+        """A value that the DSL prints the same: it brackets a column, but not a plain value."""
         if type(node) is tree.Keyword:
             return python({"true": True, "false": False}.get(node.text))
         with suppress(InexactError):

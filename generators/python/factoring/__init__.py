@@ -1,1 +1,1 @@
-"""Finding what the generated code repeats, and saying it once."""
+"""For `import`: moving what the generated code repeats into functions, variables and constants."""

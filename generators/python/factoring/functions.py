@@ -1,4 +1,4 @@
-"""The function that replaces some near-copies, with a parameter for each way they differ."""
+"""For `import`: writing one function to replace near-copies, with a parameter where they differ."""
 
 import re
 from collections.abc import Sequence
@@ -31,7 +31,8 @@ class Position:
         self.is_local = isinstance(self.first, Local) or self.annotation == AFTER
 
     def stays_whole(self) -> bool:
-        """People search for a step by its name. No f-string is a `Literal` or in a slot."""
+        """Whether no f-string may replace the text, as for a default, a `Literal` or a slot."""
+        # People search for a step by its name.
         is_step_name = len(self.parents) == 2 and self.parents[0].text == "name"
         is_default = isinstance(self.parents[0], tree.Binding)
         is_in_slot = any(isinstance(parent, tree.Slot) for parent in self.parents)
@@ -39,8 +40,6 @@ class Position:
 
 
 class SharedFunction:
-    """The function that replaces some near-copies, and the call that makes each of them."""
-
     def __init__(self, first: CodeOutline, positions: Sequence[Position]) -> None:
         self._first = first
         kept = (v for v in first.code.variables if isinstance(v, Global | tree.Parameter))
@@ -49,7 +48,7 @@ class SharedFunction:
         self._patterns = _patterns([position for position in positions if position.texts])
         # The place where a value stands whole gives it the best name.
         order = sorted(positions, key=lambda at: len(self._patterns.get(at.texts, ())) > 1)
-        fillings = {position: self._filling(position) for position in order}
+        fillings = {position: self._body_code(position) for position in order}
         self._body = first.filled(fillings[position] for position in positions)
         given = {v: codes for (_, codes), v in self._variables.items() if codes[0] not in first.own}
         used = [variable for variable in dict.fromkeys(self._body.variables) if variable in given]
@@ -68,7 +67,7 @@ class SharedFunction:
         after = given.pop("after", None)
         return call(Global(name), *(tree.Positional(*pair) for pair in given.items()), after=after)
 
-    def _filling(self, position: Position) -> Code:
+    def _body_code(self, position: Position) -> Code:
         """What stands at this position in the function's body."""
         code, codes, annotation = position.first, position.codes, position.annotation
         if pattern := self._patterns.get(position.texts):

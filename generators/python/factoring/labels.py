@@ -1,4 +1,4 @@
-"""Names for a new parameter or variable, from what surrounds the values that it stands for."""
+"""For `import`: choosing the name of a new parameter or constant from the code around its value."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
@@ -21,7 +21,7 @@ def names_for(found: Sequence[Occurrence]) -> list[str]:
 
 
 def constant_names(owners: Sequence[str], found: Sequence[Occurrence]) -> list[str]:
-    """A constant stands far from its uses, so its name also says what all of them share."""
+    """Possible names for a constant. It stands far from its uses, so they say what those share."""
     subjects = [owner.partition("_")[2] for owner in owners]
     common = shared_words(subjects).strip("0123456789_")
     label, *qualifiers = _shared_labels(found)

@@ -1,4 +1,4 @@
-"""The outline of a piece of code: all but its values. Near-copies are found by equal outlines."""
+"""For `import`: reducing code to an outline without its values. Near-copies have equal outlines."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,6 +1,6 @@
-"""The pass that says once what the code repeats, from the largest repeats to the smallest.
+"""For `import`: finding repeated code, and replacing it where that makes the project shorter.
 
-Near-copies of a resource or of a step become a function. Equal values become a variable.
+Near-copies of a resource or of a step become a function. Then equal values become a variable.
 """
 
 from collections import defaultdict
@@ -33,7 +33,7 @@ class _Limits(NamedTuple):
     least_saved_by_each: int
     usual_parameters: int
     most_parameters: int
-    """A function that is long, or has many calls, earns more than the usual number."""
+    """A function that is long, or has many calls, may have up to this many parameters."""
 
 
 _RESOURCE_LIMITS, _STEP_LIMITS = _Limits(2, 600, 90, 4, 12), _Limits(3, 700, 150, 3, 5)
@@ -48,7 +48,7 @@ class _NearCopy(NamedTuple):
 
 
 def factor(statements: list[TopStatement], names: Names) -> list[TopStatement]:
-    """Change these statements, and give the new ones that they now need."""
+    """Rewrite the statements in place, and return the shared functions and constants they need."""
     names.taken.update(variable.text for s in statements for variable in s.code.variables)
     shared = list(_resource_functions(statements, names))
     shared += list(_step_functions([*statements, *shared], names))
@@ -60,7 +60,7 @@ def factor(statements: list[TopStatement], names: Names) -> list[TopStatement]:
 
 
 def _with_keywords(row: Code) -> Code:
-    """A row with a line for each value has room to say what each value is."""
+    """The row with keywords for its arguments, if each has a line anyway and still fits it."""
     variable, call = row.children
     function, *values = call.children
     if height(call) < len(values) + 2:
@@ -107,7 +107,7 @@ def _step_functions(statements: list[TopStatement], names: Names) -> Iterator[To
 def _functions(
     candidates: list[_NearCopy], limits: _Limits
 ) -> Iterator[tuple[SharedFunction, list[_NearCopy]]]:
-    """A group that differs in too much is split by the value that differs least."""
+    """Each function worth having, with its near-copies. A group that differs too much is split."""
     groups = _grouped(candidates, (copy.outline.key for copy in candidates))
     for copies in groups:
         if len(copies) < limits.least_uses:

@@ -1,6 +1,6 @@
-"""Finding what the texts of near-copies have in common, so that one parameter serves several.
+"""For `import`: finding what the texts of near-copies share, so one parameter serves several.
 
-"Copy orders" and "orders.csv" both follow from "orders".
+For example, "Copy orders" and "orders.csv" become f-strings of one parameter that is "orders".
 """
 
 import re
@@ -14,7 +14,7 @@ from ....dsl.pipelines.sql import SqlType
 from ....model.catalogue import all_shapes
 
 Column: TypeAlias = tuple[str, ...]
-"""A text for each near-copy."""
+"""The texts that the near-copies have in one place, one for each."""
 
 
 class ColumnSlot(NamedTuple):
@@ -36,7 +36,7 @@ _SAMPLES = 4
 
 
 def patterns_of(columns: Sequence[Column], whole: Sequence[Column]) -> dict[Column, Pattern]:
-    """A pattern for each column. Those in `whole` cannot be joined from parts."""
+    """For each column, the fixed texts and slots that build it. Those in `whole` are one slot."""
     patterns: dict[Column, Pattern] = {column: [ColumnSlot(column)] for column in whole}
     basis = list(patterns)
     cores = {column: _around_core(column) for column in columns if column not in patterns}
@@ -68,7 +68,7 @@ def _from_basis(column: Column, basis: list[Column]) -> Pattern | None:
 
 
 def _split(text: str, row: int, basis: list[Column]) -> Pattern:
-    """Texts, with a slot between each two."""
+    """Split one row's text into fixed texts, and slots for the `basis` columns that it contains."""
     slots = {
         slot.text(row): slot
         for method in reversed(_METHODS)
@@ -90,7 +90,7 @@ def _text(pattern: Pattern, row: int) -> str:
 
 
 def _around_core(column: Column) -> tuple[str, Column, str]:
-    """The whole words that all start with, what is left of each, and those that all end with."""
+    """The words that all texts start with, the middle of each, and the words that all end with."""
     start = len(commonprefix(column))  # noqa: RUF071
     while start and not all(_BOUNDARY.match(text, start) for text in column):
         start -= 1

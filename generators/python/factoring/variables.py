@@ -1,4 +1,4 @@
-"""Moving a value that imported code repeats, or a run of keywords, into a variable or constant."""
+"""For `import`: moving a repeated value, or repeated keywords, into a variable or a constant."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _Uses = list[tuple[TopStatement, Occurrence]]
 
 
 def share_values(statements: list[TopStatement], names: Names) -> list[TopStatement]:
-    """Change these statements, and give the constants that they now need."""
+    """Rewrite the statements in place, and return the constants that they now need."""
     groups: dict[tuple[Code, object], _Uses] = defaultdict(list)
     for owner, found in _candidates(statements):
         # A value that needs resources stays in its module.
@@ -54,7 +54,7 @@ def share_values(statements: list[TopStatement], names: Names) -> list[TopStatem
 
 
 def _candidates(statements: list[TopStatement]) -> Iterator[tuple[TopStatement, Occurrence]]:
-    """Arguments, which can move since they add no step, and runs of members, each as a dict."""
+    """What could move to a variable: arguments, which add no step, and runs of keywords."""
     found = [(s, o) for s in statements for o in occurrences(s.code, _SHORTEST) if _may_save(o)]
     members = [_members(occurrence.code) for _, occurrence in found]
     neighbours = Counter(pair for entries in members for pair in pairwise(entries) if all(pair))
@@ -69,7 +69,7 @@ def _candidates(statements: list[TopStatement]) -> Iterator[tuple[TopStatement, 
 
 
 def _may_save(found: Occurrence) -> bool:
-    """An item that fits its line takes that line whatever it holds."""
+    """False within a list item that fits on one line, since shortening it saves no line."""
     chain = pairwise((found.code, *found.parents))
     return not any(outer.text == "[]" and len(item.source) < _SHORT_LINE for item, outer in chain)
 
@@ -86,10 +86,10 @@ def _members(code: Code) -> list[tuple[Code, ...]]:
 
 def _replaced(code: Code, value: Code, variable: Code) -> Code:
     run = _members(value) if isinstance(value, tree.Items) else []
-    sign = max((member[1].source for member in run if member), key=len, default=value.source)
+    telltale = max((member[1].source for member in run if member), key=len, default=value.source)
 
     def change(node: Code) -> Code | None:
-        if node == value or sign not in node.source:
+        if node == value or telltale not in node.source:
             return variable if node == value else node
         members = _members(node) if run[1:] and all(run) else []
         at = next((n for n in range(len(members)) if members[n : n + len(run)] == run), None)
@@ -102,7 +102,7 @@ def _replaced(code: Code, value: Code, variable: Code) -> Code:
 
 
 def _with_local(code: Code, variable: Code, value: Code) -> Code | None:
-    """The value is assigned in the innermost block that holds its uses, if it can be read there."""
+    """The code with `value` in a variable, set in the innermost block around its uses, or None."""
     parts, changed = code.children, [_replaced(part, value, variable) for part in code.children]
     first, *others = [n for n, part in enumerate(parts) if changed[n] is not part] or [0]
     if not others and isinstance(parts[first], tree.Statements):

@@ -1,1 +1,1 @@
-"""Writing JSON as calls of the DSL's short helpers, such as `p.web` and `adf.AzureSql`."""
+"""For `import`: writing JSON as calls of the DSL's helpers, such as `p.web` and `adf.AzureSql`."""

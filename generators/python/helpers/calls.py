@@ -1,4 +1,4 @@
-"""Writing a JSON object as a call of a DSL helper, by turning its members into arguments."""
+"""For `import`: writing a JSON object as a call of a DSL helper, with its members as arguments."""
 
 from collections.abc import Collection
 from typing import Any, Self

@@ -1,7 +1,7 @@
 """Learning which property each parameter of a DSL helper fills, so that `import` can call it.
 
-Each helper is called with marked values, to see where in its node those land. So a new helper
-needs no entry here, and a changed one cannot be misremembered.
+Each helper is called with recognisable dummy values ("marks"), to see where in its JSON they land.
+So a new helper needs no entry here, and a changed one cannot leave this file out of date.
 """
 
 import inspect
@@ -74,7 +74,7 @@ class Helper:
         return str(self.signature[name].annotation).endswith("| None")
 
     def learn(self) -> str | None:
-        """Find the parameters. Give the type that it makes, unless it needs more than values."""
+        """Fill `parameters`. Return the `type` it makes, or None if it needs more than values."""
         named = [p for p in self.signature.values() if p.kind not in _VARIADIC]
         required = [p.name for p in named if p.default is p.empty]
         optional = [p.name for p in named if p.default is not p.empty]

@@ -1,1 +1,1 @@
-"""Pipelines and their activities as Python."""
+"""For `import`: writing pipelines and their activities as Python."""

@@ -1,4 +1,4 @@
-"""An activity as a call of its helper, such as `p.web(...)` or `p.for_each(...)`."""
+"""For `import`: writing an activity as a call of its helper, such as `p.web` or `p.for_each`."""
 
 from ....dsl.public import FirstRowStep, LookupStep, Pipeline, Step
 from ....model.nodes import JsonObject, as_object
@@ -12,7 +12,7 @@ _NOTEBOOK_TYPES = {"string": "string", "int": "integer", "float": "float", "bool
 
 
 class ActivityCall(DataMovementCall):
-    """A method `take_x` finds the arguments of `p.x`. Helpers without one only pass values on."""
+    """A method `take_x` finds the arguments of `p.x`. For other helpers, `learning.py` does."""
 
     def write(self, after: Code | None) -> tuple[Code, type[Step]]:
         """The call, and the class of the step that it gives."""
@@ -35,7 +35,7 @@ class ActivityCall(DataMovementCall):
         self.keywords["sequential"] = self.take("is_sequential")
 
     def take_until(self) -> None:
-        """The condition may read the loop's steps, so `stop_when` says it after them."""
+        """Drop the condition here. It may read the loop's steps, so `stop_when` follows them."""
         self.need("expression")
 
     def take_if(self) -> None:

@@ -1,4 +1,4 @@
-"""The arguments of the activities that use a dataset: Copy, Lookup, Get Metadata and Delete."""
+"""For `import`: writing the arguments of `p.copy`, `p.lookup`, `p.metadata` and `p.delete`."""
 
 from typing import Any, get_args
 
@@ -35,8 +35,8 @@ class DataMovementCall(StepCall):
         reads, writes = only(self.need("inputs")), only(self.need("outputs"))
         self.give("source", self.values.node(reads, "DatasetReference"))
         self.keywords["to"] = self.values.node(writes, "DatasetReference")
-        self._side("source", reads, _QUERY)
-        self._side("sink", writes, {"preCopyScript": "pre_copy"})
+        self._take_source_or_sink("source", reads, _QUERY)
+        self._take_source_or_sink("sink", writes, {"preCopyScript": "pre_copy"})
         self._translator()
         staging = self.properties.within("stagingSettings")
         if {*staging} - {"path"} == {"linkedServiceName"} and self.properties.flag("enableStaging"):
@@ -51,7 +51,7 @@ class DataMovementCall(StepCall):
         if not isinstance(first_only, bool):
             raise InexactError
         self.keywords["first_row"] = first_only or None
-        self._side("source", self.properties.value("dataset"), _QUERY | _PROCEDURE)
+        self._take_source_or_sink("source", self.properties.value("dataset"), _QUERY | _PROCEDURE)
 
     def take_delete(self) -> None:
         store = self.properties.within("storeSettings")
@@ -103,7 +103,7 @@ class DataMovementCall(StepCall):
                 self.keywords[option] = self.values.typed(node[key], wanted)
         return {key: value for key, value in node.items() if key not in options}
 
-    def _side(self, role: Role, reference: object, short: dict[str, str]) -> None:
+    def _take_source_or_sink(self, role: Role, reference: object, short: dict[str, str]) -> None:
         """A source or a sink: its short options, and a typed node only for what is left."""
         side, derived = Members(as_object(self.need(role))), self._derived(role, reference)
         family = f"Copy{role.title()}"

@@ -1,4 +1,4 @@
-"""A pipeline as a function with `@adf.pipeline`: its variables, steps and `with` blocks."""
+"""For `import`: writing a pipeline's `@adf.pipeline` function: variables, steps and blocks."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -49,7 +49,7 @@ class PipelineWriter:
         return signatures.DecoratedFunction("pipeline", parameters, body, options)
 
     def _variables(self, properties: JsonObject, raw: JsonObject) -> Iterator[Code]:
-        """What `p.variable` cannot say goes into `raw`."""
+        """A `p.variable` statement for each variable. What that cannot express goes into `raw`."""
         for found in signatures.take_declarations(properties, "variables", raw):
             if (kind := found.type or "") not in _VARIABLE_TYPES:
                 raw.setdefault("variables", {})[found.name] = found.specification
@@ -155,6 +155,6 @@ def _is_ordinary(edge: Edge) -> bool:
 
 
 def _object_settings(activity: Activity) -> set[JsonPath]:
-    """Only `raw` takes a setting whose value is an object or a list with expressions in it."""
+    """The paths of the activity's object and list settings, which only `raw=` takes."""
     settings = {k: v for k, v in activity.type_properties.data.items() if isinstance(v, Setting)}
     return {("typeProperties", k) for k, v in settings.items() if v.type in ("object", "array")}

@@ -1,4 +1,4 @@
-"""The call that adds an activity, with the options that all steps share, such as `retries=`."""
+"""For `import`: writing the options that all activities' helpers share, such as `retries=`."""
 
 from collections.abc import Iterable
 from datetime import timedelta

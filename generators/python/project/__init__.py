@@ -1,1 +1,1 @@
-"""Laying out an imported project around its resources: its settings, modules and files."""
+"""For `import`: putting the whole project together: its settings, secrets, modules and files."""

@@ -1,4 +1,4 @@
-"""Dividing an imported project into short modules that follow Studio's folders, without cycles."""
+"""For `import`: dividing the code into short modules by Studio's folders, with no import cycle."""
 
 import re
 from collections import Counter, defaultdict
@@ -15,7 +15,7 @@ from ..values.scope import TopStatement
 
 SHARED_MODULES = _SHARED_VALUES, _SHARED_STEPS = "shared_values", "shared_steps"
 # In lines. The height of a statement is an estimate, and the rest of 1,000 is for imports.
-_FILLED = 800
+_FULL_MODULE = 800
 
 
 class Layout:
@@ -51,7 +51,7 @@ class Layout:
         return "\n".join([*lines, "", *(code.source for code in codes), ""])
 
     def _wanted_homes(self, order: list[str]) -> Iterator[tuple[str, str]]:
-        """Shared code stands with its users, if they have one module. A long module is split."""
+        """Each statement's module. Shared code joins its users, and a long module is split."""
         homes = {name: self._statements[name].home for name in order}
         for name in (name for name in reversed(order) if not homes[name]):
             users = {homes[user] for user in self._users[name]}
@@ -68,7 +68,7 @@ class Layout:
         """The statements in groups that each fit a module."""
         parts, lines, known = [list[str]()], 0, set[str]()
         for name in names:
-            if parts[-1] and lines + self._growth(name, known) > _FILLED:
+            if parts[-1] and lines + self._growth(name, known) > _FULL_MODULE:
                 parts, lines, known = [*parts, []], 0, set()
             parts[-1].append(name)
             lines += self._growth(name, known)
@@ -76,13 +76,13 @@ class Layout:
         return parts
 
     def _title(self, part: list[str]) -> str:
-        """A part is named after its largest statement that nothing in it needs."""
+        """A module name for a part, from its largest statement that nothing else in it needs."""
         needed = {name for user in part for name in self._needs[user]}
         head = max((name for name in part if name not in needed), key=self._heights.__getitem__)
         return _module_name(re.sub(r"^[a-z]+_(?=[a-z])", "", head))
 
     def _growth(self, name: str, known: set[str]) -> int:
-        """An import takes up to a line for each name that the module does not know yet."""
+        """The lines that a statement adds to a module: its own, and one for each new import."""
         return self._heights[name] + sum(needed not in known for needed in self._needs[name])
 
     def _place(self, name: str, wanted: str) -> None:
@@ -98,7 +98,7 @@ class Layout:
 
 
 def homes_by_folder(home: str, resources: Iterable[Resource]) -> dict[Resource, str]:
-    """Resources in several Studio folders get a package, with a module named after each folder."""
+    """Each resource's module: `home`, or with several Studio folders, a submodule for each."""
     folders = {resource: resource.view.folder for resource in resources}
     leaves = {folder: _module_name(folder.rpartition("/")[2]) for folder in folders.values()}
     counts = Counter(leaves.values())

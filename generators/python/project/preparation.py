@@ -42,7 +42,7 @@ def _without_forwarding(resource: Resource) -> Resource:
 
 
 def _inlined(value: object) -> object:
-    """A setting that only passes an argument on, such as `@linkedService().host`, is plain code."""
+    """A setting that is only an expression, such as `@linkedService().host`, as that text."""
     if not (isinstance(value, Setting) and value.type == "string"):
         return value
     texts = {*map(str, value.values.values())}

@@ -1,4 +1,4 @@
-"""Replacing each written-out secret with an `env.secret()`, and putting it back for the proof."""
+"""For `import`: replacing literal secrets with `env.secret()`, and restoring them for the proof."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -97,7 +97,7 @@ class LiftedSecrets:
         return after
 
     def _number(self, number: float, secret: WrittenSecret) -> Setting:
-        """A release supplies a secret only as text, which in a body or a default is a change."""
+        """A secret setting for a number. Refused in a body or default, as it would become text."""
         if {"body", "defaultvalue"} & {str(step).lower() for step in secret.path}:
             message = f"{secret.resource} has a secret as a number: {format_path(secret.path)}"
             note = "a release supplies only text: put it in quotes, and import again"

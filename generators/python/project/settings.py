@@ -1,4 +1,4 @@
-"""An imported project's `settings.py`, and the statement in `factory.py` that makes the factory."""
+"""For `import`: writing `settings.py`, and the `adf.Factory(...)` statement of `factory.py`."""
 
 import re
 from collections import Counter
@@ -73,12 +73,12 @@ def usual_policy(blueprint: Blueprint) -> tuple[str | None, bool]:
 
 
 def _inferable(code: Code) -> Code:
-    """A type checker can tell nothing from an empty literal."""
+    """The code, with a type for an empty list or dict, from which a type checker infers none."""
     return call(COLLECTION_TYPES[code.source]) if code.source in COLLECTION_TYPES else code
 
 
 def _plain_name(blueprint: Blueprint) -> object:
-    """The build makes a parameter of the factory's name by itself."""
+    """The factory's name, as text if all environments share it. `build` makes it a parameter."""
     name = blueprint.name
     is_same = isinstance(name, Setting) and len({*name.values.values()}) == 1
     return blueprint.name_in(blueprint.environments[0]) if is_same else name
@@ -107,7 +107,7 @@ def _own_members(blueprint: Blueprint) -> JsonObject:
 
 
 def _factory_resource(blueprint: Blueprint, values: Values) -> Code:
-    """The identities and the repository are spelt out for each environment."""
+    """The `adf.FactoryResource` call, with identities and git links for each environment."""
     factories = {name: blueprint.resolve(name).factory for name in blueprint.environments}
     assigned = (Members(factory.envelope).within("identity") for factory in factories.values())
     identities: list[object] = []

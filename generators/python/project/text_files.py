@@ -1,4 +1,4 @@
-"""Moving long SQL, and the scripts of data flows, out of the Python into files of their own."""
+"""For `import`: moving long SQL, and data flow scripts, out of the Python into their own files."""
 
 import re
 
@@ -48,7 +48,7 @@ def extract_files(statements: list[TopStatement]) -> dict[str, str]:
 
 
 def from_module(code: Code, path: str) -> Code:
-    """The code for the module at this path, since the path of a file starts at its module."""
+    """The code with its SQL and script paths made relative to the module at `path`."""
     if "/" not in path or not ("sql/" in code.source or "scripts/" in code.source):
         return code
     up = "../" * path.count("/")

@@ -37,9 +37,9 @@ _HOMES = {
 
 
 class PythonProject:
-    """A prepared blueprint as Python. `on_resource` hears how many resources are done.
+    """A prepared blueprint as Python. `on_resource` is called with the count of those done.
 
-    A resource that is `unfactored` stays just as its own trial ran it.
+    A resource in `unfactored` shares no code with others, and stays just as its trial ran it.
     """
 
     def __init__(
@@ -92,9 +92,9 @@ class PythonProject:
         return files
 
     def ignore(self, codes: Mapping[Key, Sequence[str]]) -> None:
-        """Silence these diagnostics of these resources.
+        """Add `.ignoring(...)` for these diagnostic codes to the code of these resources.
 
-        A function silences what all its rows have, and a row the rest, so that it can be copied.
+        A shared function gets the codes of all its rows, and a row the rest, so it can be copied.
         """
         left = {self._written[key]: found for key, found in codes.items() if key in self._written}
         for function in self._functions:

@@ -1,1 +1,1 @@
-"""Each kind of resource as one statement of Python."""
+"""For `import`: writing each kind of resource as one statement of Python."""

@@ -1,4 +1,4 @@
-"""The ways to write each kind of resource, tidiest first. A trial finds the first exact one."""
+"""For `import`: the ways to write each kind of resource as Python, from tidiest to most literal."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress

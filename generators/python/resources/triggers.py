@@ -1,4 +1,4 @@
-"""A trigger as a call of its helper, such as `adf.Daily`, or else of `adf.Trigger`."""
+"""For `import`: writing a trigger as a helper such as `adf.Daily`, or else as `adf.Trigger`."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress

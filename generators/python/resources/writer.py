@@ -1,4 +1,4 @@
-"""Writing one resource as Python, in the tidiest form that builds back to the same meaning."""
+"""For `import`: trying a resource's forms of Python, tidiest first, until one builds it exactly."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -27,10 +27,8 @@ _ANNOTATIONS = {
 
 
 class ResourceWriter:
-    """Tries the forms of one resource, tidiest first, until a trial finds one exact."""
-
     def __init__(self, resource: Resource, name: str, project: ProjectScope, is_careful: bool):
-        """A careful writer tries even a near-copy of a resource that came through its trial."""
+        """With `is_careful`, even a near-copy of a resource that passed gets its own trial."""
         type_properties = dict(resource.view.type_properties.data)
         is_service = resource.kind is Kind.LINKED_SERVICE
         self._credential = type_properties.pop("encryptedCredential", None) if is_service else None
@@ -91,7 +89,7 @@ class ResourceWriter:
         return statement
 
     def _differences(self, statement: TopStatement, scope: ResourceScope) -> Differences:
-        """What a trial finds. A near-copy of a resource that has passed waits for the proof."""
+        """Run the trial. A near-copy of a resource that passed is left to the final proof."""
         trial, key = self._project.trial, statement.outline and statement.outline.key
         # Whether a trigger's helper fits depends on its very values.
         if key and key in trial.proven and self._resource.kind is not Kind.TRIGGER:

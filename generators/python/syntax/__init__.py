@@ -1,1 +1,1 @@
-"""Generated Python as a small tree, which ruff lays out once it is printed."""
+"""The small tree in which `import` holds the Python that it writes, before ruff formats it."""

@@ -1,4 +1,4 @@
-"""Short ways to build the importer's Python. A plain value becomes a literal, never code."""
+"""Functions that build the tree of code for `import`: literals, calls, assignments and blocks."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -33,7 +33,7 @@ def python(value: object) -> Code:
 
 
 def keywords(**given: object) -> list[Code]:
-    """A keyword that is None is left out."""
+    """Keyword arguments, without those that are None."""
     return [tree.Keyword(name, python(value)) for name, value in given.items() if value is not None]
 
 
@@ -65,7 +65,7 @@ def assign(target: Code, value: Code, annotation: str = "") -> Code:
 
 
 def assign_shared(target: Code, value: Code) -> Code:
-    """A collection gets an annotation, or a type checker would infer too narrow a type for it."""
+    """An assignment, annotated for a collection, whose inferred type would be too narrow."""
     return assign(target, value, COLLECTION_TYPES[value.text] if isinstance(value, Items) else "")
 
 

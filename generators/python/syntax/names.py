@@ -1,4 +1,4 @@
-"""Python names for imported code: those that it imports, and new ones from a factory's names."""
+"""For `import`: making unique Python names from a factory's names, and the standard imports."""
 
 import builtins
 import keyword

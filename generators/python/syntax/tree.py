@@ -1,4 +1,4 @@
-"""The tree of the Python that `import` writes. A node prints itself once, and never changes."""
+"""The classes of the tree of Python code that `import` writes. Each node holds its own source."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +13,7 @@ class InexactError(Exception):
 
 
 class Code:
-    """An expression or a statement. Two that print the same are equal.
+    """An expression or a statement, which never changes. Two that print the same are equal.
 
     `type` is what a type checker takes it for, named as in Data Factory's expressions.
     `annotation` is the Python type of a parameter or a result that stands for it.
@@ -41,7 +41,7 @@ class Code:
 
     @property
     def lines(self) -> list[str]:
-        """What a block indents. A line break within one of these is part of a string."""
+        """The lines that a block indents. A line break within one is part of a string."""
         return [self.source]
 
     @property
@@ -90,8 +90,6 @@ class Constant(Code):
 
 
 class Identifier(Code):
-    """The name of a variable: a `Global`, a `Local` or a `Parameter`."""
-
     def __init__(self, text: str, *, type: str = "any", annotation: str = "") -> None:
         super().__init__(text, type=type, annotation=annotation)
         self.variables = [self]

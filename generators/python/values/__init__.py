@@ -1,1 +1,1 @@
-"""JSON, expressions and parameters as Python, and the names that they can use."""
+"""For `import`: writing JSON, expressions and parameters as Python, and running that as a trial."""

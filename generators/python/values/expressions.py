@@ -1,4 +1,4 @@
-"""A pipeline's `@` expression as the f-strings, operators and `fn` calls that build it again."""
+"""For `import`: writing a pipeline's `@` expression as f-strings, operators and `fn` calls."""
 
 import keyword
 from contextlib import suppress
@@ -34,7 +34,7 @@ _CONNECTIVES = {"and": "&", "or": "|", "not": "~"}
 
 
 def expression_code(text: str, scope: ResourceScope, needs_expression: bool = False) -> Code:
-    """With `needs_expression`, plain text stays just as it is written."""
+    """An expression as Python. With `needs_expression`, plain text goes into `adf.expr` too."""
     with suppress(ExpressionSyntaxError, InexactError):
         tree = parse(text)
         if not isinstance(tree, Literal):
@@ -131,7 +131,7 @@ def _member(target: Code, step: Access, scope: ResourceScope) -> Code:
 
 
 def _concatenation(tree: Call, scope: ResourceScope) -> Code | None:
-    """An f-string builds the same call of `concat`, where texts and other values take turns."""
+    """A `concat` as an f-string, which builds the same call if no two texts are adjacent."""
     parts = [
         a.value if isinstance(a, Literal) and isinstance(a.value, str) else a
         for a in (tree.arguments if tree.name == "concat" else ())

@@ -1,4 +1,4 @@
-"""JSON as Python literals and calls of `adf.types` classes, in forms that type checkers accept."""
+"""For `import`: writing JSON as literals, references and `adf.types` calls that type-check."""
 
 from contextlib import suppress
 from functools import partial, reduce
@@ -44,7 +44,7 @@ class Values:
         return python(value)
 
     def inert(self, value: Any) -> Code | None:
-        """A value that is never evaluated. None if it is empty, to leave its keyword out."""
+        """The code of a value in which "@" is only text. None if empty, to omit its keyword."""
         return self.code(value, evaluated=False) if value else None
 
     def typed(self, value: Any, wanted: str = "any", evaluated: bool = True) -> Code:

@@ -1,4 +1,4 @@
-"""The names that generated code can use: those of the project, and those within one resource."""
+"""For `import`: tracking what the code has defined so far, in the project and in one resource."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -64,7 +64,7 @@ class ProjectScope:
         return variable
 
     def default(self, parameter: str, owner: str, value: Code) -> Code:
-        """Linters object to a list or a call in a signature, so it becomes a constant."""
+        """A constant for a parameter's default: linters object to a list or call in a signature."""
         if value not in self.defaults:
             empty = {"[]": "no items", "{}": "no members"}.get(value.source)
             titles = [empty] if empty else [f"default {parameter}", f"{owner} {parameter}"]
@@ -73,7 +73,7 @@ class ProjectScope:
         return self.defaults[value]
 
     def setting_for(self, choice: Choice, owner: str) -> Code:
-        """A text that a template picks by the environment's name becomes a setting."""
+        """A new setting for a text that a template picks by the environment's name."""
         if (key := repr(choice)) not in self.settings:
             name = self.names.claim(identifier(f"{owner} choice", "setting"))
             texts = any_keywords({env: python(choice.resolve(env)) for env in choice.environments})
@@ -102,7 +102,7 @@ class ResourceScope:
         return self.steps[activity][0]
 
     def step(self, activity: str) -> tuple[Code, type[Step]]:
-        """A step that has no variable yet is found by its name."""
+        """A step's variable and class. One that has no variable yet is `p.step(name)`."""
         return self.steps.get(activity) or (method(PIPELINE, "step", activity), Step)
 
     @contextmanager

@@ -1,4 +1,4 @@
-"""A resource's parameters and description as the head of a decorated function."""
+"""For `import`: writing a resource as a decorated function, with its parameters and docstring."""
 
 import inspect
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ class DecoratedFunction(NamedTuple):
     result: str = "None"
 
     def statement(self, identifier: str, is_general: bool = False) -> Code:
-        """The general form spells out name and description, so that they can be made to vary."""
+        """The function. `is_general` keeps name and description as options, so they can vary."""
         options, description = dict(self.options), self.options.get("description")
         body = [returning(self.body)] if isinstance(self.body, Code) else self.body
         if not is_general and options.get("name") == python(identifier):
@@ -91,7 +91,7 @@ def take_declarations(properties: JsonObject, key: str, raw: JsonObject) -> list
 
 
 def _starred(parameters: Sequence[Code]) -> list[Code]:
-    """Only a keyword parameter may lack a default after one that has it."""
+    """The parameters, with a `*` before the first that lacks a default after one that has one."""
     has_default = [len(declared.children) > 2 for declared in parameters]
     late = next((n for n, has in enumerate(has_default) if not has and any(has_default[:n])), None)
     return [*parameters[:late], Symbol("*"), *parameters[late:]] if late else [*parameters]

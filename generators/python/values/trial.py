@@ -1,4 +1,4 @@
-"""The trial: running one resource's Python, to see where it differs from the resource."""
+"""For `import`: running one resource's Python (its trial), to see where the result differs."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
@@ -40,7 +40,7 @@ class Fallback(NamedTuple):
 
     level: Literalness = Literalness.HELPER
     paths: frozenset[JsonPath] = frozenset()
-    """The properties to mend."""
+    """The properties to pass under `raw=`."""
 
     def after(self, differing: set[JsonPath]) -> "Fallback":
         if self.level is Literalness.MENDED and differing - self.paths:

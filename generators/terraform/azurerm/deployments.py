@@ -61,7 +61,7 @@ def stop_and_start(member: ModuleMember, conditions: tuple[str, ...], needs: lis
 
 
 def stop_before_removal(triggers: dict[ModuleMember, tuple[str, ...]], released: list[str]) -> str:
-    """HCL that stops a trigger before it is deleted. Each has the conditions of its deployment."""
+    """HCL that stops a trigger before its deletion, under the conditions given for each."""
     urls = {member.label: when(carried, _url(member)) for member, carried in triggers.items()}
     return render(
         "terraform/azurerm_removal.tf",
