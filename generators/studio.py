@@ -22,7 +22,7 @@ def generate(blueprint: Blueprint, environments: tuple[str, ...], _: TargetOptio
         fill = methodcaller("resolve", environment)
         for path, document in _documents(blueprint, environment).items():
             files[f"{environment}/{path}"] = File(dump_json(document, fill=fill), environment)
-    return TargetOutput(files, list(_placeholder_warnings(blueprint, environments)))
+    return TargetOutput(files, list(_mask_warnings(blueprint, environments)))
 
 
 def _documents(blueprint: Blueprint, environment: str) -> dict[str, JsonObject]:
@@ -48,9 +48,7 @@ def _path_in_git(resource: Resource) -> str:
     return f"{parent}{resource.kind}/{file_stem(resource.name)}.json"
 
 
-def _placeholder_warnings(
-    blueprint: Blueprint, environments: tuple[str, ...]
-) -> Iterator[Diagnostic]:
+def _mask_warnings(blueprint: Blueprint, environments: tuple[str, ...]) -> Iterator[Diagnostic]:
     for setting, resource, place in blueprint.setting_uses():
         if not setting.values and any(map(resource.is_in, environments)):
             other_way = ", or use a Key Vault secret" if setting.secure else ""

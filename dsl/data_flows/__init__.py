@@ -1,4 +1,4 @@
-"""Mapping data flows: streams, and expressions over their columns. Loaded on first use."""
+"""The DSL for mapping data flows: streams, and expressions over columns. Loaded on first use."""
 
 from . import cf
 from .columns import Column, FlowValue, col

@@ -1,4 +1,4 @@
-"""`col` and `Column`: a data flow's expressions, which never mix with those of a pipeline."""
+"""`col` and `Column`, which build a data flow's expressions from columns and Python values."""
 
 from __future__ import annotations
 
@@ -170,7 +170,7 @@ class Column(Symbolic, Generic[T_co]):
         return self
 
     def __floordiv__(self, other: object) -> Column[Any]:
-        """Rounded down, as in Python. No page says whether `/` cuts the quotient of integers."""
+        """Rounded down, as in Python. No manual says whether `/` cuts the quotient of integers."""
         return (self.cast("double") / other).__floor__()
 
     def __rfloordiv__(self, other: object) -> Column[Any]:
@@ -224,7 +224,7 @@ class Column(Symbolic, Generic[T_co]):
 
 
 def is_code(value: object) -> TypeGuard[Column[Any]]:
-    """What the user wrote in the script's own language. The DSL lets it stand anywhere."""
+    """Whether the value is a `cf.code(...)`, which the DSL accepts anywhere without a check."""
     return isinstance(value, Column) and value._is_code
 
 
@@ -250,7 +250,7 @@ col = _Columns()
 
 
 class _InText(Expr[Any]):
-    """A column within an f-string. If the string reaches a pipeline instead, this says so."""
+    """A column within an f-string. It raises an error if the string is used in a pipeline."""
 
     __slots__ = ("node",)
 
@@ -341,7 +341,7 @@ def code_by_environment(value: object, write: Callable[[object], object]) -> str
 
 
 def _escaped(value: Expr[Any]) -> str:
-    """A setting is escaped at deployment, so that a value overridden at release stays text."""
+    """A setting's text, escaped at deployment so that a value overridden at release stays text."""
     if isinstance(value, PlainText):
         return print_text(value.text)[1:-1]
     if not isinstance(value, SettingExpr):
@@ -407,7 +407,7 @@ def not_none(value: object) -> object:
 
 
 def _precedence_slip(operator: str, left: object, right: object) -> str | None:
-    """Python reads `a & b > 1` as `(a & b) > 1`, and `a > 1 & b` as `a > (1 & b)`."""
+    """A message if brackets seem missing, as Python reads `a & b > 1` as `(a & b) > 1`."""
     is_plain = not all(isinstance(side, Column | Expr | bool) for side in (left, right))
     if operator in ("&&", "||"):
         return "& and | join conditions, and this is none" if is_plain else None

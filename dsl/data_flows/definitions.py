@@ -75,7 +75,7 @@ class FlowDefinition(DataFlow):
 
 
 def _in_script_order(flow: FlowDraft) -> list[StepDraft]:
-    """Sources first and sinks last, as in Studio."""
+    """The steps with sources first and sinks last, as in Studio, and then as `f.arrange` says."""
     drafts = sorted(flow.steps, key=lambda draft: LISTS.index(list_of(draft.finish())))
     places = {name: number for number, name in enumerate(flow.arranged)}
     moved = iter(sorted((d for d in drafts if d.name in places), key=lambda d: places[str(d.name)]))

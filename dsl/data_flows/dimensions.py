@@ -1,4 +1,4 @@
-"""`adf.slowly_changing_dimension`, which builds the whole data flow that keeps a dimension."""
+"""`adf.slowly_changing_dimension`: a data flow that updates a dimension table, of type 1 or 2."""
 
 from __future__ import annotations
 
@@ -62,7 +62,7 @@ def slowly_changing_dimension(
     firsts = {name: cf.first(col(name)) for name in values}
 
     def read_source(f: Flow) -> Stream:
-        """Two rows for one key would give two current versions, or an arbitrary winner."""
+        """The checked source. A repeated key would give two current rows, or a random winner."""
         groups = _source(f, "incoming", source, columns).group_by(*keys)
         counted = groups.aggregate(**firsts, **{f"{_OWN}rows": cf.count()}).named("counted")
         is_unique = cf.expect_true(col(f"{_OWN}rows") == 1, "uniqueKey")
@@ -118,7 +118,7 @@ def slowly_changing_dimension(
 def _source(
     f: Flow, name: str, dataset: Ref[types.DatasetReference], columns: Mapping[str, ColumnType]
 ) -> Stream:
-    """By default a flow reads uncommitted rows, and a change that is rolled back is no history."""
+    """A source of committed rows only. By default, rolled-back ones could become history."""
     kind = store_type(dataset)
     has_levels = flow_store(kind).has_isolation_levels if kind else name == "existing"
     level = "READ_COMMITTED" if has_levels else None
@@ -159,7 +159,7 @@ def _is_unchanged(name: str) -> Column[bool]:
 
 
 def _all(conditions: list[Column[bool]]) -> Column[bool]:
-    """Many are bracketed in halves, since Spark recurses once for each operator of a run."""
+    """The conditions joined by `&`. Many go in halves, since Spark recurses for each operator."""
     if (half := len(conditions) // 2) > 8:
         return _all(conditions[:half]) & _all(conditions[half:])
     return reduce(Column.__and__, conditions)

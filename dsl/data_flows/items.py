@@ -1,6 +1,6 @@
-"""The columns, conditions and orders that a step is given, as nodes of its script.
+"""Turning the columns, conditions and sort orders given to a data flow's step into script nodes.
 
-Where a step takes columns, a str is a name. Elsewhere it is text.
+Where a step takes columns, a str is a column's name. Elsewhere it is text.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -53,7 +53,7 @@ def assignments(items: Iterable[object], named: Mapping[str, object]) -> list[Fl
 
 
 def summaries(items: Iterable[object], named: Mapping[str, object]) -> list[FlowNode]:
-    """Columns that see many rows. `aggregate(by="city")` must not give a constant named "by"."""
+    """Aggregated columns. A plain value is refused: `aggregate(by="city")` would add a constant."""
     for name, value in named.items():
         if not isinstance(value, Column):
             message = f'this would add a column "{name}" with the same value in every row'
@@ -100,12 +100,12 @@ def is_picked(node: FlowNode) -> bool:
 
 
 def is_unnamed_path(node: FlowNode) -> bool:
-    """Studio maps `address.city` and `orders@id` with the name that they get."""
+    """Whether this is a path such as `address.city` or `orders@id`, which Studio maps by a name."""
     return type(node) in (tree.Name, tree.Member) and bool(node.children)
 
 
 def ordering(items: Iterable[object]) -> list[FlowNode]:
-    """A column without `.asc()` or `.desc()` ascends."""
+    """The sort order. A column without `.asc()` or `.desc()` ascends."""
     return [
         i.node if (isinstance(i, Item) or is_code(i)) else Column(named_column(i)).asc().node
         for i in items

@@ -1,4 +1,4 @@
-"""Checking that a script can hold the names of columns and steps, and the types of columns."""
+"""Checking the names of a data flow's columns and steps, and parsing the types of its columns."""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The `key: value` options of steps: their names, their values, and what Studio always writes."""
+"""Turning keywords into the `key: value` options of a data flow's step, with Studio's defaults."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -110,7 +110,7 @@ def defaults(word: str, given: Mapping[str, FlowNode], store_type: str = "") -> 
 
 
 def mapping_options(word: str, mapping: FlowNode | None) -> dict[str, FlowNode]:
-    """What a mapping needs in place of the defaults, so that the service honours all of it."""
+    """Turn off `skipDuplicateMapInputs` if the mapping may use a column twice, so none is lost."""
     is_skipping = mapping and _DEFAULTS.get(word, {}).get("skipDuplicateMapInputs")
     would_skip = is_skipping and may_map_twice(mapping)
     return {"skipDuplicateMapInputs": keyword(False)} if would_skip else {}
@@ -128,9 +128,9 @@ def option_nodes(
 
 
 def option_key(word: str, keyword: str) -> str:
-    """`pre_sqls` is `preSQLs`. A keyword with a capital in it is taken as it is.
+    """The script's key for a keyword: `pre_sqls` is `preSQLs`. One with a capital stays as it is.
 
-    Any other is refused, since the service may ignore it: `sort(ascending=False)` would ascend.
+    An unknown one is refused, as the service may ignore it: `sort(ascending=False)` would ascend.
     """
     if keyword.isidentifier() and keyword != keyword.lower():
         return keyword
@@ -166,7 +166,7 @@ _default = cache(option_value)
 
 
 def with_settings_escaped(sql: object, escapes: Mapping[str, str]) -> object:
-    """SQL, or a list of statements, where no setting within a string can end that string."""
+    """The SQL, or list of statements, with each setting inside a SQL string escaped."""
     if isinstance(sql, list | tuple):
         return [with_settings_escaped(statement, escapes) for statement in sql]
     if not (isinstance(sql, str) and has_marker(sql)):
@@ -196,7 +196,7 @@ def _is_text(value: object, text_parameters: Collection[str]) -> bool:
 
 
 def _value(value: object) -> FlowNode:
-    """What is computed stands in brackets."""
+    """An option's value as a script node. What is computed stands in brackets."""
     if value is None or isinstance(value, bool):
         return keyword(value)
     if isinstance(value, Mapping | list | tuple):

@@ -1,4 +1,4 @@
-"""A function's signature as the parameters of a data flow."""
+"""Turning the parameters of a `@adf.data_flow` function into those of the data flow."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence

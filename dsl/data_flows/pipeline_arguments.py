@@ -1,4 +1,4 @@
-"""The arguments that a pipeline gives a data flow, as literals: a flow reads them as code."""
+"""Quoting the arguments that a pipeline passes to a data flow, which reads each one as code."""
 
 import re
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ _TAKING: Mapping[type | UnionType, str] = {
 
 
 def as_code(value: object, declared: str) -> object:
-    """`declared` is the parameter's type in the script, or "any"."""
+    """The value as script code. `declared` is the parameter's type in the script, or "any"."""
     if isinstance(value, FlowExpression):
         return value.text
     if isinstance(value, Column):

@@ -1,4 +1,7 @@
-"""A data flow's steps while its function runs. A step can change until another step reads it."""
+"""Recording a data flow's steps while its function runs, and the methods that all steps have.
+
+A step is a draft, which `.named()` or `.with_options()` can change until another step reads it.
+"""
 
 from __future__ import annotations
 
@@ -24,8 +27,6 @@ from .terms import call
 
 
 class FlowDraft:
-    """The steps of a flow whose function is still running."""
-
     def __init__(self, text_parameters: Collection[str]) -> None:
         self.text_parameters = text_parameters
         self.steps: list[StepDraft] = []
@@ -34,7 +35,7 @@ class FlowDraft:
         self.arranged: list[str] = []
 
     def streams_up_to(self, draft: StepDraft) -> Streams:
-        """Finish a step, and follow the columns. Few methods need them, so that waits until now."""
+        """Finish a step, and work out each stream's columns so far. Few methods need them."""
         draft.finish()
         for step in self.unfollowed:
             self._streams.add(step)

@@ -1,4 +1,4 @@
-"""The dataset or linked service that a data flow's source reads, or its sink writes."""
+"""The reference and the type of the dataset or linked service in a data flow's source or sink."""
 
 from __future__ import annotations
 

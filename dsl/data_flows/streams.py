@@ -1,4 +1,4 @@
-"""Streams of rows. Each method adds a step to the flow, and gives the stream that leaves it."""
+"""`Stream`, whose methods add the steps of a data flow: `filter`, `join`, `sink` and the rest."""
 
 from __future__ import annotations
 
@@ -114,7 +114,7 @@ class Stream(StepHandle):
         return self.select(*renamed, self._other_than([*old_to_new]))
 
     def _other_than(self, names: Sequence[str], *rules: Column[Any]) -> Item:
-        """A pattern compares text, so no check would see a slip in one of the names."""
+        """A pattern for all other columns. It checks the names, as `check` sees only text in it."""
         if not all(isinstance(name, str) for name in names):
             note = 'to keep one side of a join, pick its columns: select(left["id"], ...)'
             raise misuse("unsupported-value", "give the names of columns here, as text", note)

@@ -1,4 +1,4 @@
-"""What `cf` offers besides the language's functions: literals, patterns and expectations."""
+"""The hand-written part of `cf`, for data flows: literals, column patterns and row assertions."""
 
 from typing import Any, TypedDict, Unpack
 
@@ -134,7 +134,7 @@ def _expectation(word: str, test: FlowNode, id: str, options: _Expecting) -> Ite
 
 
 def invoke(name: str, *given: object) -> Column[Any]:
-    """What each generated function of `cf` does."""
+    """Call a function of the script, for the generated `cf`. Text like a column name is refused."""
     arguments = [argument for argument in given if argument is not OMITTED]
     if name in _COMPARING:
         arguments = [*map(not_none, arguments)]

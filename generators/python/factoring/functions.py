@@ -31,7 +31,7 @@ class Position:
         self.is_local = isinstance(self.first, Local) or self.annotation == AFTER
 
     def stays_whole(self) -> bool:
-        """Whether no f-string may replace the text, as for a default, a `Literal` or a slot."""
+        """Whether no f-string may stand here: a step's name, a default, a `Literal` or a slot."""
         # People search for a step by its name.
         is_step_name = len(self.parents) == 2 and self.parents[0].text == "name"
         is_default = isinstance(self.parents[0], tree.Binding)

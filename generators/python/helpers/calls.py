@@ -18,7 +18,7 @@ _TEXT = Field("", "", "string", expression=True)
 
 
 class HelperCall:
-    """Turns a node's members into arguments, each once. Members that are left become options."""
+    """Builds one call. Each member becomes an argument once, and those left become options."""
 
     def __init__(self, node: JsonObject, raw: JsonObject, family: str, values: Values) -> None:
         self.shape = variant_of(node, shape(family))

@@ -12,7 +12,7 @@ def statements_of(activities: list[Activity]) -> Iterator[tuple[list[list[Activi
     while waiting:
         keys = {activity.key for activity in waiting}
         ready = [activity for activity, upstream in waiting.items() if keys.isdisjoint(upstream)]
-        heads = [found for found in ready if waiting[found] == last and _only_on_success(found)]
+        heads = [found for found in ready if waiting[found] == last and _on_success(found)]
         if len(heads) > 1:
             lanes = [_lane(head, waiting) for head in heads]
         else:
@@ -26,13 +26,11 @@ def statements_of(activities: list[Activity]) -> Iterator[tuple[list[list[Activi
         last = None if is_handler else {lane[-1].key for lane in lanes}
 
 
-def _only_on_success(activity: Activity) -> bool:
+def _on_success(activity: Activity) -> bool:
     return all(edge.statuses == {SUCCEEDED} for edge in activity.edges)
 
 
 def _lane(head: Activity, waiting: dict[Activity, set[str]]) -> list[Activity]:
     del waiting[head]
-    follower = next(
-        (a for a, keys in waiting.items() if keys == {head.key} and _only_on_success(a)), None
-    )
-    return [head, *_lane(follower, waiting)] if follower else [head]
+    after = next((a for a, keys in waiting.items() if keys == {head.key} and _on_success(a)), None)
+    return [head, *_lane(after, waiting)] if after else [head]

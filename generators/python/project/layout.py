@@ -19,8 +19,6 @@ _FULL_MODULE = 800
 
 
 class Layout:
-    """Which statement goes into which module, and what each module imports."""
-
     def __init__(self, statements: list[TopStatement]) -> None:
         self._statements = {statement.name: statement for statement in statements}
         self._needs = {s.name: [n for n in _globals(s.code) if n != s.name] for s in statements}

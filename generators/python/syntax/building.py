@@ -15,6 +15,7 @@ COLLECTION_TYPES = {"[]": "list[Any]", "{}": "dict[str, Any]"}
 
 
 def python(value: object) -> Code:
+    """A plain value as a literal, never as code. A `Code` stays as it is."""
     match value:
         case Code():
             return value
