@@ -1,4 +1,4 @@
-"""The checks: `run_checks` finds a blueprint's diagnostics. `rules.py` lists every rule."""
+"""The checks that `adfgen check` and `build` run. `run_checks` applies the rules of `rules.py`."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -14,7 +14,7 @@ __all__ = ["Configuration", "run_checks"]
 
 
 def run_checks(blueprint: Blueprint, configuration: Configuration) -> list[Diagnostic]:
-    """Check every environment. Errors come first, and a finding that all share stands once."""
+    """Check every environment. Errors come first, and no diagnostic is repeated per environment."""
     factories = resolved_factories(blueprint, configuration)
     found = [*blueprint.diagnostics, *(d for rule in RULES_OF_BLUEPRINT for d in rule(blueprint))]
     for resource in (blueprint.factory, *blueprint.resources):

@@ -19,7 +19,7 @@ class Baseline:
         self._counts = Counter(map(_comparable, entries))
 
     def new_among(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-        """Each entry accepts one diagnostic, so one more of the same is new."""
+        """The diagnostics that are not accepted. An entry accepts one, so a second is new."""
         left, new = self._counts.copy(), []
         for diagnostic in diagnostics:
             key = _comparable(entry_of(diagnostic))
@@ -30,7 +30,7 @@ class Baseline:
 
 
 def entry_of(found: Diagnostic) -> Entry:
-    """An entry holds no line, position or wording, which change while the fault stays.
+    """A diagnostic's baseline entry. It has no line or wording, which change while a fault stays.
 
     The names that the message quotes stand as a checksum: one of them may be a secret.
     """

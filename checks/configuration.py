@@ -1,4 +1,4 @@
-"""A project's configuration of its checks and releases, as `adfgen.toml` gives it."""
+"""The contents of `adfgen.toml`: a project's options for checks, releases and cost estimates."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -13,7 +13,7 @@ from .baseline import Baseline
 
 
 class ServiceLimits(NamedTuple):
-    """The service's limits. It raises them now and then, so a project may too."""
+    """Data Factory's limits. Microsoft raises them now and then, so a project can override them."""
 
     activities: int = 120
     activity_name: int = 55
@@ -59,16 +59,16 @@ class CostConfiguration(NamedTuple):
 class Configuration(NamedTuple):
     ignore: frozenset[str] = frozenset()
     ignore_in: Mapping[str, Sequence[str]] = {}
-    """Codes by a pattern such as "pipeline/pl_old_*"."""
+    """The codes to ignore, by a pattern of resources such as "pipeline/pl_old_*"."""
     limits: ServiceLimits = ServiceLimits()
     policies: Sequence[TeamPolicy] = ()
     unused: bool = False
-    """Whether what is unused is reported without being asked for."""
+    """Whether unused resources, parameters and variables are reported by default."""
     release: ReleaseConfiguration = ReleaseConfiguration()
     cost: CostConfiguration = CostConfiguration()
     baseline: Baseline | None = None
     warnings: Sequence[Diagnostic] = ()
-    """What is doubtful in the configuration itself."""
+    """Warnings about the configuration file itself."""
     now: datetime | None = None
     """The time to check against. Without it, no check reads the clock."""
 

@@ -21,7 +21,7 @@ def resolved_factories(blueprint: Blueprint, configuration: Configuration) -> li
 
 
 def findings(resource: Resource, factories: Sequence[ResolvedFactory]) -> list[Diagnostic]:
-    """A diagnostic that holds for only some environments names them."""
+    """One resource's diagnostics. One that holds in only some environments names them."""
     if resource.environments:
         factories = [factory for factory in factories if resource.is_in(factory.environment)]
     if not factories:

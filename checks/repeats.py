@@ -1,4 +1,4 @@
-"""Reducing the many warnings of one cause to the first, with a count of the rest."""
+"""Shortens a list of diagnostics: many warnings of one cause become the first, with a count."""
 
 import re
 from collections.abc import Sequence
@@ -6,20 +6,20 @@ from dataclasses import replace
 
 from ..model.diagnostics import Diagnostic
 
-# Up to so many warnings of one cause each keep their place.
+# A cause with no more warnings than this shows them all.
 _FEW = 3
 _NAMES_LISTED = 3
 # What may differ between the messages of one cause. For most codes, only the column.
 _COLUMN = r" \((?:line \d+, )?column \d+\)\Z"
-_PARTICULARS = {"missing-argument": " needs an argument .*", "mismatched-connector": '"[^"]*"'}
+_VARYING_PARTS = {"missing-argument": " needs an argument .*", "mismatched-connector": '"[^"]*"'}
 
 
 def without_repeats(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
-    """The first warning of a cause stands for the rest. Every error stays: each must be mended."""
+    """Keep the first of many like warnings, and count the rest. Every error stays."""
     causes: dict[object, list[Diagnostic]] = {}
     for found in diagnostics:
         if not found.is_error:
-            message = re.sub(_PARTICULARS.get(found.code, _COLUMN), "", found.message)
+            message = re.sub(_VARYING_PARTS.get(found.code, _COLUMN), "", found.message)
             causes.setdefault((found.code, message, found.environments), []).append(found)
     groups = [group for group in causes.values() if len(group) > _FEW]
     firsts = {id(first): _standing_for(first, rest) for first, *rest in groups}

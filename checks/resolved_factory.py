@@ -1,4 +1,4 @@
-"""The other resources, as a rule sees them in one environment. Each is resolved on demand."""
+"""Lets a rule look up the factory's other resources, with one environment's values filled in."""
 
 from functools import cache
 
@@ -30,7 +30,7 @@ class ResolvedFactory:
         self._suggestions: dict[Key, tuple[str, ...]] = {}
 
     def suggestion(self, kind: Kind, name: str) -> tuple[str, ...]:
-        """A suggestion costs a pass over all names, so a factory that lacks a folder gets few."""
+        """A "did you mean" note for a missing resource. Each scans all names, so few are made."""
         if (kind, name) not in self._suggestions and len(self._suggestions) < _MAX_SUGGESTIONS:
             others = (other.name for other in self._written.values() if other.kind is kind)
             self._suggestions[kind, name] = suggest(name, others)

@@ -1,4 +1,4 @@
-"""The registry of rules. A rule is a function of a `Subject`, listed here with what it judges."""
+"""The list of all rules that the checks run, by the kind of resource that each applies to."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 

@@ -1,4 +1,4 @@
-"""What the rules know of a store: a dataset, its linked service and the service's runtime."""
+"""For the rules: a dataset with its linked service and runtime, and with a caller's arguments."""
 
 from collections.abc import Callable
 
@@ -27,7 +27,6 @@ class LinkedStore:
         self.self_hosted = runtime if runtime and runtime.view.type == "SelfHosted" else None
         """The service's runtime, if that is self-hosted."""
         self.type = view.type if dataset else ""
-        """The dataset's type."""
         self.format = FORMATS.get(self.type)
         self.type_properties = view.type_properties
         self.parameters = view.parameters

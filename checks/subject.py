@@ -1,4 +1,4 @@
-"""What a rule is given: a resource, the factory around it, and the ways to report a fault."""
+"""`Subject`, which each rule is given: a resource, its factory, and methods to report a fault."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -38,7 +38,7 @@ class Reporter(Generic[Where]):
     def suspect(
         self, code: str, message: str, where: Where, *notes: str, is_certain: bool = False
     ) -> None:
-        """Report a mistake that the service may take: an error in Python, and a warning in JSON.
+        """Report a mistake that the service may accept: an error in Python, a warning in JSON.
 
         JSON that has it may well be in production. With `is_certain`, it is an error there too.
         """
@@ -52,13 +52,11 @@ class Reporter(Generic[Where]):
 
 
 class Subject(Reporter[Place | None]):
-    """The resource that a rule judges, in one environment, with the ways to report on it."""
-
     def __init__(self, resource: Resource, factories: Sequence[ResolvedFactory]) -> None:
         self.resource = resource
         self.view = view = resource.view
         self.resolved = factories[0]
-        """The factory of the environment whose turn it is."""
+        """The factory in the environment that is being checked."""
         self.configuration = self.resolved.configuration
         self._factories = factories
         self.activities = view.activities
@@ -100,7 +98,7 @@ class Subject(Reporter[Place | None]):
         return list(filter(None, map(self.find, self.resolved.keys_of(kind))))
 
     def store(self, reference: Reference | None) -> LinkedStore | None:
-        """Where a reference to a dataset or a linked service leads."""
+        """The dataset, linked service and runtime that a reference leads to."""
         store, varies = self.resolved.store(reference.key) if reference else (None, False)
         if varies:
             self.is_particular = True
@@ -108,7 +106,7 @@ class Subject(Reporter[Place | None]):
 
 
 def _is_unknown(place: Place) -> bool:
-    """Nothing can be said of a value that only the release has."""
+    """Whether the value at a place is one that only the release has, so no rule can judge it."""
     container = place.container
     value = container.get(place.key) if isinstance(container, dict) else None
     return isinstance(unwrapped(value), Unknown)

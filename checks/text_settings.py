@@ -1,7 +1,7 @@
-"""A shortcut for `environments.py`: one view of a pipeline whose settings are only plain text.
+"""Speeds up the checks of a pipeline whose settings are all plain text, such as a notebook's path.
 
-A view for each environment costs more than all the rules. Plain text, such as a notebook's path,
-leaves the view as it is. So only the text is exchanged, in an object that notes who reads it.
+Building a view for each environment costs more than all the rules. So `environments.py` keeps one
+view, and swaps each environment's text into it, in an object that notes which rules read the text.
 """
 
 from collections.abc import Mapping, Sequence
@@ -31,7 +31,7 @@ class _Watched(Node):
         self._subject.is_particular |= key in self._keys
         return super().__getitem__(key)
 
-    # Those of a dict would not go through `__getitem__`.
+    # A dict's own versions of these would bypass `__getitem__`.
     get, items, values = Mapping.get, Mapping.items, Mapping.values  # type: ignore[assignment]
 
 
@@ -60,7 +60,7 @@ def _free_texts(activity_type: str) -> set[str]:
 
 
 def resolve_texts(subject: Subject) -> None:
-    """Until `restore_texts`, the subject's activities hold the text of its environment."""
+    """Put the current environment's text into the shared view, until `restore_texts`."""
     for written, _, activity in subject.view.deferred:
         if activity:
             resolved = _Watched(written, subject)

@@ -1,4 +1,4 @@
-"""What a factory costs a month at list prices, worked out from its source.
+"""`adfgen cost`: what a factory costs a month at list prices, worked out from its source.
 
 `firings` says when each trigger fires. `tallies` counts what one run of a pipeline uses, as
 `charges` on `meters`. `estimating` multiplies the two, and `report` puts the result in words.

@@ -1,4 +1,4 @@
-"""For `adfgen cost`: what one run of an activity is billed, and what warm compute adds to that."""
+"""For `adfgen cost`: the bill for one activity run, and for compute that stays warm afterwards."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -21,7 +21,6 @@ class Charge(NamedTuple):
     activity: Activity
     meter: Meter
     minutes: float = 0
-    """How long it takes."""
     queue_minutes: float = 0
     hours: float = 0
     """The billed hours times the meter's units. Shared compute bills as `WarmCompute` instead."""
@@ -61,7 +60,7 @@ class Charge(NamedTuple):
 
 
 class WarmCompute(NamedTuple):
-    """A month of a meter that has a time to live."""
+    """A month of compute that stays up, and bills, for a time to live after each activity."""
 
     meter: Meter
     clusters: list[Timeline]

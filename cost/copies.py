@@ -20,7 +20,7 @@ _FOLDERS_A_MONTH = {"Hour": 720, "Day": 30, "Month": 1, "": 0}
 def assumed_changes(
     usage: Usage, blueprint: Blueprint, run: Container[str]
 ) -> Iterator[Assumption]:
-    """`run` has the names of the pipelines that run."""
+    """For each copy named in `run` whose usage is not given, assume that all tables change."""
     for copy in blueprint.copies:
         is_incremental = any(table.mode != "full" for table in copy.tables or ())
         if is_incremental and copy.name in run and "changed" not in usage.of(copy.name):
@@ -28,10 +28,10 @@ def assumed_changes(
 
 
 def loop_items(copy: MetadataCopy, changed: float, runs: float, **choice: str) -> dict[str, float]:
-    """The items of each loop in a run, over all its passes, as "PIPELINE/ACTIVITY".
+    """The items of each loop in a run, over all its passes, keyed by "PIPELINE/ACTIVITY".
 
     `changed` is the share of incremental tables with new rows, and of feeds with a new file.
-    It has so many `runs` a month, and each looks into the dated folders since the one before.
+    The copy has `runs` runs a month, and each looks into the dated folders since the one before.
     """
     pages = in_pages(route for route in copy.routes() if route.is_chosen(**choice))
     routes = [route for page in pages for route in page]
@@ -59,7 +59,7 @@ def loop_items(copy: MetadataCopy, changed: float, runs: float, **choice: str) -
 def set_usual_run(
     copy: MetadataCopy, calls: Mapping[PipelineCall, float], blueprint: Blueprint, usage: Usage
 ) -> None:
-    """Give each loop the items of one pass, and each If its branch, as where no step fails."""
+    """Fill in the usage of a copy's loops and Ifs, for a run in which no step fails."""
     changed = usage.of(copy.name).get("changed", _ALL_CHANGED)
     totals, runs = defaultdict[str, float](float), defaultdict[str, float](float)
     for call, count in calls.items():

@@ -1,4 +1,4 @@
-"""Estimating a month's cost: the firings of triggers times the tallies of their pipelines."""
+"""For `adfgen cost`: multiplies each trigger's firings by the cost of a run, to price a month."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -26,7 +26,7 @@ _DOLLARS = attrgetter("monthly")
 def estimate_month(
     blueprint: Blueprint, usage: Usage, meters: Meters, now: datetime | None
 ) -> Estimate:
-    """The blueprint is resolved. Without `now`, no trigger counts as ended."""
+    """Price a month of a resolved blueprint. Without `now`, no trigger counts as ended."""
     starts = dict(_starts(blueprint, usage, now))
     if copies := [copy for copy in blueprint.copies if copy.tables]:
         # What a copy does in a run depends on how often it is called, and for which tables.

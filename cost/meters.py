@@ -1,4 +1,4 @@
-"""The meters by which Azure bills, their prices, and which of them each activity runs on."""
+"""For `adfgen cost`: the meters by which Azure bills, their prices, and each activity's meter."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -73,7 +73,6 @@ class Meters:
         self.control = self._meter("control", None)
 
     def of(self, activity: Activity, known: Knowledge) -> Meter:
-        """An activity's meter follows from its type and its integration runtime."""
         if activity.description.is_built_in or activity.type == "ExecutePipeline":
             return self.control
         kind, properties = _KINDS.get(activity.type, "external"), activity.type_properties
@@ -102,7 +101,7 @@ class Meters:
         return meter
 
     def of_extraction(self, activity: Activity) -> Meter | None:
-        """A data flow that reads through a self-hosted runtime, as from SAP, bills there too."""
+        """The extra meter of a data flow that reads through a self-hosted runtime, as from SAP."""
         flows = (self._blueprint.target(r) for r in activity.references if r.kind is Kind.DATA_FLOW)
         used = self._runtimes(each for flow in flows if flow for each in flow.view.references)
         return next((self._meter("copy", r) for r in used if _group(r) == "self-hosted"), None)

@@ -1,4 +1,4 @@
-"""For `cost --write-usage --live`: a factory's usage, as its recent runs show it."""
+"""For `adfgen cost --write-usage --live`: measures usage from a live factory's recent runs."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -18,7 +18,7 @@ from .usage import branches_of, entry_name
 def recorded_usage(
     blueprint: Blueprint, rows: Iterable[JsonObject], starts: Mapping[Key, float]
 ) -> dict[str, JsonObject]:
-    """Averages by entry. `rows` are all activity runs of some pipeline runs."""
+    """The usage file's entries, as averages. `rows` are all activity runs of some pipeline runs."""
     runs: dict[str, list[JsonObject]] = defaultdict(list)
     for row in rows:
         if not row.get("retryAttempt") and row.get("status") not in ("Skipped", "Inactive"):
@@ -26,7 +26,7 @@ def recorded_usage(
     found: dict[str, JsonObject] = {}
     for key, count in starts.items():
         started = blueprint.index.get(key)
-        # A schedule says more than its past does.
+        # A scheduled trigger needs no entry: its schedule is more exact than its history.
         if started and not scheduled(started):
             unit = "firings" if started.kind is Kind.TRIGGER else "runs"
             found[started.name] = {unit: round(count, 1)}

@@ -1,4 +1,4 @@
-"""A cost estimate as sentences and tables, which the terminal and Markdown both show."""
+"""The report of `adfgen cost` as sentences and tables, for both the terminal and Markdown."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -18,7 +18,7 @@ class Cost:
 
 @dataclass
 class PipelineCost(Cost):
-    """A pipeline's own activities, and the firings that start it. Its children stand apart."""
+    """The cost of a pipeline's own activities and firings, without its child pipelines."""
 
     runs: float = 0
     activities: list[Cost] = field(default_factory=list)
@@ -95,7 +95,7 @@ class Estimate:
 
 
 def money(dollars: float) -> str:
-    """Cents matter only in a small amount."""
+    """An amount as text, with cents only below $1,000."""
     if 0 < dollars < 0.005:
         return "under $0.01"
     is_whole = dollars >= 1000 or round(dollars, 2) % 1 == 0

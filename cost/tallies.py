@@ -1,4 +1,4 @@
-"""Counting what one run of a pipeline is billed for, where every activity succeeds."""
+"""For `adfgen cost`: counts what one pipeline run is billed for, if every activity succeeds."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -67,10 +67,10 @@ class Tallies:
         self._copies = {copy.name for copy in blueprint.copies}
         self.calls = PipelineCalls(blueprint, self._priced_values, starters)
         self.done: dict[PipelineCall, Tally] = {}
-        """Each call after those that it makes."""
+        """The finished tallies, with each call after the calls that it makes."""
 
     def of(self, first: PipelineCall) -> Tally:
-        """A chain of calls can be of any length, so this keeps a stack of its own."""
+        """A call's tally. It keeps its own stack, since a chain of calls can be of any length."""
         stack, begun = [first], set()
         while stack:
             # The call in hand, and those of its children that turn out not to be done.

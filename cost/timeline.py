@@ -1,7 +1,7 @@
-"""For pricing warm compute: when something is busy, with one bit for each ten seconds.
+"""For `adfgen cost`: timelines of when compute is busy, to price the time that it stays warm.
 
-A timeline is an integer, so `|` overlays two, and `<<` starts one later. It covers 210 days,
-which are whole weeks and whole months of 30 days.
+A timeline is an integer with one bit for each ten seconds, so `|` overlays two, and `<<` starts
+one later. It covers 210 days, which are whole weeks and whole months of 30 days.
 """
 
 import re
@@ -27,7 +27,7 @@ def busy_for(ticks: int) -> Timeline:
 
 
 def delayed(timeline: Timeline, ticks: int) -> Timeline:
-    """What passes the end comes in again at the start, as the month before would give it."""
+    """The timeline, started later. What passes the end wraps round to the start."""
     moved = timeline << ticks % LENGTH
     return moved if moved.bit_length() <= LENGTH else moved & _WHOLE | moved >> LENGTH
 
@@ -68,7 +68,7 @@ def _stretches(timeline: Timeline) -> Iterator[tuple[int, int]]:
 
 
 def warm_hours(timeline: Timeline, time_to_live: float, queue: float = 0) -> float:
-    """A month's hours, where each stretch waits in a queue, stays warm, and is rounded up."""
+    """A month's billed hours: each busy stretch plus its queue and time to live, rounded up."""
     warm = repeated(timeline, 1, ticks_of(time_to_live) + 1)
     if warm == _WHOLE:
         return MONTH_MINUTES / 60

@@ -1,4 +1,4 @@
-"""The usage file of `adfgen cost`: how long, how many and how often, which no source says."""
+"""Looks up and validates the usage file of `adfgen cost`, which gives durations and counts."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -35,7 +35,7 @@ _VALUES: JsonObject = {
 
 
 def usage_schema(environments: tuple[str, ...]) -> JsonObject:
-    """An entry may hold a table for each environment, whose values win there."""
+    """The usage file's JSON Schema. An entry may hold a table of overrides for each environment."""
     entry = {"type": "object", "additionalProperties": False, "properties": _VALUES}
     within = entry | {"properties": dict.fromkeys(environments, entry) | _VALUES}
     return {"type": "object", "additionalProperties": within}
@@ -50,7 +50,7 @@ class Usage:
         }
 
     def of(self, name: str) -> Mapping[str, Any]:
-        """`name` is that of a trigger, a pipeline or a runtime, or "PIPELINE/ACTIVITY"."""
+        """The entry of a trigger, a pipeline or a runtime, or of "PIPELINE/ACTIVITY"."""
         return self._entries.get(name.lower(), {})
 
     def set_defaults(self, name: str, defaults: JsonObject) -> None:

@@ -1,4 +1,4 @@
-"""The lineage of one activity: what each type of activity reads and writes."""
+"""For lineage: the tables, paths and columns that each type of activity reads and writes."""
 
 import re
 from collections.abc import Iterator
@@ -199,7 +199,7 @@ def _script(activity: Activity, tracer: ActivityTracer) -> Iterator[Movement]:
 
 
 def _code(activity: Activity, tracer: ActivityTracer) -> Iterator[Movement]:
-    """What a notebook or a job reads and writes is not in the factory."""
+    """The movement of a notebook or a job. It has no assets, since the factory lacks the code."""
     for reference in activity.references:
         if reference.kind is Kind.LINKED_SERVICE:
             tracer.store(reference).needs_whole("connect")

@@ -1,4 +1,4 @@
-"""Collecting all movements of a factory, by following each pipeline with its arguments."""
+"""For lineage: collects a factory's movements, by following each pipeline with its arguments."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
@@ -32,7 +32,7 @@ class MovementCollector:
         self._assets: dict[Asset, Asset] = {}
         self._calls = calls = PipelineCalls(blueprint, self._naming_values, blueprint.resources)
         self.movements: dict[Hashable, Movement] = {}
-        """Each movement once, by all that tells it from the others."""
+        """Each distinct movement, keyed by its activity, action and assets."""
         self.beneath: dict[Hashable, dict[Hashable, None]] = defaultdict(dict)
         """The calls of each trigger and pipeline, and the calls and movements of each call."""
         self.through: dict[Key, dict[Movement, None]] = defaultdict(dict)
@@ -69,7 +69,7 @@ class MovementCollector:
         for activity, known in call.steps(branch, outer):
             called = activity.type_properties.reference("pipeline")
             if activity.inner:
-                for inner, within in _entered(activity, known, by_hand):
+                for inner, within in _branches_entered(activity, known, by_hand):
                     self._branch(call, inner, within, by_hand)
             elif child := self._calls.made_by(called, known):
                 self.beneath[call][child] = None
@@ -91,10 +91,10 @@ class MovementCollector:
                 self.through[key][movement] = None
 
 
-def _entered(
+def _branches_entered(
     container: Activity, known: Knowledge, by_hand: bool
 ) -> Iterator[tuple[Branch, Knowledge]]:
-    """The branches that may run, and a loop's once for each item."""
+    """Each branch that may run, with what is known in it. A loop's comes once for each item."""
     if container.type == "ForEach":
         # An empty default stands for a list that each run is given.
         items = items_of(container, known) or [unknown("item")]

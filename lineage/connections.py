@@ -89,7 +89,7 @@ class Connections:
         self._titles: dict[str, str] = {}
 
     def of(self, service: Resource, known: Knowledge) -> StoreConnection:
-        """Each connection is worked out once, and each store gets one spelling."""
+        """The connection of a service with these arguments. Cached, so a store has one spelling."""
         key = service, repr(known.parameters)
         if key not in self._known:
             address = address_of(service, known, self.blueprint.target)

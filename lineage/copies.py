@@ -1,4 +1,4 @@
-"""The lineage of a metadata-driven copy, which follows from its table list."""
+"""The lineage of a metadata-driven copy: one movement for each table in its list."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -139,7 +139,7 @@ class _SourcesAndSinks:
 
 
 def _argument(value: Any, name: str) -> str:
-    """An argument is code of the flow's language, in which text stands in quotes."""
+    """The text that a flow's argument means, or an unknown. An argument is code: text is quoted."""
     quoted = re.fullmatch(r"""\s*(?:'([^'\\]*)'|"([^"\\{]*)")\s*""", str(value))
     if quoted:
         return quoted[1] or quoted[2] or ""

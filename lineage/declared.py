@@ -1,4 +1,4 @@
-"""The lineage that a notebook, a job or a procedure declares: what it reads and writes.
+"""Lineage that users declare for a notebook, a job or a procedure, whose code adfgen cannot read.
 
 The declaration stands in two user properties of the activity, so a Studio factory can have it too:
 `adfgen_writes` might be "silver/orders in ls_lake; dbo.Facts".
@@ -25,7 +25,7 @@ def is_declared(activity: Activity) -> bool:
 def with_declared(
     activity: Activity, found: Iterable[Movement], tracer: ActivityTracer
 ) -> Iterator[Movement]:
-    """The declared movement takes the place of the one whose tables are unknown."""
+    """The `found` movements, with the declared one in place of any whose tables are unknown."""
     through = ""
     for movement in found:
         through = through or movement.through or ", ".join(asset.name for asset in movement.reads)

@@ -1,4 +1,4 @@
-"""The lineage of a whole factory: its movements, and the walks up and down along them."""
+"""`Lineage`: all movements of a factory, with searches up and downstream of a table or column."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
@@ -33,7 +33,7 @@ class ColumnStep(NamedTuple):
     """From a column of one asset to a column of another."""
 
     source: tuple[Asset, str] | None
-    """The column that is read. None where it is unknown."""
+    """None where the column that is read is unknown."""
     movement: Movement
     target: tuple[Asset, str] | None
     """None where the activity only reads the column, as a Lookup does."""
@@ -49,7 +49,7 @@ class _End(NamedTuple):
 
 class Lineage:
     def __init__(self, blueprint: Blueprint, only_writes: bool = False) -> None:
-        """The blueprint is resolved. `only_writes` is quicker, and enough for `affected_by`."""
+        """Trace a resolved blueprint. `only_writes` is quicker, and enough for `affected_by`."""
         self._blueprint, self._found = blueprint, MovementCollector(blueprint, only_writes)
         self.movements = list(self._found.movements.values())
         self.connections = self._found.connections
@@ -185,7 +185,7 @@ class Lineage:
 
     @cached_property
     def overlaps(self) -> dict[Asset, list[Asset]]:
-        """The paths that share files with each path, where one is written and the other read."""
+        """For each path, the paths that share files with it, where one is written and one read."""
         paths = [asset for asset in self.assets if asset.kind == "path" and not asset.owner]
         by_folder: dict[tuple[object, ...], list[Asset]] = defaultdict(list)
         for asset in paths:
@@ -195,14 +195,14 @@ class Lineage:
         for inner in paths:
             for length in range(1, len(inner.key) + 1):
                 for outer in by_folder.get((inner.store, inner.key[:length]), ()):
-                    passes = self._passes(inner, outer) or self._passes(outer, inner)
+                    passes = self._can_feed(inner, outer) or self._can_feed(outer, inner)
                     is_new = outer is not inner and outer not in found[inner]
-                    if passes and is_new and _holds(outer, inner):
+                    if passes and is_new and _contains(outer, inner):
                         found[inner].append(outer)
                         found[outer].append(inner)
         return found
 
-    def _passes(self, written: Asset, read: Asset) -> bool:
+    def _can_feed(self, written: Asset, read: Asset) -> bool:
         return written in self.writers and any(
             written.lies_within(m.deepest) for m in self.readers.get(read, ())
         )
@@ -212,7 +212,7 @@ def _order(asset: Asset) -> tuple[str, ...]:
     return str(asset.store).lower(), asset.name.lower(), asset.kind, asset.owner
 
 
-def _holds(outer: Asset, inner: Asset) -> bool:
+def _contains(outer: Asset, inner: Asset) -> bool:
     if "*" not in "".join(outer.key):
         return len(outer.key) < len(inner.key)
     pattern = "/".join(outer.key).replace("[", "[[]")

@@ -32,7 +32,7 @@ Verb = Literal["copies", "transforms", "writes", "deletes", "reads", "calls", "r
 ALL_COLUMNS = "*"
 """Stands for all columns, each under its own name."""
 WHICH_ROWS = "(which rows)"
-"""Stands as a written column for what filters, joins or sorts, and is not written itself."""
+"""A pseudo-column, whose sources are the columns that only filter, join or sort."""
 
 
 class ColumnLink(NamedTuple):
@@ -59,7 +59,7 @@ class Movement:
     deepest: int | None = None
     """For a read that stays out of sub-folders, the most parts that a file's path can have."""
     find_columns: Callable[[], Iterable[ColumnLink]] = field(default=tuple, repr=False)
-    """Reading a query's columns is slow, and few callers need them."""
+    """Computes `columns` on demand, since parsing a query is slow and few callers need them."""
 
     @cached_property
     def columns(self) -> tuple[ColumnLink, ...]:
@@ -107,7 +107,7 @@ class Movement:
 def with_conditions(
     links: Iterable[ColumnLink], named: Iterable[tuple[Asset, str]] | None
 ) -> list[ColumnLink]:
-    """Add a link for the `named` columns that go into no other. None means unknown ones."""
+    """Add a `WHICH_ROWS` link for `named` columns that feed no other. None means unknown ones."""
     links = list(links)
     carried = {(asset, name.lower()) for link in links for asset, name in link.sources or ()}
     if named is None:

@@ -1,4 +1,4 @@
-"""Lineage as a picture. Where there are too many tables to read, they are drawn in groups."""
+"""Draws lineage for `adfgen graph` and `docs`. Where tables are too many, they are grouped."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
@@ -32,10 +32,10 @@ def movements_picture(
     by_shape = stores if is_full else stores | _alike(movements)
     by_type = {store: store.type for store in stores}
     for grouping, boxes in (*((each, by_shape) for each in _GROUPINGS), (_GROUPINGS[-1], by_type)):
-        is_hopeless = len({(boxes[asset.store], grouping(asset)) for asset in moved}) > MOST_NODES
-        if is_hopeless and not is_full and boxes is not by_type:
+        is_too_large = len({(boxes[asset.store], grouping(asset)) for asset in moved}) > MOST_NODES
+        if is_too_large and not is_full and boxes is not by_type:
             continue
-        # What only looks at a table, or only empties it, is the first to go.
+        # To make it smaller, first leave out the movements that only read or only write.
         is_mixed = 0 < len(transfers) < len(movements)
         for drawn in (movements, transfers) if is_mixed else (movements,):
             picture = _picture(lineage, drawn, focus, grouping, boxes)
@@ -79,7 +79,7 @@ def _picture(
     grouping: Callable[[Asset], tuple[str, ...]],
     boxes: Mapping[Store, str],
 ) -> Picture:
-    """Stores with one key in `boxes` are drawn as one."""
+    """Draw the movements at one level of grouping. Stores with one key in `boxes` are merged."""
     apart = focus if len(focus) <= _MOST_IN_FOCUS else ()
     keys: dict[Asset, Hashable] = {
         asset: asset if asset in apart else (boxes[asset.store], asset.kind, grouping(asset))

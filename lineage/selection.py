@@ -1,4 +1,4 @@
-"""The part of the lineage that `adfgen graph` is asked for: a table, column, resource or folder."""
+"""Finds the table, column, resource or folder that `adfgen graph` is asked for, and its lineage."""
 
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import fault, suggest
@@ -18,7 +18,7 @@ def tables_named(lineage: Lineage, name: str) -> list[Asset]:
 
 
 def resources_named(blueprint: Blueprint, name: str) -> list[Resource]:
-    """`name` may start with its kind, as "dataset/ds_orders" does."""
+    """The resources of this name, which may start with a kind, as in "dataset/ds_orders"."""
     names = {r: (r.name.lower(), f"{r.kind}/{r.name}".lower()) for r in blueprint.resources}
     if found := [resource for resource, own in names.items() if name.lower() in own]:
         return found
@@ -50,7 +50,7 @@ def around_resources(
 def around_column(
     lineage: Lineage, tables: list[Asset], column: str, direction: Direction, depth: int | None
 ) -> list[ColumnStep]:
-    """A name that the factory does not know is an error, since no answer would read as "safe"."""
+    """A column's lineage. An unknown name is an error, as an empty answer would look safe."""
     if found := list(lineage.column_steps(tables, column, direction, depth)):
         return found
     known = {name for table in tables for name in lineage.column_names(table)}

@@ -1,4 +1,4 @@
-"""Column lineage within SQL: where each column comes from that a statement returns or writes."""
+"""For lineage: the source columns of each column that a SQL statement returns or writes."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def statement_columns(sql: str, dialect: str, position: int | None = None) -> St
 
 
 def _named(statement: exp.Expr) -> Sources:
-    """A name without its table may belong to any table of its own query."""
+    """Every column that a statement names. A bare name counts for each table of its query."""
     tables, found = real_tables(statement), []
     # In `UPDATE x ... FROM t x`, the first x is no table.
     aliases = {table.alias.lower() for table in tables if table is not statement.this}
@@ -76,7 +76,7 @@ def _is_set(column: exp.Expr) -> bool:
 
 
 def _given(statement: exp.Expr, dialect: str) -> Columns | None:
-    """sqlglot follows only queries, so any other statement is made into one."""
+    """The columns that a statement returns or writes. It becomes a query first, for sqlglot."""
     if isinstance(statement, exp.Delete | exp.TruncateTable | exp.Drop):
         return {}
     if isinstance(statement, exp.Query):
@@ -166,7 +166,7 @@ def _result(query: exp.Query, dialect: str) -> Columns | None:
 
 
 def _plain_result(query: exp.Query) -> Columns | None:
-    """Most queries select named values from one table, and sqlglot's optimizer is slow."""
+    """The columns of a simple query on one table, without sqlglot's slow optimizer. Else None."""
     inner = list(query.find_all(exp.Query, exp.Table, exp.Join, exp.Parameter, exp.Pivot))
     table = inner[-1]
     if len(inner) != 2 or not isinstance(table, exp.Table) or is_temporary(name_of(table)):

@@ -1,4 +1,4 @@
-"""Table lineage within SQL: what each statement of a script reads and writes."""
+"""For lineage: the tables that each statement of a SQL script reads and writes."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -43,7 +43,7 @@ _UNREADABLE = Effect((UNKNOWN_NAME,), (UNKNOWN_NAME,), "unknown")
 
 @lru_cache(maxsize=4096)
 def effects_of(sql: str, dialect: str) -> tuple[Effect, ...]:
-    """A temporary table or a variable gives way to the tables that fill it."""
+    """Each statement's effect. A temporary table or variable is replaced by what fills it."""
     effects = []
     filled_from: dict[Name, tuple[Name, ...]] = {}
     for position, statement in enumerate(sql_parsing.parse_script(sql, dialect)):

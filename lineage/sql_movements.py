@@ -1,4 +1,4 @@
-"""The lineage of SQL that an activity sends to a store, as movements between its tables.
+"""For lineage: turns the SQL that an activity runs into movements between its store's tables.
 
 sqlglot is slow to import, so the modules that need it are imported only where there is SQL.
 """
@@ -62,7 +62,7 @@ def sql_columns(sql: str, store: ConnectedStore, position: int | None = None) ->
 
 
 def named_in(columns: Sequence[ColumnLink]) -> Iterator[tuple[Asset, str]]:
-    """The columns without which a source's query fails, whether or not its result is used."""
+    """Every column that a source's query names. It fails without one, even if that goes unused."""
     return (pair for link in columns for pair in link.sources or () if pair[1] != ALL_COLUMNS)
 
 

@@ -1,4 +1,4 @@
-"""Parsing SQL with sqlglot for lineage, also where only a run knows some parts of it."""
+"""Parses SQL with sqlglot for lineage, with a placeholder for each part that only a run knows."""
 
 import logging
 import re
@@ -18,15 +18,15 @@ Name: TypeAlias = tuple[str, ...]
 """The parts of a table's name. A temporary table's starts with "#", and a variable's with "@"."""
 
 UNKNOWN_NAME: Name = (unknown("SQL"),)
-_STAND_IN = "adfgen_unknown_"
+_PLACEHOLDER = "adfgen_unknown_"
 
 
 @lru_cache(maxsize=4096)
 def parse_script(sql: str, dialect: str) -> list[exp.Expr | None]:
     """Each statement's tree, or None where it cannot be read. Copy a tree before changing it."""
     # Each unknown part becomes an identifier of its own, which spells out its origin.
-    sql = MARK.sub(lambda mark: f"{_STAND_IN}{mark.start()}_{mark[1].encode().hex()}_", sql)
-    # The service puts a condition or a name in place of each of its hooks.
+    sql = MARK.sub(lambda mark: f"{_PLACEHOLDER}{mark.start()}_{mark[1].encode().hex()}_", sql)
+    # The service replaces each ?Adf... partition placeholder with a condition or a name.
     sql = re.sub(r"\?Adf\w*Condition", "1 = 1", sql).replace("?Adf", "Adf")
     # sqlglot takes this TOP for a table.
     sql = re.sub(r"(?i)\b(delete|update|insert|merge)\s+top\s*\([^()]*\)(\s+percent)?", r"\1 ", sql)
@@ -44,13 +44,13 @@ def name_of(node: exp.Expr) -> Name:
 
 
 def restored(text: str) -> str:
-    """An identifier with the mark of each unknown part in place of its stand-in."""
-    stand_in = rf"(?i){_STAND_IN}\d+_([0-9a-f]*)_"
-    return re.sub(stand_in, lambda found: unknown(bytes.fromhex(found[1]).decode()), text)
+    """An identifier with each placeholder turned back into the mark of an unknown."""
+    pattern = rf"(?i){_PLACEHOLDER}\d+_([0-9a-f]*)_"
+    return re.sub(pattern, lambda found: unknown(bytes.fromhex(found[1]).decode()), text)
 
 
 def stands_for_unknown(identifier: str) -> bool:
-    return _STAND_IN in identifier.lower()
+    return _PLACEHOLDER in identifier.lower()
 
 
 def is_temporary(name: Name) -> bool:
@@ -66,7 +66,7 @@ def real_tables(statement: exp.Expr) -> list[exp.Table]:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """sqlglot logs the text that it cannot follow, which may hold a secret."""
+    """Silence sqlglot, which logs the text that it cannot follow. That may hold a secret."""
     logger = logging.getLogger("sqlglot")
     was_disabled, logger.disabled = logger.disabled, True
     try:

@@ -1,4 +1,4 @@
-"""Splitting a T-SQL script, whose statements need no semicolons, which sqlglot cannot do."""
+"""For lineage: splits a T-SQL script into statements, which sqlglot cannot without semicolons."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _JOINING = frozenset("union all except intersect as for then on".split())
 
 
 def statements_of(script: str) -> Iterator[str]:
-    """The condition of an IF or a WHILE becomes a query. Other control flow is left out."""
+    """Each statement. An IF's or WHILE's condition becomes a query; other control flow goes."""
     start, depth, cases = 0, 0, 0
     words: list[str] = []
     for token in _TOKEN.finditer(script):

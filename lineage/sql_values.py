@@ -1,4 +1,4 @@
-"""For lineage: SQL without the values that a run puts between its quotes, which name no table."""
+"""For lineage: drops each `@{...}` inside a SQL string literal, since only table names matter."""
 
 import re
 from functools import lru_cache
@@ -14,7 +14,7 @@ _NAMING_IN_TEXT = re.compile(r"sp_rename|identifier\(|\b(?:as|from|into)\s+'", r
 
 
 def sql_text(members: Members, known: Knowledge, *keys: str) -> str:
-    """The first of these properties that has a value."""
+    """The SQL in the first of these properties that has any, evaluated as far as is known."""
     written = {key: without_values(text) for key in keys if (text := members.text(key))}
     return known.text(Members(written), *keys)
 
@@ -32,7 +32,7 @@ def without_values(wire: str) -> str:
         before += part if isinstance(part, str) else ""
         if isinstance(part, str) or not _ends_within_quotes(before):
             kept.append(part)
-    # An expression may itself give a quote, and then the count above was wrong.
+    # A quote is still open, so an expression must supply one: keep the SQL whole.
     return wire if _ends_within_quotes(before) else print_wire(Interpolation(tuple(kept)))
 
 

@@ -1,4 +1,4 @@
-"""For lineage: from the datasets and linked services of one activity to real tables and paths."""
+"""For lineage: resolves one activity's datasets and linked services to real tables and paths."""
 
 import re
 from collections.abc import Sequence
@@ -44,7 +44,7 @@ class ConnectedStore(NamedTuple):
         return Asset(connection.store, kind, key, tuple(parts), owner)
 
     def path(self, *pieces: str) -> Asset:
-        """The last piece is the file's name, and is empty for a folder."""
+        """The path made of these pieces. The last is the file's name, and is empty for a folder."""
         parts = tuple(part for piece in pieces for part in re.split(r"[/\\]", piece) if part)
         # A path whose folder is known is the same place in each run, although its end may differ.
         is_anchored = not has_unknown(list(parts)) or (
@@ -94,7 +94,6 @@ class ActivityTracer:
     def store_named(
         self, name: str, arguments: JsonObject, caller: Knowledge | None = None
     ) -> ConnectedStore:
-        """The store behind the linked service of this name."""
         service = self.blueprint.find_anywhere(Kind.LINKED_SERVICE, name)
         if service is None:
             return ConnectedStore(self, undefined_connection(name))
@@ -112,7 +111,7 @@ class ActivityTracer:
         reading: Members = _NO_SETTINGS,
         arguments: JsonObject | None = None,
     ) -> tuple[ConnectedStore, Asset]:
-        """`reading` is the activity's store settings, whose wildcards replace the path."""
+        """A dataset's store and asset. Wildcards in `reading`, the store settings, set the path."""
         dataset = self.blueprint.target(reference)
         service = dataset.view.members.reference("linkedServiceName") if dataset else None
         if not (reference and dataset and service):

@@ -1,4 +1,4 @@
-"""Rules for a copy's mapping of columns, and for the JSON paths that find columns and pages."""
+"""Rules for a Copy's column mappings, and for the JSON paths in mappings and pagination rules."""
 
 import re
 from collections.abc import Iterator
@@ -20,9 +20,9 @@ def check(subject: Subject, properties: Members, sink: LinkedStore | None) -> No
     read, written = list(_columns(mappings, "source")), list(_columns(mappings, "sink"))
     # An additional column has only a name, however the others are found.
     added = [c.value("name") for c in properties.within("source").each("additionalColumns")]
-    _check_ways(subject, "source", [(m, ways) for m, ways in read if ways.get("name") not in added])
-    _check_ways(subject, "sink", written)
-    _check_written(subject, written, sink)
+    _check_keys(subject, "source", [(m, ways) for m, ways in read if ways.get("name") not in added])
+    _check_keys(subject, "sink", written)
+    _check_sink_columns(subject, written, sink)
     for role, columns in (("source", read), ("sink", written)):
         for mapping, ways in columns:
             if "path" in ways:
@@ -37,7 +37,7 @@ def check_pagination(subject: Subject, source: Members) -> None:
 
 
 def _columns(mappings: list[Members], role: str) -> Iterator[_Column]:
-    """The catalogue does not describe a mapping, so its keys are in any letter case."""
+    """Each mapping's source or sink column. Keys may be in any case: the catalogue lacks them."""
     for mapping in mappings:
         node, ways = member(mapping.data, role), {}
         for key, given in node.items() if isinstance(node, dict) else ():
@@ -49,7 +49,7 @@ def _columns(mappings: list[Members], role: str) -> Iterator[_Column]:
             yield mapping, ways
 
 
-def _check_ways(subject: Subject, role: str, columns: list[_Column]) -> None:
+def _check_keys(subject: Subject, role: str, columns: list[_Column]) -> None:
     used: dict[str, object] = {}
     for mapping, ways in columns:
         used |= ways
@@ -62,8 +62,8 @@ def _check_ways(subject: Subject, role: str, columns: list[_Column]) -> None:
             return
 
 
-def _check_written(subject: Subject, columns: list[_Column], sink: LinkedStore | None) -> None:
-    """Each of the sink's columns is filled once, and has a name that its format allows."""
+def _check_sink_columns(subject: Subject, columns: list[_Column], sink: LinkedStore | None) -> None:
+    """Check that each sink column is filled once, and has a name that its format allows."""
     filled, refused = set(), sink and sink.format and sink.format.not_in_column_names
     for mapping, ways in columns:
         for way, value in ways.items():

@@ -1,4 +1,4 @@
-"""Rules for metadata-driven copies: none may write over its source, or over another's tables."""
+"""Rules for metadata-driven copies: none may write over its source, or collide with another."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,21 +8,21 @@ from ...model.copies import MetadataCopy, TableRoute
 from ...model.diagnostics import Diagnostic, Severity
 from ...model.kinds import Kind
 
-# The first environment to fill a place from a source of one name, and its route.
-_Fillers = dict[tuple[object, str], tuple[str, TableRoute]]
+# By destination and source name: the first environment that writes there, and its route.
+_FirstWriters = dict[tuple[object, str], tuple[str, TableRoute]]
 # The script that seeds each list of tables, by its control database and its name there.
 _Scripts = dict[tuple[object, str], str]
 
 
 def of_factory(blueprint: Blueprint) -> Iterator[Diagnostic]:
-    fillers: _Fillers = {}
+    writers: _FirstWriters = {}
     scripts: _Scripts = {}
     for environment in blueprint.environments if blueprint.copies else ():
         copies = blueprint.resolve(environment).copies
         routes = [route for copy in copies for route in copy.routes() if route.table.enabled]
         # In a list of thousands, a copy's first fault is enough to show the cause.
         firsts: dict[object, Diagnostic] = {}
-        for found in (*_overwritten(routes), *_across_environments(routes, environment, fillers)):
+        for found in (*_overwritten(routes), *_across_environments(routes, environment, writers)):
             firsts.setdefault((found.code, found.name), found)
         for found in (*firsts.values(), *_of_lists_and_sinks(copies, blueprint, scripts)):
             yield replace(found, environments=(environment,))
@@ -34,7 +34,7 @@ def _error(code: str, message: str, route: TableRoute) -> Diagnostic:
 
 
 def _overwritten(routes: list[TableRoute]) -> Iterator[Diagnostic]:
-    """The tables that would land on their own source, or where another table lands."""
+    """An error for each table that would land on its own source, or where another table lands."""
     owners = {route.place: route for route in reversed(routes)}
     for route in routes:
         (copy, table, _), (address, path) = route, route.place
@@ -55,11 +55,11 @@ def _overwritten(routes: list[TableRoute]) -> Iterator[Diagnostic]:
 
 
 def _across_environments(
-    routes: list[TableRoute], environment: str, fillers: _Fillers
+    routes: list[TableRoute], environment: str, writers: _FirstWriters
 ) -> Iterator[Diagnostic]:
     for route in routes:
         place = route.place
-        first, other = fillers.setdefault((place, route.source_name), (environment, route))
+        first, other = writers.setdefault((place, route.source_name), (environment, route))
         # Braces and angle brackets stand for what only a run or a release knows.
         is_known = not {*"".join(place)} & {"{", "<"}
         if is_known and first != environment and other.source.address != route.source.address:
@@ -73,6 +73,7 @@ def _across_environments(
 def _of_lists_and_sinks(
     copies: list[MetadataCopy], blueprint: Blueprint, scripts: _Scripts
 ) -> Iterator[Diagnostic]:
+    """Errors for copies that share a table list, and a warning that Delta tables must exist."""
     lists: dict[tuple[object, str], MetadataCopy] = {}
     for copy in copies:
         pipeline = blueprint.require(Kind.PIPELINE, copy.name)

@@ -1,4 +1,4 @@
-"""The rule against a copy that empties or overwrites what it is about to read."""
+"""The rule against a Copy activity that empties or overwrites the table or file that it reads."""
 
 import re
 
@@ -59,7 +59,7 @@ def _is_same_file(source: Side, sink: Side) -> bool:
 
 
 def _mean_the_same(source: Side, sink: Side, read: object, written: object) -> bool:
-    """Equal texts that read a dataset's parameters mean the same only with equal arguments."""
+    """Whether both name one thing. Texts that read dataset parameters need equal arguments too."""
     return read == written and ("dataset()" not in str(read) or _has_same_arguments(source, sink))
 
 

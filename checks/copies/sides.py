@@ -1,4 +1,4 @@
-"""Rules for one side of a copy or a Lookup: its source or sink, against the dataset there."""
+"""Rules for the source or the sink (a "side") of a Copy or Lookup, checked against its dataset."""
 
 import re
 from functools import cache
@@ -39,7 +39,7 @@ class Side(BoundDataset):
         return self.options.within("storeSettings")
 
     def lacks_table(self) -> bool:
-        """Without its argument, a name only seems absent. The rule for arguments reports that."""
+        """Whether the dataset names no table. A missing argument is left to another rule."""
         return (
             self.store.is_table
             and _is_blank(self.type_property("table"))
@@ -83,7 +83,7 @@ def _check_sink(subject: Subject, sink: Side) -> None:
 
 
 def _check_dataset(subject: Subject, side: Side) -> None:
-    """Studio rewrites a source or sink only when it is edited, so stale ones get published."""
+    """Check that the side's type fits its dataset. Studio keeps a stale type until an edit."""
     role, store, given = side.role, side.store, side.options.type
     fitting = _fitting_types(role, store.type)
     if fitting and given in fitting:
@@ -144,7 +144,7 @@ def _has_statement(source: Members) -> bool:
 
 
 def _check_partitions(subject: Subject, source: Side, key: str) -> None:
-    """A query that is read in partitions has a placeholder for each partition's condition."""
+    """Check that a query has a partition placeholder exactly when it is read in partitions."""
     options, hooks = source.options, source.store.abilities.hooks
     if not hooks or options.is_dynamic("partitionOption"):
         return
@@ -159,7 +159,7 @@ def _check_partitions(subject: Subject, source: Side, key: str) -> None:
 
 
 def _check_procedure(subject: Subject, sink: Side) -> None:
-    """Without a name for its table parameter, the procedure is given that of the table."""
+    """Check a sink's stored procedure. Its table parameter's name defaults to the table's."""
     place = sink.options.place("sqlWriterStoredProcedureName")
     if _is_blank(sink.options.value("sqlWriterTableType")):
         message = 'a procedure that takes the rows needs "sqlWriterTableType"'

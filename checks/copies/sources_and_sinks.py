@@ -1,4 +1,4 @@
-"""Rules for a Lookup and a Copy: their formats, and the options that a pair of stores allows."""
+"""Rules for a Copy's or Lookup's formats and options. It also calls the other Copy rules here."""
 
 from ...model.view import Activity
 from ..stores import LinkedStore
@@ -41,7 +41,7 @@ def _check_stores(subject: Subject, copy: Activity, source: LinkedStore, sink: L
 
 
 def _has_rows(store: LinkedStore) -> bool:
-    """The older types of file dataset, such as AzureBlob, can be either."""
+    """Whether a dataset surely holds rows. Older file types, such as AzureBlob, may hold bytes."""
     if store.format:
         return store.format.has_rows
     is_table = store.type.endswith(("Table", "Entity", "Collection", "Resource"))

@@ -1,4 +1,4 @@
-"""Rules for a copy's staging, which Delta Lake, Snowflake and Synapse need for most data."""
+"""Rules for a Copy activity's staging: when it is required, and which storage can serve for it."""
 
 from ...model.service_types import NEED_STAGING, Staging
 from ...model.view import Activity, Members
@@ -76,7 +76,7 @@ def _transforming_option(engine: Staging, copy: Members) -> str | None:
 
 
 def _needs_sas(side: Side) -> bool:
-    """Without a storage integration, Snowflake reaches files only by a SAS."""
+    """Whether the side is Snowflake without a storage integration, which needs a SAS for files."""
     command = side.options.within("exportSettings" if side.role == "source" else "importSettings")
     return side.store.abilities.staging is Staging.SNOWFLAKE and "storageIntegration" not in command
 

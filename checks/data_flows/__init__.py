@@ -1,4 +1,4 @@
-"""Rules for data flows. They and the flow language load only where a factory has a flow."""
+"""Runs the rules for data flows. They are imported late, so a factory without flows loads none."""
 
 from ..subject import Subject
 

@@ -1,4 +1,4 @@
-"""Rules for a data flow's columns: each name must mean one column, and no step may lose one."""
+"""Rules for a data flow's column names: each must exist, be unambiguous, and not hide another."""
 
 from ...model.data_flows.following import Unresolved
 from ...model.data_flows.printer import print_name, print_node

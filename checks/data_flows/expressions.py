@@ -14,7 +14,7 @@ from ..subject import PythonNote
 from .flow_subject import FlowSubject
 
 # The steps in which each kind of function can stand.
-_HOMES = {"aggregate": ("aggregate", "pivot", "window"), "window": ("window",)}
+_ALLOWED_STEPS = {"aggregate": ("aggregate", "pivot", "window"), "window": ("window",)}
 _TYPES = frozenset(
     """any binary boolean byte date decimal double float integer long short string timestamp
     number integral fractional datetime""".split()
@@ -42,7 +42,7 @@ def check(flow: FlowSubject) -> None:
 def _check_nodes(
     flow: FlowSubject, step: FlowStep, nodes: Iterable[FlowNode], within: set[str]
 ) -> None:
-    """`within` says what encloses the nodes: any of "aggregate", "lambda" and "pattern"."""
+    """Check nodes recursively. `within` has what encloses them: aggregate, lambda, pattern."""
     for node in nodes:
         kind = type(node)
         if kind is Call:
@@ -85,7 +85,7 @@ def _unknown_words(type_text: str) -> list[str]:
 
 
 def _check_call(flow: FlowSubject, step: FlowStep, call: FlowNode, within: set[str]) -> set[str]:
-    """Check a call, and say what encloses its arguments."""
+    """Check a call, and return the `within` for its arguments."""
     if call.text in CLAUSES:
         return within | {"pattern"} if call.text in MATCHING else within
     function = FUNCTIONS.get(call.text.lower()) or flow.library.get(call.text.lower())
@@ -101,10 +101,10 @@ def _check_call(flow: FlowSubject, step: FlowStep, call: FlowNode, within: set[s
     if function.name in _FORMATTING and count > 1 and type(format := call.children[1]) is tree.Text:
         # The formats of flows mark the afternoon with "a", where those of pipelines have "t".
         check_time_format(flow, format.text.replace("a", "t"), format)
-    if function.kind not in _HOMES:
+    if function.kind not in _ALLOWED_STEPS:
         return within | {"lambda"} if "lambda" in function.parameters else within
-    if step.word not in (homes := _HOMES[function.kind]):
-        message = f"{function.name}() can stand only in a step of {' or '.join(homes)}"
+    if step.word not in (allowed := _ALLOWED_STEPS[function.kind]):
+        message = f"{function.name}() can stand only in a step of {' or '.join(allowed)}"
         flow.error("misplaced-function", message, call)
     elif "aggregate" in within and step.word != "window":
         flow.error("misplaced-function", "one aggregate cannot stand within another", call)
@@ -127,7 +127,7 @@ def _report_unknown(flow: FlowSubject, call: FlowNode) -> None:
 
 
 def _check_aggregated(flow: FlowSubject, step: FlowStep) -> None:
-    """Outside an aggregate, only a key has one value for its group."""
+    """Report a column that is neither grouped by nor aggregated: its group has no single value."""
     clauses = [clause for word in ("groupBy", "pivotBy") if (clause := step.clause(word))]
     keys = {node.text.lower() for clause in clauses for node in clause.walk()}
     pending: list[FlowNode] = [n for n in step.operands if type(n) is Pair and n.text == "="]

@@ -1,4 +1,4 @@
-"""What a rule for data flows is given: the script, its streams, and the ways to report."""
+"""`FlowSubject`, which each data flow rule is given: the parsed script, and methods to report."""
 
 from functools import cached_property
 from typing import TypeAlias

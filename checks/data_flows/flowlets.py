@@ -1,4 +1,4 @@
-"""Rules for each use of a flowlet: the step must fit its inputs, outputs and parameters."""
+"""Rules for a data flow step that calls a flowlet: its inputs, outputs and arguments must match."""
 
 from ...model.data_flows.flow import ParsedFlow
 from ...model.diagnostics import suggest

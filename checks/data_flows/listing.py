@@ -1,4 +1,4 @@
-"""Rules for a data flow's lists of sources, transformations and sinks: they match its script."""
+"""Rules that a data flow's JSON lists the same sources, transformations and sinks as its script."""
 
 from ...model.data_flows.flow import LISTS
 from ...model.data_flows.transformations import TRANSFORMATIONS
@@ -35,7 +35,7 @@ def check(flow: FlowSubject) -> None:
 
 
 def _report(reporter: Reporter[Where], key: str, message: str, where: Where, *notes: str) -> None:
-    """Only sources and sinks need their entry: it holds their store."""
+    """Report a mismatch. It is an error only for a source or sink, whose entry holds its store."""
     if key == "transformations":
         reporter.warn("unlisted-step", message, where, *notes)
     else:

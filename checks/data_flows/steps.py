@@ -1,4 +1,4 @@
-"""Rules for the steps of a data flow's script, and for the streams between them."""
+"""Rules for the structure of a data flow's script: its steps' names, inputs, outputs and cycles."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -24,13 +24,13 @@ _ENDS = frozenset(("sink", "output", "compose"))
 
 def check(flow: FlowSubject) -> None:
     steps = flow.steps
-    givers = {name.lower(): step for step in steps for name in step.streams}
+    by_stream = {name.lower(): step for step in steps for name in step.streams}
     for step in _repeats(steps, lambda step: step.name):
         flow.error("duplicate-name", f'two steps of the script are named "{step.name}"', step)
     for node in _repeats(flow.script.parameters, lambda node: node.text):
         flow.error("duplicate-name", f'two parameters are named "{node.text}"', node)
     for step in steps:
-        _check_inputs(flow, step, givers)
+        _check_inputs(flow, step, by_stream)
         _check_form(flow, step)
     for cycle in cycles(flow.script.needs):
         message = f"these steps read each other: {' -> '.join(steps[n].name for n in cycle)}"
@@ -47,15 +47,15 @@ def _repeats(items: Iterable[T], name_of: Callable[[T], str]) -> list[T]:
     return [item for n, item in enumerate(items) if first.setdefault(name_of(item), n) != n]
 
 
-def _check_inputs(flow: FlowSubject, step: FlowStep, givers: dict[str, FlowStep]) -> None:
+def _check_inputs(flow: FlowSubject, step: FlowStep, by_stream: dict[str, FlowStep]) -> None:
     for name in (stream.text for stream in step.inputs):
-        giver = givers.get(name.lower())
-        if (giver and giver.word == "sink") or not (giver or _is_of_flowlet(flow, name)):
+        producer = by_stream.get(name.lower())
+        if (producer and producer.word == "sink") or not (producer or _is_of_flowlet(flow, name)):
             others = [given for other in flow.steps if other is not step for given in other.streams]
-            notes = ("it is a sink",) if giver else suggest(name, others)
+            notes = ("it is a sink",) if producer else suggest(name, others)
             flow.error("unknown-stream", f'no step gives a stream "{name}"', step, *notes)
     for name in dict.fromkeys(step.caches):
-        sink = givers.get(name.lower())
+        sink = by_stream.get(name.lower())
         if not sink or sink.word != "sink" or sink.option("store") != Text("cache"):
             caches = [s.name for s in flow.steps if s.option("store") == Text("cache")]
             message = f'the flow has no cached sink "{name}"'
@@ -63,16 +63,16 @@ def _check_inputs(flow: FlowSubject, step: FlowStep, givers: dict[str, FlowStep]
 
 
 def _is_of_flowlet(flow: FlowSubject, stream: str) -> bool:
-    """The flowlet itself says which outputs it has."""
+    """Whether the stream comes from a flowlet's step. `flowlets.py` checks those outputs."""
     return any(s.word == "compose" and s.name == stream.partition("@")[0] for s in flow.steps)
 
 
 def _check_form(flow: FlowSubject, step: FlowStep) -> None:
     if step.word not in TRANSFORMATIONS:
-        is_slip = bool(misspelling_of(step.word, TRANSFORMATIONS))
+        is_typo = bool(misspelling_of(step.word, TRANSFORMATIONS))
         message = f'"{step.word}" is no transformation that adfgen knows'
         notes = suggest(step.word, TRANSFORMATIONS)
-        flow.report(is_slip, "unknown-transformation", message, step, *notes)
+        flow.report(is_typo, "unknown-transformation", message, step, *notes)
         return
     needs = TRANSFORMATIONS[step.word].needs
     # The rules for flowlets judge the streams of a "compose".

@@ -1,4 +1,4 @@
-"""Rules for a data flow's sources and sinks, against their stores and the calling activity."""
+"""Rules for a data flow's sources and sinks: supported stores, options, staging and file names."""
 
 from collections.abc import Iterator, Mapping
 
@@ -109,7 +109,7 @@ def _check_options(flow: FlowSubject, step: FlowStep, store: LinkedStore) -> Non
 
 
 def _check_file_count(flow: FlowSubject, sink: FlowStep) -> None:
-    """A sink takes one file name for each partition. It may keep those of the step before it."""
+    """Check for one file name per partition. Without partitionBy, a sink has its input's."""
     names = sink.option("partitionFileNames")
     if type(names) is not Array or not names.children:
         return

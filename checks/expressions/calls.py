@@ -1,11 +1,11 @@
-"""Rules for a function call that hold in pipelines and in data flows alike."""
+"""Checks of a function call that pipelines and data flows share: time formats, argument counts."""
 
 import re
 
 from ..subject import Reporter, Where
 
 _QUOTED = r"""'[^']*'|"[^"]*"|\\."""
-_SLIPS = (
+_FORMAT_MISTAKES = (
     (r"%[YymdHMSjbB]", "Data Factory has no percent codes", "yyyy-MM-dd HH:mm:ss"),
     (r"YY|DD", "the year is yyyy and the day dd, in lower case", "yyyy-MM-dd"),
     (r"yy[-/._ ]?mm|(?<![Hh:])mm[-/._ ]?(dd|yy)", "mm is the minute, not the month", "yyyy-MM-dd"),
@@ -18,8 +18,8 @@ _SLIPS = (
 def check_time_format(reporter: Reporter[Where], format: str, where: Where) -> None:
     """Warn of a format that comes from another language, or that confuses two of .NET's letters."""
     letters = re.sub(_QUOTED, " ", format)
-    for slip, why, right in _SLIPS:
-        if re.search(slip, letters):
+    for mistake, why, right in _FORMAT_MISTAKES:
+        if re.search(mistake, letters):
             reporter.warn("doubtful-format", why, where, f'write it as in "{right}"')
             return
 

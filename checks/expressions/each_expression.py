@@ -1,4 +1,4 @@
-"""Checking each expression of a resource: its own faults, what it reads, and what it gives."""
+"""Runs the expression rules on each expression of a resource: syntax, names read, result type."""
 
 from ...model.expressions.functions import ANY
 from ...model.expressions.reads import plain_reads, reads_in
@@ -16,10 +16,10 @@ _PROVEN = ("activity", "variables")
 def check(subject: Subject) -> None:
     names = ReadableNames(subject)
     results = Results(subject, names)
-    passed_on = names.plain_parameters()
+    parameter_reads = names.plain_parameters()
     for place in subject.view.expressions:
         text = place.container[place.key]
-        if parameter := passed_on.get(text):
+        if parameter := parameter_reads.get(text):
             types, certain = names.use(parameter), ANY
         else:
             types, certain = _infer(subject, names, place, text)
@@ -30,7 +30,7 @@ def check(subject: Subject) -> None:
 
 
 def _infer(subject: Subject, names: ReadableNames, place: Place, text: str) -> tuple[Types, Types]:
-    """Check an expression, and give the two parts of its `Result`."""
+    """Check an expression. Return its likely types and its certain ones, as in `Result`."""
     # Most expressions only read, so there is nothing to infer.
     if plain := plain_reads(text):
         for read in plain:

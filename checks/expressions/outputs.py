@@ -1,4 +1,4 @@
-"""Rules for reading another activity's output: it must have run before, and have that member."""
+"""Rules for `activity('X').output` in an expression: X must run earlier, and give that member."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ from ..subject import Subject
 
 _ERROR = usually(errorCode=UNKNOWN, message=TEXT, failureType=TEXT, target=TEXT)
 _PARTS = ("output", "error", "status")
-# Reading one of these from an activity that does not list it is a mix-up, not something new.
+# Members of other activities' outputs. Reading one where it is not listed is surely a mistake.
 _OF_OTHER_ACTIVITIES = frozenset(("firstrow", "value", "childitems", "runoutput", "rowscopied"))
 
 
@@ -46,7 +46,7 @@ def check_output(subject: Subject, read: Read, place: Place) -> ValueType:
 def follow(
     subject: Subject, read: Read, place: Place, source: Activity, part: str, found: ValueType
 ) -> ValueType:
-    """The type at the end of a read's path. `found` is the type of that part of the source."""
+    """Check each member on a read's path, and return the last one's type. `found` is `part`'s."""
     start = 1 if read.accessor == "activity" else 0
     for index in range(start, len(read.path)):
         name = read.path[index]

@@ -1,4 +1,4 @@
-"""Rules for what an expression gives: it must fit its condition, variable or parameter."""
+"""Rules that an expression's type fits the condition, variable or parameter that takes it."""
 
 from typing import NamedTuple
 
@@ -43,7 +43,7 @@ class Results:
         for activity in subject.activities:
             if activity.description.is_built_in:
                 for key, wanted in activity.description.steering.items():
-                    self._check_steering(activity.type_properties.place(key), key, wanted)
+                    self._check_control_value(activity.type_properties.place(key), key, wanted)
                 if name := activity.variable:
                     self._check_assignment(activity, name)
         for function in subject.of_type("AzureFunctionActivity"):
@@ -53,7 +53,7 @@ class Results:
                 subject.warn("wrong-result-type", message, place, "wrap it in string()")
         for activity in filter(None, self._with_collections):
             if activity.type == "DatabricksNotebook":
-                self._check_widgets(activity.type_properties.within("baseParameters"))
+                self._check_notebook_parameters(activity.type_properties.within("baseParameters"))
         for reference in subject.view.references if self._found else ():
             if reference.kind is Kind.PIPELINE or reference.activity in self._with_collections:
                 self._check_arguments(reference)
@@ -68,14 +68,14 @@ class Results:
         types = frozenset((type_of(literal),))
         return Result(types, types)
 
-    def _check_widgets(self, parameters: Members) -> None:
+    def _check_notebook_parameters(self, parameters: Members) -> None:
         for name in filter(parameters.expression, parameters):
             place = parameters.place(name)
             if (types := self._result_at(place).types) <= _COLLECTIONS:
                 message = f'the notebook parameter "{name}" takes text, not {describe(types)}'
                 self._subject.warn("wrong-result-type", message, place, "wrap it in string()")
 
-    def _check_steering(self, place: Place, key: str, wanted: str) -> None:
+    def _check_control_value(self, place: Place, key: str, wanted: str) -> None:
         result = self._result_at(place) if place.key else _UNKNOWN
         if wanted not in result.types and not fits(unwrapped(place.value), wanted):
             # The service converts between the scalars here, and reads some text as an array.
@@ -134,7 +134,7 @@ class Results:
 
 
 def _may_fail_on_purpose(setter: Activity) -> bool:
-    """Before there was a Fail activity, a branch or a handler failed a run with a wrong value."""
+    """Whether a wrong value may be meant to fail the run, as was usual before the Fail activity."""
     is_in_branch = setter.parent is not None and not setter.parent.description.is_loop
     return is_in_branch or any(SUCCEEDED not in edge.statuses for edge in setter.edges)
 

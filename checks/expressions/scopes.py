@@ -1,4 +1,4 @@
-"""Rules for what an expression reads, such as a parameter: it must exist in that place."""
+"""Rules that each parameter, variable, item or trigger value that an expression reads exists."""
 
 from ...model.diagnostics import misspelling_of, suggest
 from ...model.expressions import print_member
@@ -59,13 +59,13 @@ class ReadableNames:
         return ANY
 
     def plain_parameters(self) -> dict[str, Declaration]:
-        """The parameters that are not secure, each by the expression that only reads it."""
+        """Each parameter that is not secure, keyed by the expression that just reads it."""
         start = _START_OF_PARAMETER.get(self._resource.kind)
         plain = (each for each in self._view.parameters if start and not each.is_secure)
         return {f"{start}{print_member(each.name)}": each for each in plain}
 
     def use(self, parameter: Declaration) -> Types:
-        """Note that a parameter is read. A dataset's arguments arrive as they are, in any type."""
+        """Mark a parameter as used, and return its type. A dataset's can have any type."""
         self.used_parameters.add(parameter.name.lower())
         return _TYPES.get(parameter.type, ANY) if self._is_pipeline else ANY
 
@@ -79,7 +79,7 @@ class ReadableNames:
         return declared
 
     def _out_of_scope(self, read: Read, place: Place) -> None:
-        """Studio refuses such a read, but some work: a run evaluates a dataset in its pipeline."""
+        """Report a read out of scope. Studio refuses it, though in a dataset a run may allow it."""
         kind = self._resource.kind
         note = f"give the {kind.label} a parameter, and pass the value to it"
         is_global = kind is Kind.LINKED_SERVICE and "globalParameters" in read.path[:1]

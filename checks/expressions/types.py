@@ -1,4 +1,4 @@
-"""What `check` can tell of an expression without running it: its syntax, calls and type."""
+"""Infers a pipeline expression's type for the checks, and finds bad syntax and wrong calls."""
 
 import re
 from functools import lru_cache
@@ -49,7 +49,7 @@ def describe(types: Types) -> str:
 
 
 def describe_unknown_zone(zone: str) -> tuple[str, ...]:
-    """A diagnostic's message, and then its notes."""
+    """The message for an unknown time zone, followed by its notes."""
     meant = windows_zone(zone)
     notes = [f'its Windows name is "{meant}"'] if meant else suggest(zone, zone_names())
     return f'"{zone[:60]}" is no Windows time zone', *notes
@@ -87,7 +87,7 @@ class Analysis(Reporter[Expression]):
         return STRING
 
     def _member(self, access: Access) -> Types:
-        """What `read_types` gives for an accessor is the type at the end of its chain."""
+        """The type of a member access. After an accessor, `read_types` has the whole chain's."""
         target, root = self._type_of(access.target), access.target
         if type(access.key) is not Literal:
             self._type_of(access.key)
@@ -138,13 +138,13 @@ class Analysis(Reporter[Expression]):
                 message = f"{call.name}() takes {wanted}, and is given {describe(types)}"
                 self.error("wrong-argument-type", message, argument)
             elif isinstance(argument, Literal) and isinstance(argument.value, str):
-                self._check_word(parameter.name, argument.value, argument)
+                self._check_text_argument(parameter.name, argument.value, argument)
         is_comparison = function.name.startswith(("greater", "less"))
         if is_comparison and STRING in arguments and any(types <= NUMBER for types in arguments):
             message = f"{call.name}() cannot compare text with a number"
             self.error("wrong-argument-type", message, call)
 
-    def _check_word(self, parameter: str, word: str, argument: Expression) -> None:
+    def _check_text_argument(self, parameter: str, word: str, argument: Expression) -> None:
         if "@" in word and re.search(READ_WITHIN_TEXT, word):
             message = "nothing is evaluated within quotes"
             note = "close the quotes, and use concat()"

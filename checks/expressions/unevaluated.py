@@ -1,4 +1,4 @@
-"""The rule against text that was meant as an expression, and that the service leaves as it is."""
+"""The rule against text that looks like an expression but is never evaluated, such as without @."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Rules for the linked service that an activity runs on, and for a notebook's arguments."""
+"""Rules for an activity's linked service, for retired activities, and for Databricks notebooks."""
 
 from ...model.view import Activity, is_dynamic
 from ..subject import Subject, a
@@ -43,7 +43,7 @@ def _check_service(subject: Subject, activity: Activity, wanted: tuple[str, ...]
 
 
 def check_notebooks(subject: Subject) -> None:
-    """A notebook's path often differs by environment, and then only this rule runs for each."""
+    """Check notebooks' paths and parameters. It is its own rule as paths differ by environment."""
     for notebook in subject.of_type("DatabricksNotebook"):
         properties = notebook.type_properties
         parameters = properties.within("baseParameters")

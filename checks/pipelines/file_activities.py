@@ -1,4 +1,4 @@
-"""Rules for Get Metadata and Delete: what a store can tell, and what would be removed."""
+"""Rules for Get Metadata and Delete activities: unsupported fields, and deletes that go too far."""
 
 from ...model.diagnostics import suggest
 from ...model.expressions.reads import whole_read

@@ -41,7 +41,7 @@ def _is_changed(subject: Subject, loop: Activity, read: Read) -> bool:
     name = read.name.lower()
     if read.accessor == "activity":
         return any(each.key == name and loop in each.containers() for each in subject.activities)
-    # One that runs beside the loop can set the variable too.
+    # A setter that runs in parallel with the loop can change the variable too.
     apart = {*loop.siblings.all_upstream(loop), *loop.siblings.all_downstream(loop)}
     setters = (other for other in subject.activities if (other.variable or "").lower() == name)
     return any(apart.isdisjoint((setter, *setter.containers())) for setter in setters)

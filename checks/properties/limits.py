@@ -9,7 +9,7 @@ from ..subject import Subject
 _LONGEST_TIMEOUT = timedelta(days=7)
 _PAYLOAD_KILOBYTES = 896
 # Only Studio's editor is known to enforce these.
-_UNPROVEN = ("activity_name", "pipeline_name")
+_STUDIO_ONLY = ("activity_name", "pipeline_name")
 
 
 def check_pipeline(subject: Subject) -> None:
@@ -55,7 +55,7 @@ def check_factory(subject: Subject) -> None:
 def _limit(subject: Subject, count: int, name: str, what: str, place: Place | None = None) -> None:
     limit = getattr(subject.configuration.limits, name)
     if count > limit:
-        is_error = subject.is_python if name in _UNPROVEN else name != "resource_kilobytes"
+        is_error = subject.is_python if name in _STUDIO_ONLY else name != "resource_kilobytes"
         fix = f"if the service has raised it, set limits.{name} in the project's configuration"
         subject.report(is_error, "limit-exceeded", _message(count, limit, what), place, fix)
 

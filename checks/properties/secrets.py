@@ -1,4 +1,4 @@
-"""The rule against secrets in plain text. No message holds one."""
+"""The rule that reports secrets written in plain text. Its messages never quote the secret."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,7 +15,7 @@ _IF_WRONG = "if it is no secret, silence this code for the resource"
 
 
 def of_factory(blueprint: Blueprint) -> Iterator[Diagnostic]:
-    """The secrets of all environments at once: the blueprint is not resolved."""
+    """An error for each plain-text secret, in all environments: the blueprint is not resolved."""
     found = secrets_of(blueprint).found
     copied: dict[str, dict[str, None]] = {}
     for copy in (secret for secret in found if secret.is_copy):

@@ -1,4 +1,4 @@
-"""Rules for JSON that does not fit the catalogue: unknown or missing properties and types."""
+"""Rules for JSON that does not fit the catalogue: unknown or missing properties, wrong types."""
 
 from ...model.declared_types import type_of
 from ...model.diagnostics import misspelling_of, suggest
@@ -18,7 +18,7 @@ from ..expressions.unevaluated import check_text
 from ..subject import Subject, a
 from .values import check_scalar, warn_of_wrapper
 
-# Those of Synapse, and the libraries of data flow functions.
+# Valid types that the API does not list: Synapse's, and libraries of data flow functions.
 _OUTSIDE_THE_API = (
     "SqlPoolStoredProcedure SqlPoolTable SqlPoolSource SqlPoolSink UDFLibrary".split()
 )
@@ -42,12 +42,12 @@ def check(subject: Subject) -> None:
                 _unknown_type(subject, oddity)
             case WrongStructure(place, name, wanted, is_evaluated):
                 message = f'"{name}" takes {a(wanted)} here, not {a(type_of(place.value))}'
-                # The API types the others, so the service cannot read them.
+                # The API fixes the type of a field that takes no expression, so it refuses this.
                 subject.suspect("wrong-type", message, place, is_certain=not is_evaluated)
 
 
 def _unknown_property(subject: Subject, oddity: UnknownProperty) -> None:
-    """The service and Studio both pass over such a property."""
+    """Report a property that the catalogue lacks. The service and Studio both ignore it."""
     place, layout = oddity
     key, inner = str(place.key), layout.slots.get("typeProperties")
     absent = [name for name in layout.slots if member(place.container, name) is None]

@@ -1,4 +1,4 @@
-"""Rules for a single value against its field in the catalogue: its type, range and choices."""
+"""Rules that a property's value has the type, range or choice that the catalogue gives for it."""
 
 import re
 
@@ -24,8 +24,8 @@ _WANTED = {
     "array": "an array",
     "object": "an object",
 }
-# The service reads scalars from text and prints them as text, so only these results are hopeless.
-_HOPELESS_RESULTS = {
+# The result types that each type of field cannot take. The service converts text and scalars.
+_UNFIT_RESULTS = {
     "integer": {"array", "object", "boolean"},
     "number": {"array", "object", "boolean"},
     "boolean": {"array", "object", "float"},
@@ -33,14 +33,14 @@ _HOPELESS_RESULTS = {
     "array": {"integer", "float", "boolean"},
     "object": {"integer", "float", "boolean"},
 }
-# Published factories are outside other ranges, such as that of the interval between retries.
+# Only these ranges are surely enforced. Published factories break others, such as retry intervals.
 _ENFORCED_RANGES = ("batchCount", "maxConcurrency")
 _WRAPPERS = ("Expression", "SecureString")
 _SECRETS = ("SecureString", "AzureKeyVaultSecret")
 
 
 def is_odd_wrapper(value: object) -> bool:
-    """An expression's wrapper in other letters, or without its type. The service may take it."""
+    """Whether a value is {"value": "@..."} with odd letter case or no "type", which may work."""
     members = {key.lower(): inner for key, inner in as_object(value).items()}
     return (
         unwrapped(value) is value
@@ -66,7 +66,7 @@ def check_scalar(subject: Subject, place: Place, field: Field) -> None:
     elif not fits(value, field.type):
         message = f'"{field.name}" takes {_WANTED[field.type]}'
         found = "" if isinstance(value, str) else f", not {a(type_of(value))}"
-        # The API types the others, so the service cannot read them.
+        # The API fixes the type of a field that takes no expression, so it refuses a wrong one.
         is_certain = not field.expression and field.type not in ("string", "timespan")
         subject.suspect("wrong-type", message + found, place, is_certain=is_certain)
     elif field.choices:
@@ -116,8 +116,8 @@ def _is_computed(node: JsonObject) -> bool:
 
 def _check_expression(subject: Subject, place: Place, field: Field, text: str) -> None:
     if field.expression:
-        hopeless = _HOPELESS_RESULTS.get(field.type)
-        if hopeless and (result := analyse(text).result) and result <= hopeless:
+        unfit = _UNFIT_RESULTS.get(field.type)
+        if unfit and (result := analyse(text).result) and result <= unfit:
             message = f'"{field.name}" takes {_WANTED[field.type]}, and this gives {a(min(result))}'
             subject.suspect("wrong-result-type", message, place)
     elif field.name == "defaultValue":
@@ -134,7 +134,7 @@ def _check_expression(subject: Subject, place: Place, field: Field, text: str) -
 
 
 def _is_meant_to_be_evaluated(subject: Subject, place: Place, field: Field) -> bool:
-    """Elsewhere a leading "@" may well be text, as in a line of a script."""
+    """Whether a leading "@" here is meant as an expression. In a script's line it may be text."""
     if subject.resource.kind is Kind.DATA_FLOW or field.type == "any":
         return False
     return field.name != "value" or place.container.get("type") not in _WRAPPERS

@@ -1,1 +1,1 @@
-"""Rules for references between resources: their targets, their arguments, and what none reaches."""
+"""Rules for references between resources: missing targets, wrong arguments and unused resources."""

@@ -1,4 +1,4 @@
-"""Rules for arguments and defaults: each must fit the parameter that it is for."""
+"""Rules for a reference's arguments and for defaults: none is unknown, missing or mistyped."""
 
 import re
 from collections.abc import Collection
@@ -19,7 +19,7 @@ _READ_PARAMETERS = ("pipeline", "dataset", "linkedservice")
 # An expression that has one of these is ready for a value that is absent.
 _TESTS_FOR_NULL = r"(?i)\b(?:empty|coalesce)\s*\(|\bnull\b|\?[.\[]"
 
-# A logging pipeline may be called hundreds of times. An entry ends with its resource.
+# Caches `_parameters_read` while a resource lives: a pipeline may have hundreds of callers.
 _read: WeakKeyDictionary[Resource, tuple[set[str], set[str]]] = WeakKeyDictionary()
 
 

@@ -1,4 +1,4 @@
-"""Rules for each reference: it must lead to another resource, and pass what that one takes."""
+"""Rules for references between resources: the target exists, its arguments fit, and no cycle."""
 
 from collections.abc import Iterator
 from dataclasses import replace

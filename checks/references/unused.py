@@ -8,12 +8,12 @@ from ...model.kinds import Kind
 from ..expressions.scopes import ReadableNames
 from ..subject import Subject
 
-# The rest can be started from outside, or serve by being there.
+# Only these are useless unless referred to. Others are started from outside, or work alone.
 _SERVING_KINDS = (Kind.DATASET, Kind.LINKED_SERVICE, Kind.DATA_FLOW, Kind.CREDENTIAL)
 
 
 def resources(blueprint: Blueprint) -> Iterator[Diagnostic]:
-    """Where something else deploys a pipeline, or a notebook may use a service, nothing is sure."""
+    """Warn of unused resources, unless an external pipeline or a Synapse notebook may use them."""
     has_other_users = any(resource.kind is Kind.PIPELINE for resource in blueprint.externals)
     if has_other_users or blueprint.carried:
         return

@@ -1,4 +1,4 @@
-"""The rule against naming a container twice: in a dataset, and in a storage event's folder."""
+"""The rule against using a storage trigger's folderPath, container and all, as a dataset folder."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Rules for linked services: their secrets' names, their runtimes, and what is retired."""
+"""Rules for linked services: Key Vault secret names, runtimes, HDInsight and retired versions."""
 
 import re
 from datetime import date, timedelta

@@ -1,4 +1,4 @@
-"""Rules for where an activity runs: on which runtime, and through which private endpoint."""
+"""Rules for integration runtimes and private endpoints: what data flows and Web calls can reach."""
 
 import re
 
@@ -36,7 +36,7 @@ def check_endpoint(subject: Subject) -> None:
 
 
 def check_requests(subject: Subject) -> None:
-    """A Web activity does not use the runtime of the vault's linked service."""
+    """Warn of a Web call that bypasses a vault's private endpoint: it needs its own runtime."""
     for activity in subject.of_type("WebActivity"):
         vault = re.match(r"(?i)https://([\w-]+)\.vault\.", activity.type_properties.text("url"))
         if not vault or "connectVia" in activity.type_properties:

@@ -32,7 +32,7 @@ def check(subject: Subject) -> None:
 
 
 def _refuse(subject: Subject, message: str, place: Place) -> None:
-    """The service judges a trigger when it is started."""
+    """Report an invalid trigger. It is certain only if started, when the service validates it."""
     subject.suspect("invalid-trigger", message, place, is_certain=subject.view.is_started)
 
 

@@ -1,4 +1,4 @@
-"""One dataset for any table of a database, or for any file of a format."""
+"""`adf.any_table` and `adf.any_file`: one parameterized dataset for every table, or every file."""
 
 from __future__ import annotations
 
@@ -92,7 +92,7 @@ if TYPE_CHECKING:
 
 
 def any_table(database: _Service[P, Database], *, name: str | None = None) -> AnyTable[P]:
-    """Call it with a schema and a table, or with neither for an activity that has a query.
+    """A dataset for any table. Call it with a schema and a table, or with neither for a query.
 
     The parameters of a parameterized database follow as keywords.
     """
@@ -145,7 +145,7 @@ def any_file(
     name: str | None = None,
     **options: object,
 ) -> Any:
-    """Call it with a container, a folder and a file. Without a file it is the folder.
+    """A dataset for any file: call it with a container, folder and file. No file means the folder.
 
     Delimited text also takes `delimiter` and `header`, and Excel `sheet` and `header`. `options`
     change those defaults, or fix any other option of the format.

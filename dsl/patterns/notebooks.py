@@ -1,4 +1,4 @@
-"""Handing values to a Databricks notebook, and reading its result."""
+"""`adf.Notebook` and `adf.DatabricksJob`: running Databricks code with parameters and a result."""
 
 from __future__ import annotations
 

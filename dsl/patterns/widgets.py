@@ -1,4 +1,4 @@
-"""Finding the widgets and results of a Databricks notebook in its source, without running it."""
+"""Finds the widgets and results in a notebook's source, so that `adf.Notebook` can check them."""
 
 import ast
 import json
@@ -21,7 +21,7 @@ class Widgets:
     read: set[str] = field(default_factory=set)
     with_default: set[str] = field(default_factory=set)
     is_complete: bool = True
-    """False where it may read others: by a computed name, in another language or notebook."""
+    """False if the notebook may read more widgets: by a computed name, or in code not parsed."""
     results: list[set[str]] = field(default_factory=list)
     """The keys of each literal object that it exits with."""
 

@@ -1,4 +1,4 @@
-"""The page of `adfgen docs` on the access that the factory needs to each store."""
+"""The page of `adfgen docs` that lists the permissions that the factory needs on each store."""
 
 from ..connections import StoreAccess, StoreConnection
 from ..graph import Lineage

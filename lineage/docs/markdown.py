@@ -1,4 +1,4 @@
-"""Writing a page of Markdown for `adfgen docs`, on which a factory's own text stays text."""
+"""Builds a Markdown page for `adfgen docs`, escaping the factory's text and masking its secrets."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -11,9 +11,9 @@ from ...model.secrets import current_mask
 
 _LONGEST_VALUE = 200
 _PLAIN = re.compile(r"(?:[A-Za-z][A-Za-z0-9]*+(?:[ _][A-Za-z0-9]++)*+)?")
-_ACTIVE = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)]")
+_SYNTAX = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)]")
 # A backslash would not keep these from becoming HTML, a formula, a mention, or a link to an issue.
-_BY_CODE = re.compile(r"[<>&$@#]|^:|:(?=//)")
+_AS_ENTITY = re.compile(r"[<>&$@#]|^:|:(?=//)")
 
 
 class Host(StrEnum):
@@ -34,7 +34,7 @@ def escaped(text: str) -> Markup:
         # The mask on the finished page finds a secret that stands as it was written.
         return Markup(text)
     line = " ".join(current_mask().text(text).split())
-    return Markup(_BY_CODE.sub(lambda m: f"&#{ord(m[0])};", _ACTIVE.sub(r"\\\g<0>", line)))
+    return Markup(_AS_ENTITY.sub(lambda m: f"&#{ord(m[0])};", _SYNTAX.sub(r"\\\g<0>", line)))
 
 
 def joined(
@@ -50,7 +50,7 @@ def joined(
 
 
 def value_text(value: object) -> str:
-    """Any JSON, masked before it is cut."""
+    """A JSON value as short text. Secrets are masked first, as a cut one would be missed."""
     hidden = current_mask().value(value)
     text = hidden if isinstance(hidden, str) else dump_json(hidden, compact=True).decode()
     return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
@@ -69,7 +69,7 @@ class Page:
             self._blocks.append(text)
 
     def table(self, head: Sequence[str], rows: Iterable[Sequence[str]], title: str = "") -> None:
-        """Without rows there is no table, and without values no column."""
+        """Add a table, without its empty columns. With no rows, add nothing."""
         body = list(dict.fromkeys(tuple(map(escaped, row)) for row in rows))
         used = [index for index in range(len(head)) if any(row[index] for row in body)]
         if used:
@@ -86,7 +86,7 @@ class Page:
         self._blocks += [f"{fence}{language}\n{text}\n{fence}"] if text else []
 
     def draw(self, picture: Picture) -> None:
-        """A picture without arrows would say nothing that a table does not."""
+        """Add a picture as Mermaid. A part without arrows is left out: the tables say as much."""
         opening, closing = ("::: mermaid", ":::") if self._is_wiki else ("```mermaid", "```")
         self._blocks += [f"{opening}\n{part}{closing}" for part in picture.parts() if part.arrows]
 

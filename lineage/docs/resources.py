@@ -15,7 +15,7 @@ _MOST_CALLS_DRAWN = 12
 
 
 def pipeline_page(site: DocumentationSite, pipeline: Resource) -> SitePage:
-    page, view = _opened(site, pipeline), pipeline.view
+    page, view = _start_page(site, pipeline), pipeline.view
     callers = site.blueprint.graph.dependants(pipeline)
     starters = (
         f"{r.name} ({when(r.view)})" if r.kind is Kind.TRIGGER else page.resource_link(r)
@@ -43,7 +43,7 @@ def pipeline_page(site: DocumentationSite, pipeline: Resource) -> SitePage:
 
 
 def flow_page(site: DocumentationSite, flow: Resource) -> SitePage:
-    page = _opened(site, flow)
+    page = _start_page(site, flow)
     users = joined(site.blueprint.graph.dependants(flow), page.resource_link, most=30)
     page.say("Used by:", users or "nothing in this factory.")
     movements = site.lineage.movements_of(flow)
@@ -62,7 +62,7 @@ def flow_page(site: DocumentationSite, flow: Resource) -> SitePage:
     return page
 
 
-def _opened(site: DocumentationSite, resource: Resource) -> SitePage:
+def _start_page(site: DocumentationSite, resource: Resource) -> SitePage:
     page = SitePage(site, resource.key, resource.name)
     page.say(resource.view.members.text("description"))
     if resource.view.folder:

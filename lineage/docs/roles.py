@@ -1,4 +1,4 @@
-"""The Azure roles that an identity needs, and the commands for them, for the access page."""
+"""For the access page of `adfgen docs`: the Azure roles needed, and `az` commands to grant them."""
 
 import re
 from collections import defaultdict
@@ -32,7 +32,7 @@ class Role(NamedTuple):
 
 
 def roles_for(connection: StoreConnection, accesses: list[StoreAccess]) -> Iterator[Role]:
-    """A role is for the smallest scope that is known: a container, or else the account."""
+    """The roles that a connection needs, each on the smallest known scope, such as a container."""
     kind, name = connection.store.type, re.split(r"[./]", connection.host)[0]
     if connection.identity is None:
         return

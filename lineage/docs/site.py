@@ -43,7 +43,7 @@ class DocumentationSite:
         )
 
     def _add(self, folder: str, titles: dict[Hashable, str]) -> None:
-        """A file name that is taken gets a checksum, so that no page moves when others come."""
+        """Give each subject a page path. A taken name gets a checksum, as a counter would shift."""
         taken = set()
         for subject, title in titles.items():
             plain = unicodedata.normalize("NFKD", current_mask().text(title))

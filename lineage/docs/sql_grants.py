@@ -1,4 +1,4 @@
-"""The T-SQL grants that the factory's identity needs in a database, for the page on access."""
+"""For the access page of `adfgen docs`: the T-SQL grants that the factory needs in a database."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ def permissions_for(accesses: list[StoreAccess]) -> list[str]:
 
 def grant_statements(user: str, accesses: list[StoreAccess]) -> Iterator[str]:
     # A grant on a table needs the table, and goes when the table is dropped.
-    passing = {a.asset for a in accesses if a.operation in ("create", "create view", "drop")}
+    recreated = {a.asset for a in accesses if a.operation in ("create", "create view", "drop")}
     grants: dict[str, dict[str, None]] = defaultdict(dict)
     unclear: dict[str, None] = {}
     for asset, operation in accesses:
@@ -49,7 +49,7 @@ def grant_statements(user: str, accesses: list[StoreAccess]) -> Iterator[str]:
         if not asset or not _has_known_schema(asset):
             is_unreadable = operation in ("unknown", "connect")
             unclear |= {"whatever its SQL needs": None} if is_unreadable else permissions
-        elif asset in passing or not asset.is_known:
+        elif asset in recreated or not asset.is_known:
             grants[f"SCHEMA::{_bracketed(asset.parts[0])}"] |= permissions
         else:
             name = ".".join(map(_bracketed, asset.parts))

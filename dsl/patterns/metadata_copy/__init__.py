@@ -1,4 +1,4 @@
-"""Copying every table, or every feed of files, that a control table lists."""
+"""The metadata-driven copy: pipelines that copy each table or feed in a control database's list."""
 
 from .definition import metadata_copy
 from .sinks import LakeSink, TableSink

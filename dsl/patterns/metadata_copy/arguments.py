@@ -1,4 +1,4 @@
-"""The checks of the arguments of `adf.metadata_copy`, made when it is called."""
+"""Validates the arguments of `adf.metadata_copy`: names, databases, staging and Copy options."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from .sources import Sources
 
 _CONTROL_TYPES = ("AzureSqlDatabase", "AzureSqlMI", "SqlServer", "AmazonRdsForSqlServer")
 _LOGS = ("log_settings", "log_storage_settings", "redirect_incompatible_row_settings")
-_GO_ON_WITHOUT_DATA = {"after", "inactive", "state", "skip_error_file"}
-# How each table is read and written. A repeated load relies on these to replace its first attempt.
+_CAN_SKIP_DATA = {"after", "inactive", "state", "skip_error_file"}
+# Options that the copy sets itself. A repeated load relies on them to replace its first attempt.
 _OWN_KEYWORDS = {"to", "query", "partition_by", "pre_copy", "create_table", "upsert"}
 _OWN_SETTINGS = {
     "sqlReaderStoredProcedureName",
@@ -56,8 +56,8 @@ def check_ends(
 
 
 def check_options(options: Mapping[str, object], *settings: Mapping[str, Any] | None) -> None:
-    """`settings` are those of the Copy activity's source and sink."""
-    for key in sorted(_GO_ON_WITHOUT_DATA & options.keys()):
+    """Refuse Copy options that could lose data. `settings` are those of its source and sink."""
+    for key in sorted(_CAN_SKIP_DATA & options.keys()):
         message = f'a metadata-driven copy takes no "{key}": it would go on without its data'
         raise misuse("unknown-property", message)
     given = {key for node in settings if node for key in (*node, *node.get("formatSettings", ()))}

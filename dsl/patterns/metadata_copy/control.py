@@ -1,4 +1,8 @@
-"""A metadata-driven copy's row of work for one table, and the steps that guard a load."""
+"""Parts that a metadata-driven copy's pipelines share for handling one table's load.
+
+`TableLoad` is the control database's row for that load. The functions spell column names and
+times, catch a step's failure, and refuse an unsafe rerun.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +14,7 @@ from ...public import Pipeline
 from ...records import Record
 from ...system_variables import system
 
-# Before text that may look like a time, which the service would reprint without its fraction.
+# Put before text that may look like a time, or the service would reprint it without its fraction.
 PREFIX = "w:"
 # What Parquet or Avro refuses in a column's name. Each becomes "_".
 REFUSED_IN_NAMES = " ,;{}()="
@@ -25,7 +29,7 @@ def unprefixed(text: Expr[str]) -> Expr[str]:
 
 
 class TableLoad(Record):
-    """One table in one run, as `list_work` gives it."""
+    """One table's load in one run: a row from the control procedure `list_work`."""
 
     load_id: Expr[int]
     state_id: Expr[int]
@@ -83,7 +87,7 @@ class TableLoad(Record):
 
 @contextmanager
 def after_failure_of(p: Pipeline, *names: str) -> Iterator[Expr[str]]:
-    """A block that runs if a step of this chain has failed, and gets its message.
+    """A block that runs if one of these consecutive steps failed. It yields the error message.
 
     The loop then goes on to succeed. `p.on_failure(recover=True)` would cost each table a step.
     """
@@ -93,7 +97,7 @@ def after_failure_of(p: Pipeline, *names: str) -> Iterator[Expr[str]]:
 
 
 def refuse_rerun(p: Pipeline, answer: Expr[Any]) -> None:
-    """A rerun keeps old answers, with which it would write over what a later run has loaded.
+    """Add steps that fail a rerun, whose stale answers could overwrite a later run's data.
 
     `answer` is a row with the id of the run that asked for it, or null.
     """

@@ -1,4 +1,4 @@
-"""What every pipeline of a metadata-driven copy shares: datasets, options and procedure calls."""
+"""What a metadata-driven copy's pipelines share: datasets, options and control database calls."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class CopySetup:
         return made
 
     def child(self, part: str, body: Callable[..., None]) -> PipelineDefinition[...]:
-        """A child pipeline. It records a table's failure, for which the run then fails."""
+        """Make a child pipeline. It only records a table's failure; the run fails for it later."""
         made = pipeline(name=f"{self.copy.name}_{part}", folder=self.folder)(body)
         return made.ignoring("swallowed-failure")
 
@@ -85,6 +85,6 @@ class CopySetup:
         has_begun: Value[bool] = False,
         is_behind: Value[bool] = False,
     ) -> None:
-        """`is_behind` says that the sink holds a load which the control database lacks."""
+        """Add a step that records a failed load. `is_behind`: the sink has an unrecorded load."""
         facts: dict[str, Any] = {"has_begun": has_begun, "is_behind": is_behind}
         self.call(p, name, "fail_load", load_id=load.load_id, **facts, message=fn.take(error, 2000))

@@ -1,4 +1,4 @@
-"""The SQL dialects of the databases that a metadata-driven copy reads and writes."""
+"""Fragments of SQL for each kind of database, from which a metadata-driven copy builds queries."""
 
 import json
 from typing import NamedTuple
@@ -10,12 +10,12 @@ from ...public import LinkedService
 
 
 class WatermarkSpelling(NamedTuple):
-    """How a kind of watermark is written. `{0}` is the value."""
+    """The SQL that converts one type of watermark. `{0}` is the value."""
 
     as_text: str
     """The value as text, with all its digits."""
     from_text: str = "{0}"
-    """A plain literal takes the column's own type, so no digit is rounded."""
+    """The value from its text. A plain literal takes the column's type, so no digit is rounded."""
     earlier: str = "{0} - {1}"
     """The value `{1}` seconds earlier, or that much less."""
 
@@ -33,7 +33,7 @@ class SqlDialect(NamedTuple):
     row_hash: str = ""
     """As `hash`, and with `hashes_whole_row` from all other columns too."""
     scrambled: str = "{0}"
-    """The `hash` in `{0}`, made so irregular that no two sums agree by their pattern."""
+    """The `hash` in `{0}`, hashed again so that changes to rows do not cancel out in a sum."""
     hash_separator: str = ", "
     hashes_whole_row: bool = True
     remainder: str = "MOD({0}, {1})"
@@ -66,7 +66,7 @@ class SqlDialect(NamedTuple):
         return f"{self.opening}{doubled}{self.closing}"
 
     def fixed_name(self, name: str) -> str:
-        """A name of adfgen's own, which holds nothing to escape."""
+        """A quoted name that adfgen chose, and so needs no escaping."""
         return f"{self.opening}{name}{self.closing}"
 
     def text(self, value: Value[str]) -> str:
@@ -151,7 +151,7 @@ _ORACLE = SqlDialect(
     own_schema="SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA')",
     catalogue="(SELECT owner AS table_schema, table_name, column_name, column_id AS "
     "ordinal_position FROM all_tab_columns)",
-    # These bounds filter, so the first reader also takes the rows outside them, and those without.
+    # Oracle drops rows outside the bounds, so the first reader also takes those, and NULLs.
     partition_hook=f"((?AdfRangePartitionColumnName {_IN_RANGE} "
     "AND ?AdfRangePartitionColumnName BETWEEN {0} AND {1}) "
     f"OR ({{0}} {_IN_RANGE} AND (?AdfRangePartitionColumnName IS NULL "

@@ -1,7 +1,7 @@
-"""The addresses of a metadata-driven copy's source, sink and control database.
+"""Works out the addresses of a metadata-driven copy's source, sink and control database.
 
 The control database keeps each watermark under these addresses, so a linked service can be
-renamed. An address is text that may hold settings.
+renamed. An address may hold settings. A time in a sink's folder stands as "{date}".
 """
 
 import re
@@ -22,7 +22,7 @@ from ...public import Database, LinkedService
 from ...references import definition_of
 from ...settings import SettingExpr, deployed_text
 
-# The control database puts the name in.
+# A placeholder, which the control database replaces with the factory's name.
 THIS_FACTORY = "{factory}"
 
 _WORD = re.compile(r"adfgen(\d+)setting", re.IGNORECASE)
@@ -30,7 +30,7 @@ _CLOCK = re.compile(r"utcNow\(|get(Past|Future)Time\(|guid\(|\.(TriggerTime|RunI
 
 
 def stored_address(service: LinkedService) -> str:
-    """A service's "server/database". If only a secret knows that, its name and factory."""
+    """A service's "server/database". Where that is unknown, the factory's and service's names."""
     given = as_object(service.properties.get("typeProperties"))
     if service.properties["type"] == "AmazonS3" and "serviceUrl" not in given:
         return "s3"
@@ -81,7 +81,7 @@ def endpoint_of(service: LinkedService) -> Endpoint:
 
 
 def as_deployed(text: Value[str]) -> Deployed:
-    """For the model: a global parameter is its value, and any other expression stands in braces."""
+    """Text for the blueprint: a global parameter becomes its value, other expressions `{...}`."""
 
     def known(value: Expr[object]) -> Expr[object]:
         if isinstance(value, SettingExpr | PlainText):

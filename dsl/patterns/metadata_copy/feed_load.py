@@ -15,7 +15,7 @@ from .control import PREFIX, TableLoad, refuse_rerun, unprefixed
 from .copy_setup import CopySetup
 from .landings import LakeLanding, padded
 
-# A Lookup silently cuts more. The rest wait for the next run.
+# A Lookup silently returns no more rows than this. Further files wait for the next run.
 _FILES_IN_LOAD = 5000
 # A file that changed in the last minute may still be on its way.
 _SETTLING_MINUTES = 1
@@ -24,7 +24,7 @@ _WITHOUT_FOLDERS = ("AzureBlobStorage", "AmazonS3", "AmazonS3Compatible", "Googl
 
 
 def copy_feeds(p: Pipeline, setup: CopySetup, run_id: Value[str], page: Value[int]) -> None:
-    """Add the steps of a page."""
+    """Add the steps that copy each feed of one page, each in a child pipeline."""
 
     def one_feed(p: Pipeline, run_id: Value[str], page: Value[int], load_id: Value[int]) -> None:
         """Copy the new files of one feed."""
@@ -118,7 +118,7 @@ def _copy_feed(p: Pipeline, setup: CopySetup, load: TableLoad) -> None:
 
 
 def _name(row: Expr[Any]) -> Expr[str]:
-    """The control database puts a "/" first, so that no name is taken for a time."""
+    """A row's file name, without the "/" that is put first so that no name is read as a time."""
     return fn.string(row["file_name"]).replace("/", "")
 
 

@@ -28,7 +28,7 @@ _ALL_LOADS = 2**31 - 1
 def handoff_pipeline(
     setup: CopySetup, receiver: Receiver, landed_in: LakeSink | None
 ) -> PipelineDefinition[...]:
-    """With `landed_in`, the receiver gets the path of a file there, and so any number of loads."""
+    """Make the handoff pipeline. With `landed_in`, the list goes into a file, so any size fits."""
     for_each_table = setup.copy.hands_off_each_table
     size = _ALL_LOADS if landed_in else _loads_that_fit(receiver)
 
@@ -47,14 +47,14 @@ def handoff_pipeline(
                 if landed_in
                 else setup.read(p, "Landed", "list_handoff", **batch).rows
             )
-            _tell(p, receiver, {"run_id": run_id, "landed": landed})
+            _call_receiver(p, receiver, {"run_id": run_id, "landed": landed})
             setup.call(p, "Handed off", "finish_handoff", **batch)
 
     return setup.child("handoff", hand_off)
 
 
 def _loads_that_fit(receiver: Receiver) -> int:
-    """A job's parameters may have 10,000 bytes, a text 131,072 characters, and an input 896 KB."""
+    """Loads per call. A job takes 10,000 bytes, a text 131,072 characters, an input 896 KB."""
     if isinstance(receiver, DatabricksJob):
         return 10
     return 200 if isinstance(receiver, Notebook) else 1000
@@ -63,7 +63,7 @@ def _loads_that_fit(receiver: Receiver) -> int:
 def _write_list(
     p: Pipeline, setup: CopySetup, lake: LakeSink, batch: dict[str, object], file: str
 ) -> str:
-    """Spark skips a folder that starts with "_" when it reads the tables around it."""
+    """Add a step that writes the list to "_landed", which Spark skips. Return the file's URL."""
     files = any_file(lake.store, "json", name=f"{setup.sink_dataset.name}_landed")
     files.properties["folder"] = {"name": setup.folder}
     has_fixed_folder = f"{lake.folder}" and not reads_clock(lake.folder)
@@ -77,7 +77,7 @@ def _write_list(
     return lake.url(f"{folder}/{file}")
 
 
-def _tell(p: Pipeline, receiver: Receiver, arguments: dict[str, Any]) -> None:
+def _call_receiver(p: Pipeline, receiver: Receiver, arguments: dict[str, Any]) -> None:
     if isinstance(receiver, Notebook | DatabricksJob):
         receiver.run(p, "Hand off", **arguments)
         return

@@ -1,9 +1,9 @@
 """The steps that write a metadata-driven copy's load to a lake, to Delta Lake or to SQL.
 
-Each kind of sink has a landing, and a repeated load replaces what its failed attempt wrote. A
-landing has the `path` that the handoff is told, and the `options` of `p.copy`. Its `look` adds a
-step that asks whether the place holds anything. Its `look_for_later_load` asks whether a load has
-landed that the control database lacks, and answers false where that step has failed.
+Each kind of sink has a `Landing` class, and a repeated load replaces what its failed attempt wrote.
+`path` is what the handoff is told, and `options` are for `p.copy`. `look` adds a step that asks
+whether the destination holds anything. `look_for_later_load` asks whether it holds a load that
+the control database has not recorded, and answers false where that step has failed.
 """
 
 from __future__ import annotations
@@ -63,7 +63,7 @@ class LakeLanding:
         return fn.bool(found.get("output").get("exists", False))
 
     def clear(self, p: Pipeline, is_occupied: Expr[bool]) -> list[str]:
-        """Add and name the steps that remove what a reload replaces."""
+        """Add the steps that delete the files that a reload replaces, and return their names."""
         load = self._load
         with p.if_("Replaces files", load.does("replace", "reload") & is_occupied):
             p.delete(
@@ -108,7 +108,7 @@ class _TableLanding(ABC):
 
     @abstractmethod
     def _count_of_one(self, condition: str, column: str = "") -> str:
-        """1 if a row fits, and else 0. `column` is one that the table may still lack."""
+        """A query that gives 1 if a row fits, and else 0. The table may still lack `column`."""
 
     def _named(self, table: Value[str]) -> str:
         return f"{self._dialect.name(self._schema)}.{self._dialect.name(table)}"
@@ -133,7 +133,7 @@ class DeltaLanding(_TableLanding):
 
 
 class SqlLanding(_TableLanding):
-    """Whatever removes rows goes through a staging table, and from there in one transaction."""
+    """A SQL table. A load that removes rows is staged first, and published in one transaction."""
 
     _dialect = SQL_SERVER
 
@@ -156,7 +156,7 @@ class SqlLanding(_TableLanding):
         }
 
     def publish(self, p: Pipeline) -> list[str]:
-        """Add and name the steps that move a staged load into its table."""
+        """Add the steps that move a staged load into its table, and return their names."""
         text = SQL_SERVER.text
         is_synapse = self._sink.database.properties["type"] == "AzureSqlDW"
         script = render(
@@ -184,7 +184,7 @@ class SqlLanding(_TableLanding):
         return f"IF OBJECT_ID(N{SQL_SERVER.text(stage)}) IS NOT NULL DROP TABLE {stage};"
 
     def _prepare(self) -> str:
-        """The service would create a missing table anew, and so hide that its history is gone."""
+        """Pre-copy SQL: undo a failed attempt, and fail rather than recreate a lost table."""
         load, table = self._load, self._table
         name = f"DECLARE @table nvarchar(600) = N{SQL_SERVER.text(table)};"
         gone = (
@@ -219,5 +219,5 @@ def padded(number: Expr[int]) -> Expr[str]:
 
 
 def in_path(name: Expr[str]) -> Expr[str]:
-    """Letters, digits, _ and - stay. Any other byte becomes ~XX, so no name leaves its folder."""
+    """A name that is safe in a path: each byte but letters, digits, _ and - becomes ~XX."""
     return fn.uri_component(name).replace("~", "%7E").replace(".", "%2E").replace("%", "~")

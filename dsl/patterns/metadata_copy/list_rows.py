@@ -1,4 +1,4 @@
-"""Reading the rows of a copy's table list from CSV or Excel, as text, from the header on."""
+"""Reads the CSV or Excel file with a metadata-driven copy's table list, as rows of text cells."""
 
 import csv
 import io
@@ -20,7 +20,7 @@ _MAX_CELLS = 2_000_000
 
 
 def rows_from_header(file: Path, score: Score) -> Iterator[Row]:
-    """No rows where the file has no header."""
+    """The header row and all rows below it. None at all where the file has no header."""
     if file.suffix.lower() in (".xls", ".xlsb", ".ods"):
         raise fault("unreadable-file", "save this list as .xlsx or as CSV", Location.of(file))
     is_workbook = file.suffix.lower() in (".xlsx", ".xlsm")

@@ -1,4 +1,4 @@
-"""A metadata-driven copy's top pipelines: the one that users start, a run's, and a page's."""
+"""A metadata-driven copy's outer pipelines: one plans a run, one loops over pages, one per page."""
 
 from __future__ import annotations
 
@@ -95,7 +95,7 @@ def start_pipeline(
 def run_pipeline(
     setup: CopySetup, handoff: PipelineDefinition[...] | None
 ) -> PipelineDefinition[...]:
-    """What landed is handed off even if other tables failed. Either failure fails the run."""
+    """Make the pipeline that copies all pages. It hands off what landed even if tables failed."""
     for_each_table = setup.copy.hands_off_each_table
 
     def one_page(p: Pipeline, run_id: Value[str], page: Value[int]) -> None:

@@ -1,5 +1,6 @@
-"""The queries that a copy sends to its source. The control database fills them in for each table.
+"""Templates of the queries that a metadata-driven copy sends to its source, compiled to T-SQL.
 
+`tools/generate.py` builds them into the control database, which fills them in for each table.
 In a query, `{name}` is a column of `adfgen.copy_work`, `{d.name}` a field of its `SqlDialect`,
 and `{function:text}` one of `_FUNCTIONS`, or a field of the dialect with the text for its `{0}`.
 `{value:text}` is a watermark as a literal. templates/sql/control/counts.j2 explains each part.
@@ -31,7 +32,7 @@ _NULL_GROUPS = 32
 
 
 def _branch(part: str, rest: str, **columns: str) -> str:
-    """Each gives a count `n`, the numbers `h` and `r`, and the texts `v` and `x`."""
+    """One SELECT of a probe. It gives a count `n`, numbers `h` and `r`, and texts `v` and `x`."""
     given = {"n": "0", "h": "0", "r": "0", "v": "''", "x": "''"} | columns
     listed = ", ".join(f"{value} AS {name}" for name, value in given.items())
     return f" UNION ALL SELECT {{load_id}} AS load_id, {part} AS part, {listed} {rest}"
@@ -42,7 +43,7 @@ def _sum(value: str) -> str:
 
 
 def _newest(rest: str) -> str:
-    """One more than is watched tells where the watched ones end."""
+    """A FROM clause for the newest watermarks: the watched ones, and one to mark their end."""
     rows = f"{{col}} {{listed_rows}} AND {{col}} IS NOT NULL{{@settled}} {rest}"
     return f"FROM ({{first_rows:{rows}ORDER BY {{col}} DESC,{LISTED_VALUES + 1}}}) newest"
 
@@ -155,7 +156,7 @@ _TAKE_TWO = ("first_rows", "earlier", "remainder", "partition_hook")
 
 
 def filled_control_script() -> str:
-    """The tables and procedures, which are the same for every copy."""
+    """The script of the control tables and procedures, which are the same for every copy."""
     return render(
         "sql/control.sql",
         prefix=PREFIX,

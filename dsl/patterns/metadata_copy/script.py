@@ -1,4 +1,4 @@
-"""The SQL script that sets up a copy's control database, and fills in its list of tables."""
+"""Writes the SQL script that sets up a metadata-driven copy's control database and table list."""
 
 import json
 import re
@@ -28,7 +28,7 @@ _UNSAFE_IN_SCRIPT = re.compile(r"[^ -~]|\$(?=\()")
 def control_script(
     copy: MetadataCopy, entries: Iterable[Table | Feed]
 ) -> tuple[SideFile, Value[str]]:
-    """The script, and which of its lists a run takes. `entries` are what `copy.tables` describe."""
+    """The script, and the version of its list that a run uses. `entries` match `copy.tables`."""
     text = SHIPPED_SCRIPT.read_text(encoding="ascii")
     if copy.tables is None:
         return SideFile(copy.script, text), ""
@@ -44,7 +44,7 @@ def control_script(
 
 
 def _environments_apart(copy: MetadataCopy) -> list[str]:
-    """The environments, if their lists differ or they share a control database. Else none.
+    """The environments, if each needs its own list: theirs differ, or they share a database.
 
     One list in a shared database would bring each release to all of them at once.
     """

@@ -1,4 +1,4 @@
-"""The sinks of a metadata-driven copy: files in a lake, or tables in a database."""
+"""`adf.LakeSink` and `adf.TableSink`: where a metadata-driven copy writes, as files or tables."""
 
 from __future__ import annotations
 
@@ -56,12 +56,12 @@ class LakeSink(NotText):
 
     @property
     def renames(self) -> bool:
-        """Whether some characters cannot stand in a column's name."""
+        """Whether the format refuses some characters in column names, so that they are replaced."""
         return self.format in RENAMING_FORMATS
 
     @property
     def unit_of_folders(self) -> str | None:
-        """The step in time that meets every dated folder. None where none does."""
+        """The unit of time from one dated folder to the next. None if they cannot be enumerated."""
         letters = set("".join(_words_of(self.dated or "")))
         if not letters or letters & {"m", "s"} or reads_clock(self.folder):
             return None
@@ -146,7 +146,7 @@ def _words_of(time_format: str) -> list[str]:
 
 
 def _check_time_format(text: object) -> None:
-    """.NET reads the letters of a word as parts of the time: "month" becomes "4onA3"."""
+    """Refuse plain words in `dated=`: .NET reads letters as time parts, so "month" is "4onA3"."""
     if not isinstance(text, str):
         raise misuse("unsupported-value", 'dated= takes a time format such as "yyyy/MM/dd"')
     for word in _words_of(text):

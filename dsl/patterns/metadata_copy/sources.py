@@ -1,4 +1,4 @@
-"""The source of a metadata-driven copy: one linked service, or several calls of one."""
+"""What a metadata-driven copy reads: one linked service, or one with several sets of arguments."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class Sources:
     def at(
         self, p: Pipeline, dataset: DatasetDefinition[...], name: Value[str], **own: object
     ) -> types.DatasetReference:
-        """The dataset in one source. A variable holds all their arguments, as no expression can."""
+        """The dataset for the source `name`. All sources' arguments go into a pipeline variable."""
         if not self.are_many:
             return dataset(**own)
         calls = Node({key: arguments_of(service) for key, service in self.by_name.items()})

@@ -1,4 +1,4 @@
-"""Reading a copy's list of tables or feeds, as a spreadsheet or a SQL tool saves it."""
+"""Turns the rows of a metadata-driven copy's CSV or Excel list into `Table` or `Feed` objects."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -14,7 +14,7 @@ from .tables import Feed, Table, names_a_file
 
 
 def _by_word(**meanings: str) -> dict[str, str]:
-    """Each meaning under the words that stand for it, which have no case, spaces or signs."""
+    """A map from each accepted word to its meaning. Words have no capitals, spaces or signs."""
     return {word: meaning for meaning, words in meanings.items() for word in words.split()}
 
 
@@ -139,7 +139,7 @@ def _table(values: dict[str, Any], file: Path) -> Table:
     if load and (load != "full") != is_incremental:
         message = "a load is incremental exactly when the row has a watermark or tracks changes"
         raise fault("invalid-table", message)
-    if doubt := _doubt(values["schema"], values["name"]):
+    if doubt := _name_problem(values["schema"], values["name"]):
         note = "if that really is its name, list it as an adf.Table in Python"
         raise fault("invalid-table", f'"{values["name"]}" {doubt}', None, note)
     if names_a_file(values.get("query", "")):
@@ -147,8 +147,8 @@ def _table(values: dict[str, Any], file: Path) -> Table:
     return Table(**values)
 
 
-def _doubt(schema: str, name: str) -> str | None:
-    """Names are quoted at run time, so what people type in SQL would name another table."""
+def _name_problem(schema: str, name: str) -> str | None:
+    """Why a name looks like SQL, if it does. A run quotes it, so it would mean another table."""
     if any(re.fullmatch(r'\[.*]|".*"|`.*`', text) for text in (schema, name)):
         return "or its schema is in SQL's quotes; leave them out"
     return 'holds a schema; put that under "schema"' if "." in name and not schema else None

@@ -42,7 +42,7 @@ def checked_list(
             elif other is not table:
                 problem = f"would land where {other} does; give one a target"
             seen.add((source, table.schema, table.name))
-        if isinstance(entry, Feed) and (rival := _rival(entry, checked.values())):
+        if isinstance(entry, Feed) and (rival := _overlapping_feed(entry, checked.values())):
             problem = problem or (
                 f"can match the same file as {rival.name}, and archiving would take it from one "
                 "of them; give them patterns that share no name"
@@ -58,7 +58,7 @@ def checked_list(
     return checked
 
 
-def _rival(feed: Feed, others: Iterable[Table | Feed]) -> Feed | None:
+def _overlapping_feed(feed: Feed, others: Iterable[Table | Feed]) -> Feed | None:
     for other in others:
         if (
             isinstance(other, Feed)

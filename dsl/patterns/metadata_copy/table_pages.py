@@ -17,17 +17,17 @@ from .sinks import LakeSink
 
 
 def copy_tables(p: Pipeline, setup: CopySetup, run_id: Value[str], page: Value[int]) -> None:
-    """Add the steps of a page."""
+    """Add the steps that probe one page of tables, prepare their sinks, and copy them."""
     probe, this_page = _probe_pipeline(setup), {"run_id": run_id, "page": page}
     p.execute("Probe tables", probe(run_id, page))
     left = setup.read(p, "Unprobed", "count_unprobed", **this_page, attempt=system.run_id)
     refuse_rerun(p, left.first_row)
     with p.if_("A probe failed", left.first_row["tables"] > 0):
         p.execute("Probe the rest", probe(run_id, page))
-    _see_to_new_places(p, setup, this_page)
+    _prepare_new_sinks(p, setup, this_page)
     if setup.copy.sink.unit_of_folders:
         _look_in_earlier_folders(p, setup, this_page)
-    # Apart, so that no table pays for a step that only the others need.
+    # Two pipelines, so that no table pays for a step that only the other kind needs.
     p.execute("Copy tables", _copy_pipeline(setup, appends=False)(run_id, page))
     p.execute("Append to tables", _copy_pipeline(setup, appends=True)(run_id, page))
 
@@ -44,9 +44,9 @@ def _probe_pipeline(setup: CopySetup) -> PipelineDefinition[...]:
 def _ask_source(
     p: Pipeline, setup: CopySetup, look: Look, run_id: Value[str], page: Value[int]
 ) -> None:
-    """Send the source the probes that are due, and the control database its answers."""
+    """Add steps that run the due probes on the source, and pass the answers to control."""
     settings = setup.copy_options["source"]
-    # Such as the isolation level. Only the Copy activity adds columns.
+    # A probe takes the user's source settings, such as the isolation level, but adds no columns.
     reading: Any = settings and {k: v for k, v in settings.items() if k != "additionalColumns"}
     probes = setup.read(p, f"{look} queries", "list_probes", run_id=run_id, page=page)
     loop = f"Each {look.lower()} query"
@@ -64,15 +64,15 @@ def _in_pieces(rows: Expr[list[Any]]) -> dict[str, Any]:
     """A probe's answer as several arguments. One row too many tells that the answer was cut."""
     pieces = {}
     for number in range(ANSWER_PIECES):
-        # No page says what skip() does past the end.
+        # Microsoft does not document what skip() does past the end.
         rest = fn.skip(rows, fn.min(fn.length(rows), number * ROWS_IN_PIECE)) if number else rows
         size = ROWS_IN_PIECE + (number == ANSWER_PIECES - 1)
         pieces[f"found{number}"] = fn.string(fn.take(rest, size))
     return pieces
 
 
-def _see_to_new_places(p: Pipeline, setup: CopySetup, page: dict[str, Any]) -> None:
-    """Add the steps that claim a sink for a first load, and empty it for a reload in a lake."""
+def _prepare_new_sinks(p: Pipeline, setup: CopySetup, page: dict[str, Any]) -> None:
+    """Add the steps that reserve a sink for a first load, and empty a lake folder for a reload."""
     is_lake = isinstance(setup.sink, LakeSink)
     places = setup.read(p, "New places", "list_new_places", **page, is_lake=is_lake)
     with p.for_each("Each new place", places.rows, batch_count=setup.concurrency) as row:

@@ -195,7 +195,7 @@ def names_a_file(query: str) -> bool:
 
 
 def _query_text(query: str | os.PathLike[str]) -> str:
-    """The same text on every machine, fit to stand in parentheses."""
+    """A query's text, from its file if it names one, with LF line ends and no final ; or GO."""
     if isinstance(query, os.PathLike) or names_a_file(fixed_text(query, "a table's query")):
         query = read_text(beside_caller(query))
     text = query.replace("\r\n", "\n").strip()
