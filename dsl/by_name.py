@@ -1,4 +1,4 @@
-"""`adf.existing` and `adf.include`: references to resources that the Python does not define."""
+"""`adf.existing` and `adf.include`: referring by name to resources defined outside the Python."""
 
 from __future__ import annotations
 

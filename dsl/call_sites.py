@@ -1,4 +1,4 @@
-"""Finding the line of the user's code that called the DSL, so that errors can point to it."""
+"""Finding the user's line that called the DSL, to locate errors and to resolve relative paths."""
 
 import os
 import sys
@@ -13,7 +13,7 @@ from ..model.nodes import CallSite, PythonOrigin
 _DSL_FOLDER = __file__.rpartition(os.sep)[0] + os.sep
 _OWN_PACKAGE = __name__.partition(".")[0]
 _STANDARD_LIBRARY = os.__file__.rpartition(os.sep)[0] + os.sep
-_OTHER_WORD = {"parameters": "arguments", "arguments": "parameters"}
+_CONFUSED_WITH = {"parameters": "arguments", "arguments": "parameters"}
 
 
 def caller(depth: int = 1) -> FrameType:
@@ -26,7 +26,7 @@ def caller(depth: int = 1) -> FrameType:
 
 
 def call_site(depth: int = 1) -> CallSite:
-    """The nearest caller outside the DSL. No level below `depth` is the user's."""
+    """The place of the nearest caller outside the DSL. The search starts `depth` frames up."""
     frame = sys._getframe(depth)
     if (code := frame.f_code).co_filename.startswith(_DSL_FOLDER):
         frame = caller(depth + 2)
@@ -40,7 +40,7 @@ def is_own(module: object) -> bool:
 
 
 def is_standard(namespace: Mapping[str, Any]) -> bool:
-    """Whether these are the globals of a module of Python itself."""
+    """Whether these are the globals of a module of Python's standard library."""
     if str(namespace.get("__name__")).partition(".")[0] not in sys.stdlib_module_names:
         return False
     file: str = namespace.get("__file__") or _STANDARD_LIBRARY
@@ -48,14 +48,14 @@ def is_standard(namespace: Mapping[str, Any]) -> bool:
 
 
 def direct_call_site(depth: int) -> CallSite | None:
-    """The frame `depth` levels above the caller, unless it is the DSL's. Cheaper than a search."""
+    """The place `depth` frames above the caller, or None in the DSL. Cheaper than `call_site`."""
     frame = sys._getframe(depth + 1)
     code = frame.f_code
     return None if code.co_filename.startswith(_DSL_FOLDER) else (code, frame.f_lasti)
 
 
 def misuse(code: str, message: str, *notes: str) -> AdfgenError:
-    """An error at the user's line, to raise."""
+    """The error to raise for a wrong use of the DSL, located at the user's line."""
     frame = caller()
     while is_standard(frame.f_globals) and frame.f_back:
         frame = frame.f_back
@@ -63,7 +63,7 @@ def misuse(code: str, message: str, *notes: str) -> AdfgenError:
 
 
 def unknown_keyword(keyword: str, known: Iterable[str]) -> AdfgenError:
-    """An error for a name that `**options` let through, to raise."""
+    """The error to raise for an unknown keyword argument that a helper's `**options` caught."""
     helper = frame = sys._getframe(1)
     while frame.f_back and frame.f_code.co_filename.startswith(_DSL_FOLDER):
         # The helper that the user called is the outermost function with `**options`.
@@ -72,10 +72,10 @@ def unknown_keyword(keyword: str, known: Iterable[str]) -> AdfgenError:
     code = helper.f_code
     names = (*known, *code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
     name = type(helper.f_locals["self"]).__name__ if code.co_name == "__init__" else code.co_name
-    meant = _OTHER_WORD[keyword] if _OTHER_WORD.get(keyword) in names else keyword
+    meant = _CONFUSED_WITH[keyword] if _CONFUSED_WITH.get(keyword) in names else keyword
     return misuse("unknown-property", f'{name}() takes no "{keyword}"', *suggest(meant, names))
 
 
 def beside_caller(path: str | os.PathLike[str]) -> Path:
-    """A relative path starts at the folder of the user's file, wherever the build is run from."""
+    """Resolve a relative path from the folder of the user's file, wherever the build is run."""
     return Path(caller().f_code.co_filename).parent / path

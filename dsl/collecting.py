@@ -1,4 +1,4 @@
-"""Filling a blueprint with the resources, global parameters and files that the roots reach."""
+"""Filling an `adf.Factory`'s blueprint with the resources and all else that its roots refer to."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -36,16 +36,17 @@ def collect(roots: Iterable[object], blueprint: Blueprint, context: FactoryConte
         if isinstance(item, Diagnostic) and item not in blueprint.diagnostics:
             blueprint.diagnostics.append(item)
     blueprint.resources = _one_for_each_name(blueprint.resources, blueprint.environments)
-    _add_externals_behind(blueprint, context)
+    _add_indirect_externals(blueprint, context)
     _add_files(others, blueprint)
 
 
 def _add_resources(roots: Iterable[object], blueprint: Blueprint, context: FactoryContext) -> Found:
-    """Add each resource that the roots reach, and give all else that they reach."""
+    """Add each resource that the roots reach. Return the other finds, such as side files."""
     # By identity: some of these cannot be hashed.
     found = {id(root): root for root in roots}
     queue: Found = [(root, None) for root in found.values()]
     for item, inherited in queue:
+        # A definition with a `home` is in an included Studio folder, which the reader adds.
         if isinstance(item, Definition) and not getattr(item, "home", None):
             where = item.narrowed(inherited if item.environments is None else item.environments)
             for reached in (*_add(item, where, blueprint, context), *item.namesakes):
@@ -66,7 +67,7 @@ def _is_part(reached: object, whole: Definition[object]) -> bool:
 def _add(
     definition: Definition[object], where: Where, blueprint: Blueprint, context: FactoryContext
 ) -> list[object]:
-    """Put a resource in the blueprint, and give what it reaches."""
+    """Add a resource to the blueprint, as deployed or external. Return what it refers to."""
     resource = definition.to_resource(context)
     if resource.kind is Kind.FACTORY:
         blueprint.factory.properties.update(resource.properties)
@@ -108,7 +109,7 @@ def _used_by(resource: Resource, own: ExpressionScope | None) -> list[object]:
     return found
 
 
-def _add_externals_behind(blueprint: Blueprint, context: FactoryContext) -> None:
+def _add_indirect_externals(blueprint: Blueprint, context: FactoryContext) -> None:
     """Treat as external each resource that only external resources refer to."""
     externals = blueprint.externals
     known = {resource.key for resource in (*blueprint.resources, *externals)}
@@ -121,7 +122,7 @@ def _add_externals_behind(blueprint: Blueprint, context: FactoryContext) -> None
 
 
 def _one_for_each_name(resources: list[Resource], environments: tuple[str, ...]) -> list[Resource]:
-    """Namesakes that are equal, or that never meet, are one resource. Checks report the others."""
+    """Merge resources of one name that are equal or share no environment. Checks report others."""
     named: dict[Key, list[Resource]] = {}
     for resource in resources:
         namesakes = named.setdefault(resource.key, [])
@@ -133,8 +134,8 @@ def _one_for_each_name(resources: list[Resource], environments: tuple[str, ...])
             equal.environments = None if len(both) == len(environments) else both
     found = []
     for namesakes in named.values():
-        is_one = len(namesakes) > 1 and _never_meet(namesakes, environments)
-        found += [_joined(namesakes, environments)] if is_one else namesakes
+        is_one = len(namesakes) > 1 and _share_no_environment(namesakes, environments)
+        found += [_merged_namesakes(namesakes, environments)] if is_one else namesakes
     return found
 
 
@@ -142,12 +143,12 @@ def _are_equal(first: Resource, second: Resource) -> bool:
     return first.name == second.name and is_same(first.properties, second.properties)
 
 
-def _never_meet(namesakes: list[Resource], environments: tuple[str, ...]) -> bool:
+def _share_no_environment(namesakes: list[Resource], environments: tuple[str, ...]) -> bool:
     counts = (sum(resource.is_in(name) for resource in namesakes) for name in environments)
     return len({resource.name for resource in namesakes}) == 1 and max(counts) <= 1
 
 
-def _joined(namesakes: list[Resource], environments: tuple[str, ...]) -> Resource:
+def _merged_namesakes(namesakes: list[Resource], environments: tuple[str, ...]) -> Resource:
     first = namesakes[0]
     own = {name: next((r for r in namesakes if r.is_in(name)), None) for name in environments}
     # An environment without the resource needs some variant too, and the first will do.
@@ -177,7 +178,7 @@ def _global_parameters(declarations: list[GlobalDeclaration]) -> JsonObject:
 
 
 def _add_files(found: Found, blueprint: Blueprint) -> None:
-    """A file that differs between environments is written for each: sql/pl_land.dev.sql."""
+    """Add side files and copies. A file that varies gets a path per environment: pl.dev.sql."""
     files = [(item, where) for item, where in found if isinstance(item, SideFile)]
     copies = [(item, where) for item, where in found if isinstance(item, MetadataCopy)]
     first = {file.path: file.text for file, _ in reversed(files)}

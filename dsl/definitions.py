@@ -1,4 +1,7 @@
-"""`Definition`: the base class of each named resource that users write, such as a pipeline."""
+"""`Definition`, the base class of every resource that users write, and what it is built with.
+
+That is `FactoryContext`, `SideFile`, and the metaclass that lets any argument vary by environment.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -34,7 +37,7 @@ class SideFile(NotText):
     path: str
     text: str
     is_starter: bool = False
-    """Whether it is only a beginning, and the user's once it is written."""
+    """Whether `build` writes it only once, and then leaves it to the user to edit."""
 
 
 class FactoryContext(NamedTuple):
@@ -80,7 +83,7 @@ def _joined(variants: "dict[str, Definition[object]]", arguments: Iterable[objec
         own, *others = kept = list(values.values())
         if all(own is v or (not isinstance(v, Expr) and is_same(own, v)) for v in others):
             continue
-        # An attribute that keeps an argument, or a plain value, becomes a setting again.
+        # An attribute that differs becomes a setting, if it holds an argument or a plain value.
         if any(id(v) in passed or isinstance(v, str | int | float | Expr) for v in kept):
             setattr(first, attribute, Varying(values, attribute))
         elif isinstance(own, dict | list | tuple):
@@ -142,7 +145,7 @@ class Definition(Referent[R_co], metaclass=_PerEnvironment):
         return self
 
     def narrowed(self, environments: frozenset[str] | None) -> frozenset[str] | None:
-        """Which of these environments the definition speaks for. None stands for all."""
+        """These environments, cut down to the one that `env.each` made this for. None means all."""
         if self.made_for is None:
             return environments
         own = frozenset([self.made_for])
@@ -178,7 +181,7 @@ class Definition(Referent[R_co], metaclass=_PerEnvironment):
 
     @property
     def original(self) -> "Definition[object]":
-        """The resource to deploy, where this object only stands for it with arguments."""
+        """The definition to deploy: this one, or for a call with arguments, the one called."""
         return self
 
     def companions(self) -> Iterable[object]:
@@ -186,7 +189,6 @@ class Definition(Referent[R_co], metaclass=_PerEnvironment):
         return ()
 
     def to_resource(self, factory: "FactoryContext") -> Resource:
-        """The resource as one factory holds it."""
         origin = PythonOrigin(self.call_site)
         return Resource(self.kind, self.name, self.properties, origin, ignore=self.ignored)
 
@@ -196,7 +198,7 @@ class Definition(Referent[R_co], metaclass=_PerEnvironment):
 
 @contextmanager
 def recording(*, passes_on: bool = False) -> Iterator[list[Definition[object]]]:
-    """Every definition made within, so that the reader can warn of those that no root reaches."""
+    """List each definition made in the `with`, for `env.each` and to warn of unused ones."""
     record: list[Definition[object]] = []
     token = _record.set(record)
     try:

@@ -44,7 +44,7 @@ class Environments:
         runs.current.environments = self.names if names else runs.current.environments
         self._taken = set(_RESERVED_NAMES)
         self._repeatable: set[str] = set()
-        """The secrets and required values that `each` has seen, which its next call names again."""
+        """The names of secrets and required values that `each`'s function may declare again."""
         self.name: Expr[str] = self.value("environment", **{name: name for name in self.names})
         """The environment's own name, as a setting."""
 
@@ -66,7 +66,7 @@ class Environments:
         if missing := [e for e in given if given[e] is _NOT_GIVEN or is_empty]:
             message = f'the setting "{name}" has no value for: {", ".join(missing)}'
             raise misuse("missing-setting-value", message)
-        name = self._claim(name)
+        name = self._reserve_name(name)
         if all(value is not None and _is_json(value) for value in given.values()):
             return _setting(name, given)
         varying = Varying(given, name)
@@ -122,7 +122,7 @@ class Environments:
         kind: Any = value_type(get_origin(type) or type)
         if kind == "any":
             raise misuse("unsupported-value", "a setting is a str, int, float, bool, list or dict")
-        name = self._claim(name, has_values=False)
+        name = self._reserve_name(name, has_values=False)
         return SettingExpr(Setting(name, "number" if kind == "float" else kind, {}), kind)
 
     def secret(
@@ -139,10 +139,10 @@ class Environments:
             environment: VaultSecret(resolve(vault, environment), secret_name or name)
             for environment in (self.names if vault is not None else ())
         }
-        name = self._claim(name, has_values=False)
+        name = self._reserve_name(name, has_values=False)
         return Secret(Setting(name, "string", {}, secure=True, in_vault=in_vault))
 
-    def _claim(self, name: str, has_values: bool = True) -> str:
+    def _reserve_name(self, name: str, has_values: bool = True) -> str:
         if not _SETTING_NAME.fullmatch(name := fixed_text(name, "a setting's name")):
             raise misuse("invalid-name", f"{name!r} cannot name a setting")
         if name.lower() in self._taken and (has_values or name.lower() not in self._repeatable):
@@ -182,7 +182,7 @@ def converted(value: Any, convert: Callable[[Any], object]) -> Any:
 
 
 def _is_json(value: object) -> bool:
-    """Whether the source alone says what JSON it is in each environment."""
+    """Whether a value is plain JSON data whose content the build knows for each environment."""
     if isinstance(value, str | SettingExpr):
         known = at_deployment(value)
         return known is not None and all(setting.values for setting in settings_in(known))

@@ -1,4 +1,7 @@
-"""`Expr`: a value that only a run knows, and the Python operators that build its expression."""
+"""`Expr`: a value that only a run knows, and the Python operators that build its expression.
+
+Also `adf.expr`, `adf.literal`, and the conversion of plain Python values to expressions.
+"""
 
 import math
 import sys
@@ -53,7 +56,7 @@ class Expr(Shared, Symbolic, Generic[T_co]):
         self._node: object = None
 
     def in_text(self, is_users: bool) -> "Expr[object]":
-        """What a marker stands for, when the user's code or the DSL's own formats this."""
+        """The value to put into an f-string. `is_users` is false if adfgen wrote that f-string."""
         return self
 
     def escaped_for_json(self) -> "Expr[object]":
@@ -67,7 +70,7 @@ class Expr(Shared, Symbolic, Generic[T_co]):
         return _json_within(self, "[", "]")
 
     def shifting(self, time: "Expr[Any]", sign: int) -> "Expr[str] | None":
-        """The time moved forward or back by this, if this is a duration."""
+        """`time` plus this duration, or minus if `sign` is -1. None if this is no duration."""
         return None
 
     def _identity(self) -> Hashable:
@@ -257,7 +260,7 @@ class Expr(Shared, Symbolic, Generic[T_co]):
         raise self._unknown_yet("search", "use fn.contains()")
 
     def __hash__(self) -> int:
-        # `functools.cache` has no frame of its own. In a guarded module, lookups have their check.
+        # Allowed for `functools.cache`, which has no frame, and where the guards check lookups.
         frame = sys._getframe(1)
         named = map(frame.f_globals.get, frame.f_code.co_names)
         if GUARDS in frame.f_globals or any(hasattr(found, "cache_info") for found in named):
@@ -279,7 +282,7 @@ Value: TypeAlias = T | Expr[T]
 
 
 class Written(Expr[Any]):
-    """An expression as the user wrote it. It reaches the output unchanged, for checks to judge."""
+    """What `adf.expr` gives: expression text that reaches the output unchanged, and is checked."""
 
     __slots__ = ("text",)
 
@@ -299,7 +302,7 @@ class Written(Expr[Any]):
 
 
 class PlainText(Expr[str]):
-    """Text that stays text, whatever it holds."""
+    """Constant text that Data Factory must not evaluate, even if it starts with "@"."""
 
     __slots__ = ("text",)
 
@@ -372,7 +375,7 @@ def as_expr(value: object) -> Expr[Any]:
 
 
 def concatenate(texts: Sequence[str], values: Sequence[Expr[object]]) -> Expr[str]:
-    """The texts with a value between each two."""
+    """The expression that joins `texts`, with one of `values` between each two."""
     pieces: list[object] = [texts[0]] if texts[0] else []
     for value, text in zip(values, texts[1:], strict=True):
         pieces += (value, text) if text else (value,)
@@ -408,7 +411,7 @@ def value_type(python_type: object) -> ValueType:
 
 
 def _object(members: Mapping[str, object]) -> Expr[Any]:
-    """The language has no object literal, so this writes JSON text and has the service read it.
+    """The expression for a dict: `json()` of JSON text, as the language has no object literal.
 
     Printing a one-item array quotes any value as JSON. A tab, which JSON text never holds
     unescaped, marks the brackets to remove.
@@ -448,7 +451,7 @@ def _as_json_array(member: Expr[object]) -> Expr[str]:
 
 
 def _json_within(value: Expr[object], opening: str, closing: str) -> Expr[str]:
-    """What stands between these in the JSON of a one-item array."""
+    """The expression for the JSON text of `[value]`, without its `opening` and `closing`."""
     marked = call("concat", "\t", _as_json_array(value), "\t")
     return marked.replace(f"\t{opening}", "").replace(f"{closing}\t", "")
 
@@ -461,7 +464,7 @@ def _length(text: object) -> object:
 
 
 def _shifted(time: Expr[Any], duration: object, sign: int) -> Expr[Any] | None:
-    """A time moved forward or back. None unless `duration` is one."""
+    """`time` plus `duration`, or minus if `sign` is -1. None if `duration` is no duration."""
     if isinstance(duration, Expr):
         return duration.shifting(time, sign)
     if not isinstance(duration, timedelta):

@@ -1,4 +1,4 @@
-"""`adf.Factory`: takes a project's roots, and gives the blueprint of all that they reach."""
+"""`adf.Factory`, which takes a project's roots and builds the blueprint of all they refer to."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -38,7 +38,7 @@ class Factory:
         environments: Environments | None = None,
         defaults: Policy | None = None,
     ) -> None:
-        """`defaults` serves each activity that can time out and retry, and does not say how."""
+        """`defaults` gives a timeout and retries to each activity that does not set its own."""
         self.default_policy = defaults.wire if defaults else {}
         self.converts_types = bool(defaults and defaults.converts_types)
         self.name = to_wire(name, evaluated=False)

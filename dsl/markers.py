@@ -1,8 +1,8 @@
-"""Markers stand for expressions and settings inside Python strings, so that f-strings work.
+"""Markers: the text that an f-string gets in place of an expression or a setting.
 
-A marker holds letters of both cases and the punctuation that programs replace or split at, so
-those operations damage it. Between all its parts stands a Unicode noncharacter, which no real text
-holds, so even one piece of it is noticed.
+This file makes them, finds them again, and refuses damaged ones. A marker holds letters of both
+cases and the punctuation that programs replace or split at, so those operations damage it. Between
+its parts stands a Unicode noncharacter, which no real text holds, so even one piece is noticed.
 """
 
 import re
@@ -57,7 +57,7 @@ _marked: WeakValueDictionary[str, Marked] = WeakValueDictionary()
 
 
 def mark(value: Any, owner: dict[str, Any]) -> Marked:
-    """`owner` is the globals of a module. The marker is valid for as long as they live."""
+    """Register a value's marker. It stays valid as long as `owner`, a module's globals, lives."""
     # Equal values get one marker, so that sets and dicts treat their texts as Python would.
     key = f"{hash(value._identity()) % 2**64:x}"
     if (marked := _marked.get(key)) is None:
@@ -91,7 +91,7 @@ def with_markers_as(filler: str, text: str) -> str:
 
 
 def readable(message: str) -> str:
-    """A message of Python's own that quotes a marked text, with a word for each marker."""
+    """An error or log message with each marker replaced by "<a setting or an expression>"."""
     edge = rf"(?:{_EDGE}|\\ufdd0)"
     return re.sub(rf"{edge}{_WORD}.*?{_WORD}{edge}", "<a setting or an expression>", message)
 
@@ -111,16 +111,16 @@ def split_markers(text: str) -> tuple[list[str], list[Any]]:
 
 
 def _split_escaped(text: str) -> tuple[list[str], list[Any]]:
-    """A marker that `json.dumps` has escaped stands for its value, escaped in the same way."""
+    """As `split_markers`, for markers that `json.dumps` has escaped. It escapes the values too."""
     pattern, depths = _escaped_forms()
     pieces = pattern.split(text)
     texts, values = pieces[::4], []
     for piece in filter(has_marker, texts):
-        raise _unusable(piece)
+        raise _unusable_text_error(piece)
     markers = zip(pieces[1::4], pieces[2::4], pieces[3::4], strict=True)
     for index, (opening, key, closing) in enumerate(markers):
         if (opening, closing) not in depths or (marked := _marked.get(key)) is None:
-            raise _unusable(opening)
+            raise _unusable_text_error(opening)
         value, depth = marked.value, depths[opening, closing]
         if marked.drops_quotes and depth:
             depth -= 1
@@ -135,7 +135,7 @@ def _split_escaped(text: str) -> tuple[list[str], list[Any]]:
 
 @cache
 def _escaped_forms() -> tuple[re.Pattern[str], dict[tuple[str, str], int]]:
-    """A pattern for them all, and how often each pair of opening and closing was escaped."""
+    """A pattern for markers, escaped or not, and how often each opening and closing was escaped."""
     from json import dumps
 
     def forms(opening: str, closing: str, depth: int) -> Iterator[tuple[tuple[str, str], int]]:
@@ -151,7 +151,7 @@ def _escaped_forms() -> tuple[re.Pattern[str], dict[tuple[str, str], int]]:
     return re.compile(f"({pattern})([0-9a-f]+)({closings})"), depths
 
 
-def _unusable(text: str) -> AdfgenError:
+def _unusable_text_error(text: str) -> AdfgenError:
     if re.search(_SURROGATE, text):
         note = "write the character itself, or as \\U0001F600"
         return misuse("unsupported-value", "this text holds a surrogate, which UTF-8 lacks", note)
@@ -174,13 +174,13 @@ def _unusable(text: str) -> AdfgenError:
 
 
 def fixed_text(text: str, what: str) -> str:
-    """A text that must be known at build time, such as a name."""
+    """Return a text that the build must know, such as a name. Refuse one that holds a marker."""
     if not isinstance(text, str) or (not is_surely_plain(text) and has_marker(text)):
         raise misuse("dynamic-name", f"{what} must be plain text, with no setting or expression")
     return text if type(text) is str else str.__str__(text)
 
 
 def plain_text(value: T) -> T:
-    """A member of `class X(str, Enum)` as its value: an f-string would write its name."""
+    """Turn a member of `class X(str, Enum)` into its value: an f-string would write its name."""
     is_named = type(value) is not str and isinstance(value, str) and not isinstance(value, StrEnum)
     return str.__str__(value) if is_named else value  # type: ignore[return-value]

@@ -1,11 +1,8 @@
-"""A base class that makes it an error to put one of the DSL's dataclasses into an f-string."""
+"""`NotText`: a base class that lets the build notice a DSL object put into text by mistake."""
 
 
 class NotText:
-    """A base for dataclasses, whose own `str` would pass for ordinary text.
-
-    The `str` of this class is one that the DSL knows, and refuses.
-    """
+    """Its `str` is `<adfgen Name>`, which `markers.py` refuses. A dataclass's own would pass."""
 
     __slots__ = ()
 

@@ -1,4 +1,4 @@
-"""The names of the DSL that `adfgen` offers. Commands that read only JSON never load them."""
+"""Re-exports the DSL's names that `adfgen` offers. Commands that read only JSON never load it."""
 
 from . import fn as fn
 from . import types as types

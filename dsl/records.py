@@ -19,7 +19,7 @@ class Record:
 
     @classmethod
     def of(cls, value: Expr[object]) -> Self:
-        """A view of an object whose fields are typed, and where a misspelt one is an error."""
+        """Read an object's fields as typed attributes, so that a misspelt one is an error."""
         record = cls()
         for name, (key, hint) in cls.fields().items():
             kind = read_annotation(hint)[0]

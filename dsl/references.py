@@ -1,4 +1,4 @@
-"""References to resources. Each remembers its definition, so that a factory can collect it."""
+"""Base types for references to resources, which remember the definition that they point to."""
 
 from abc import abstractmethod
 from typing import Any, Generic, Self, TypeAlias, TypeVar, cast
@@ -11,14 +11,14 @@ R_co = TypeVar("R_co", covariant=True)
 
 
 class ReferringNode(Node):
-    """A node that keeps hold of the definitions that it names, so that a factory reaches them."""
+    """A node that keeps the definitions that it names, so that a factory collects them."""
 
     __slots__ = ("is_call", "is_partial", "uses")
     uses: tuple[Any, ...]
     is_partial: bool
     """Set on a reference whose author means to leave arguments out."""
     is_call: bool
-    """Set where a helper runs a pipeline's function, which needs its arguments as in Python."""
+    """Set on a call of a pipeline's function, where a missing argument is an error."""
 
     @classmethod
     def of(cls, members: JsonObject, uses: tuple[Any, ...]) -> Self:
@@ -30,7 +30,7 @@ class ReferringNode(Node):
 
 
 class Referent(Shared, Generic[R_co]):
-    """What becomes a reference wherever it is given as a value."""
+    """An object, such as a definition, that is written as a reference when given as a value."""
 
     @abstractmethod
     def reference(self) -> R_co: ...

@@ -1,4 +1,7 @@
-"""The pipeline or loop to which an expression belongs. Read elsewhere, it would find a namesake."""
+"""Scopes, which let the build refuse an expression used outside its own pipeline or loop.
+
+Elsewhere Data Factory would silently read another step, parameter or item of the same name.
+"""
 
 from contextvars import ContextVar
 
@@ -10,7 +13,7 @@ class ExpressionScope(Shared):
     """A part of a factory. An expression that is valid only there has it among its `uses`."""
 
     def fault_at(self, place: Place, pipeline: "ExpressionScope") -> tuple[str, ...]:
-        """A message and notes, if it is misplaced. `pipeline` is another scope than this one."""
+        """An error's message and notes, if the expression is wrong at `place` in `pipeline`."""
         return ()
 
 
@@ -46,4 +49,4 @@ class ItemScope(ExpressionScope):
 
 
 running_pipeline: ContextVar[tuple[PipelineScope, ...]] = ContextVar("pipeline", default=())
-"""The scope of the pipeline function that is running, as the `uses` of what it makes."""
+"""The scope of the pipeline function that is running, if any. A tuple, to serve as `uses`."""

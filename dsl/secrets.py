@@ -1,4 +1,4 @@
-"""What `env.secret` gives: a value that a release supplies, and that no output holds."""
+"""`Secret`, which `env.secret` returns: a value that a release supplies and no output holds."""
 
 from typing import NoReturn
 

@@ -1,4 +1,4 @@
-"""What `env.value` gives: expressions for the values that differ between environments."""
+"""The expression classes for settings, which `env.value` returns, and text that holds settings."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -140,7 +140,7 @@ class SettingExpr(_KnownAtDeployment[T]):
 
 
 class Varying(_KnownAtDeployment[Any]):
-    """Any Python value for each environment, such as a runtime, where no parameter can hold it."""
+    """A setting whose values no ARM parameter can hold, such as a runtime for each environment."""
 
     __slots__ = ("name",)
     given: Mapping[str, Any]
@@ -170,14 +170,14 @@ class Varying(_KnownAtDeployment[Any]):
 
 
 def at_deployment(value: object) -> str | DeployTimeValue | None:
-    """A setting or a text as a deployment knows it. None if a run decides, or for other types."""
+    """A setting or a text as a deferred value or plain text. None for expressions and all else."""
     if isinstance(value, SettingExpr):
         return value.deferred
     return deployed_text(*split_markers(plain_text(value))) if isinstance(value, str) else None
 
 
 def deployed_text(texts: list[str], values: list[Expr[object]]) -> str | DeployTimeValue | None:
-    """The texts with a value between each two, or None if one is known only at run time."""
+    """Join `texts` with one of `values` between each two. None if only a run knows a value."""
     parts: list[str | DeployTimeValue] = [texts[0]]
     is_plain = True
     for value, text in zip(values, texts[1:], strict=True):
@@ -192,14 +192,14 @@ def deployed_text(texts: list[str], values: list[Expr[object]]) -> str | DeployT
 
 
 def with_settings(text: str) -> str | DeployTimeValue:
-    """Expression text, with the markers of its settings turned into deferred parts."""
+    """An expression's text, as a deferred value if it holds the markers of settings."""
     wire = (at_deployment(text) or text) if has_marker(text) else text
     only = wire.parts[0] if isinstance(wire, JoinedText) and len(wire.parts) == 1 else None
     return only if isinstance(only, Setting) and only.type == "string" else wire
 
 
 def as_one_text(text: str) -> Expr[str]:
-    """Text with a setting in it stays a deployment value, unless it also has a run-time part."""
+    """Turn a marked text into one `Expr`: a setting if a deployment can join it, else a concat."""
     pieces = split_markers(text)
     if isinstance(deferred := deployed_text(*pieces), DeployTimeValue):
         return SettingExpr(deferred, "string")
@@ -207,7 +207,7 @@ def as_one_text(text: str) -> Expr[str]:
 
 
 def with_method(text: str, method: str, *arguments: Any) -> object:
-    """A marked text, changed by a method of `str` that a deployment or a run has too. Else None."""
+    """Apply a `str` method to a marked text at deployment or in a run. None if neither has it."""
     pieces, values = split_markers(text)
     if any(repr(value).startswith("<adfgen column") for value in values):
         return None

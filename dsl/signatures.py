@@ -1,4 +1,4 @@
-"""A decorated function's signature as the parameters of a pipeline, dataset or linked service."""
+"""Turning a decorated function's parameters into those of a pipeline, dataset or linked service."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -43,7 +43,7 @@ class Signature:
     def __init__(
         self, function: Callable[..., object], scope: str, skip: int = 0, uses: tuple[Any, ...] = ()
     ) -> None:
-        """`scope` is the source that holds the parameters; `skip` counts leading ones, like `p`."""
+        """`scope` is a prefix, such as "dataset()". `skip` counts leading parameters, like `p`."""
         self.function, self._scope, self._uses = function, scope, uses
         self._names: dict[str, str] = {}
         self._positional: list[str] = []
@@ -78,7 +78,7 @@ class Signature:
         return [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in declared]
 
     def declarations(self) -> JsonObject:
-        """What the function says of its resource: the parameters, and its docstring."""
+        """The resource's `parameters`, and the function's docstring as its `description`."""
         docstring = self.function.__doc__
         found: JsonObject = {"description": inspect.cleandoc(docstring)} if docstring else {}
         return found | {"parameters": self.specifications} if self.specifications else found
@@ -89,7 +89,7 @@ class Signature:
         return self.function(*leading, *map(keywords.pop, self._positional), **keywords)
 
     def bind(self, positional: tuple[object, ...], keywords: Mapping[str, object]) -> JsonObject:
-        """Arguments in wire format. Missing and unknown ones are left for the checks to report."""
+        """A call's arguments as wire JSON. The checks report missing and unknown ones."""
         if len(positional) > len(self._positional):
             message = f"expected at most {len(self._positional)} arguments, got {len(positional)}"
             raise misuse("unknown-argument", message)
@@ -134,7 +134,7 @@ class Parameterized(Definition[R_co], Generic[P, R_co]):
 
 
 def _about_to_be_replaced(python_name: str, new: Definition[object]) -> Definition[object] | None:
-    """The resource of the same name that an earlier `def` in the same place has made."""
+    """The resource that `new` overwrites, where one module or function has two `def`s of a name."""
     if python_name != new.name:
         return None
     old = caller().f_locals.get(python_name)

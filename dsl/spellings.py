@@ -1,4 +1,4 @@
-"""Refusing a call whose short option and long keyword differ, as `user` and `user_name` can."""
+"""Refusing a helper call that sets one property twice, as `user=` and `user_name=` can."""
 
 import inspect
 import linecache
@@ -19,7 +19,7 @@ _PASSING_ON = ("made_of", "make", "_add")
 
 
 def agreed(options: Mapping[str, Any], keyword: str, short: str, value: T) -> T:
-    """The value of a short option, unless `options` has another under the class's keyword."""
+    """Return `value`, the short option's. Raise if `options[keyword]` gives a different one."""
     other = options.get(keyword)
     if value is not None and other is not None and not _are_same(value, other):
         raise contradiction(short, keyword)
@@ -27,9 +27,9 @@ def agreed(options: Mapping[str, Any], keyword: str, short: str, value: T) -> T:
 
 
 def check_agreement(keyword: str, option: object, derived: object) -> None:
-    """An option may replace what a helper derived, unless that is an argument of the user's.
+    """Raise if `option` would override a value that the user passed under another keyword.
 
-    The helper's frame says which, so that no helper needs a table of its own spellings.
+    It may override a default. The helper's frame tells which it is, so no helper needs a table.
     """
     if derived is None or _are_same(option, derived):
         return
@@ -55,7 +55,7 @@ def _are_same(first: object, second: object) -> bool:
 
 
 def _keywords_written() -> list[str]:
-    """The keywords of the user's call, which alone tell a default from the same value given."""
+    """The keywords written in the user's call, which alone tell a given value from a default."""
     frame = caller()
     first, last, _, _ = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))
     lines = linecache.getlines(frame.f_code.co_filename)[(first or 1) - 1 : last]

@@ -1,4 +1,7 @@
-"""The base class of expressions, settings and columns: what the guards ask of such a value."""
+"""`Symbolic`: the base of expressions, settings and data flow columns, which have no value yet.
+
+The guards use its methods to refuse Python that needs the real value, such as `is None`.
+"""
 
 from collections.abc import Hashable
 from typing import ClassVar
@@ -8,23 +11,21 @@ from .call_sites import misuse
 
 
 class Symbolic:
-    """Subclass it to have `is None`, `case None` and use as a key refused at the user's line."""
-
     __slots__ = ()
 
     _null_test: ClassVar[str] = "use fn.empty(), fn.coalesce() or fn.equals(value, None)"
     """What to write instead of `is None`."""
 
     def _identity(self) -> Hashable:
-        """What two objects share if they stand for the same value."""
+        """A key that is equal for two objects that stand for the same value."""
         return id(self), repr(self)
 
     def _may_be(self, constant: object) -> bool | None:
-        """Whether the real value can be this None, True or False. None where nothing tells."""
+        """Whether the real value can be `constant` (None, True or False). None if unknown."""
         return None
 
     def _real_types(self) -> tuple[type, ...]:
-        """The types for which `isinstance` would say something else of the real value."""
+        """The Python types that the real value may have, for which `isinstance` would mislead."""
         return ()
 
     def _unknown_yet(self, verb: str, fix: str) -> AdfgenError:

@@ -1,4 +1,4 @@
-"""Python's time formats and durations, in the terms that Data Factory takes."""
+"""Converting `strftime` formats to Data Factory's .NET formats, and durations to whole units."""
 
 import re
 from datetime import timedelta

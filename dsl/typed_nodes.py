@@ -1,4 +1,4 @@
-"""The base of the generated classes in `adf.types`, which turns their keywords into wire JSON."""
+"""`TypedNode`, the base of the classes in `adf.types`, which turns keywords into wire JSON."""
 
 from collections.abc import Callable, Mapping
 from functools import cache, partial
@@ -30,19 +30,19 @@ class TypedNode(ReferringNode):
     __slots__ = ()
 
     def _fill(self, shape_name: str, arguments: dict[str, Any]) -> None:
-        """Take the locals of a generated `__init__`."""
+        """Fill the node from the `locals()` of a generated `__init__`."""
         del arguments["self"]
         self.origin = direct_call_site(2)
         self._write(shape_name, arguments)
 
     @classmethod
     def make(cls, options: Mapping[str, object], /, **derived: object) -> Self:
-        """A helper's node: what the helper derived, with the user's `options` laid over it."""
+        """Build a node from a helper's `derived` keywords, overridden by the user's `options`."""
         return cls.made_of(options, derived)
 
     @classmethod
     def made_of(cls, options: Mapping[str, object], derived: dict[str, object]) -> Self:
-        """As `make`, with a dict that it may change."""
+        """As `make`, but `derived` is passed as a dict, which this may change."""
         node = dict.__new__(cls)
         node.origin = None
         if options:
@@ -56,9 +56,9 @@ class TypedNode(ReferringNode):
 
     def _write(self, shape_name: str, arguments: dict[str, Any]) -> None:
         self.uses = ()
-        opening, fields, has_dependencies, needs_type_properties = _plan(shape_name)
+        first_keys, fields, has_dependencies, needs_type_properties = _layout(shape_name)
         raw = arguments.pop("raw", None)
-        self.update(opening)
+        self.update(first_keys)
         if has_dependencies:
             self["dependsOn"] = []
         inner: JsonObject | None = None
@@ -92,7 +92,7 @@ class TypedNode(ReferringNode):
 
 
 def split_call(value: Ref[N], taker: str) -> tuple[N, JsonObject]:
-    """A pipeline's bare reference and its arguments, which a trigger or an activity keeps apart."""
+    """Split a pipeline call into its reference and arguments. An error names `taker`."""
     reference = as_reference(value)
     if not isinstance(reference, TypedNode):
         note = "to vary it, define two of one name, each with .only_in()"
@@ -115,29 +115,29 @@ def merged(base: JsonObject, changes: JsonObject) -> JsonObject:
     return result
 
 
-class _Plan(NamedTuple):
-    opening: JsonObject
-    """The keys that come first, as in Studio's files."""
+class _Layout(NamedTuple):
+    first_keys: JsonObject
+    """Written before the others, as in Studio's files."""
     fields: dict[str, tuple[str, bool, _Converter]]
     has_dependencies: bool
     needs_type_properties: bool
 
 
 @cache
-def _plan(shape_name: str) -> _Plan:
+def _layout(shape_name: str) -> _Layout:
     found = shape(shape_name)
     fields = {k: (field.name, field.nested, _converter(field)) for k, field in found.fields.items()}
     names = (f for f in found.fields.values() if f.name in _NAME_FIELDS and not f.nested)
-    opening: JsonObject = {field.name: None for field in names if field.required}
+    first_keys: JsonObject = {field.name: None for field in names if field.required}
     if shape_name == "Expression":
-        opening["value"] = None
+        first_keys["value"] = None
     if found.family.name == "LinkedService":
         fields["runtime"] = fields["connect_via"]
     if found.tag_key:
-        opening[found.tag_key] = found.tag
+        first_keys[found.tag_key] = found.tag
         if found.is_abstract:
             fields["type"] = (found.tag_key, False, partial(fixed_text, what="a type"))
-    return _Plan(opening, fields, found.family.name == "Activity", found.needs_type_properties)
+    return _Layout(first_keys, fields, found.family.name == "Activity", found.needs_type_properties)
 
 
 def _converter(field: Field) -> _Converter:
@@ -157,7 +157,7 @@ def _converter(field: Field) -> _Converter:
 
 def _unevaluated(value: object) -> Any:
     if type(value) is list and len(value) == 1 and isinstance(value[0], Node):
-        # As a copy's input and output are.
+        # A fast path for a copy's `inputs` and `outputs`.
         return value.copy()
     return to_wire(value, False)
 

@@ -1,4 +1,4 @@
-"""Splitting settings into each environment's value, and joining the results into one JSON."""
+"""Handling arguments that vary by environment: running code for each, and merging the JSON."""
 
 from collections.abc import Callable, Mapping
 from itertools import chain, repeat
@@ -40,7 +40,7 @@ def _plain_in(environment: str, value: object) -> object:
 def with_fixed_arguments(
     kind: Any, positional: tuple[object, ...], keywords: dict[str, object]
 ) -> tuple[tuple[object, ...], dict[str, object]]:
-    """A constructor's arguments, with real values for the settings that it must read."""
+    """A constructor's arguments, with each that `fixed_at_build` names split by environment."""
 
     def fixed(name: str, value: object) -> object:
         values = by_environment(value) if name in kind.fixed_at_build else None
@@ -70,24 +70,24 @@ def for_each_environment(
 
 
 def with_each_value(decide: Callable[[Any], object], value: object) -> Any:
-    """What `decide` makes of an option. Where that varies, it sees each value, also a None."""
+    """Apply `decide` to an option, or if it varies to each environment's value, even None."""
     if isinstance(value, Varying):
         return Varying(for_each_environment(decide, (value,), {}), value.name)
     return decide(value)
 
 
 def combined(variants: Mapping[str, Any], environments: tuple[str, ...]) -> Any:
-    """The JSON that gives each environment its variant. It varies only where they differ."""
+    """Merge each environment's JSON into one, with a choice only where the variants differ."""
     chosen, first = choice_of(variants, environments), next(iter(variants.values()))
     is_everywhere = len(variants) == len(environments)
     if chosen is not first and is_everywhere:
-        if all(_is_same_thing(first, variant) for variant in variants.values()):
+        if all(_can_merge_by_member(first, variant) for variant in variants.values()):
             return combined_members(variants, environments)
     return chosen
 
 
 def combined_members(variants: Mapping[str, JsonObject], environments: tuple[str, ...]) -> Any:
-    """As `combined`, for objects that must stay one, such as the properties of a resource."""
+    """As `combined`, but always key by key, since a resource's properties must stay one object."""
     first = next(iter(variants.values()))
     members = {
         key: combined({n: v[key] for n, v in variants.items() if key in v}, environments)
@@ -101,8 +101,7 @@ def combined_members(variants: Mapping[str, JsonObject], environments: tuple[str
     return node
 
 
-def _is_same_thing(first: object, other: object) -> bool:
-    """Whether two objects are worth comparing member by member."""
+def _can_merge_by_member(first: object, other: object) -> bool:
     if not isinstance(first, dict) or not isinstance(other, dict):
         return False
     identity = ("type", "referenceName")

@@ -60,7 +60,7 @@ def to_expression(value: object) -> Any:
 
 
 def to_secure(value: object) -> Any:
-    """JSON for a secure field. Literal text gets through, for the checks to report."""
+    """JSON for a secure field. Literal text is accepted here, and the checks report it."""
     if isinstance(value, Mapping):
         return to_wire(value)
     if isinstance(value, Varying):
@@ -76,13 +76,13 @@ def to_secure(value: object) -> Any:
 
 
 def varied(value: Varying, convert: Callable[[Any], Any]) -> Any:
-    """JSON that gives each environment its own value. Where that is None, there is none."""
+    """JSON with each environment's converted value. It is absent where the value is None."""
     variants = {name: convert(given) for name, given in value.given.items() if given is not None}
     return combined(variants, tuple(value.given))
 
 
 def as_one_expression(value: object) -> object:
-    """A list or an object that holds expressions as one expression, which is sure to be read."""
+    """Turn a list or dict that holds expressions into one expression, so that all are evaluated."""
     is_container = isinstance(value, Mapping | list | tuple) and not isinstance(value, Node)
     return as_expr(value) if is_container and _has_expression_node(to_wire(value)) else value
 

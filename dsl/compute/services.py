@@ -1,4 +1,4 @@
-"""The linked services of Azure Batch, Machine Learning, Functions, Synapse and HDInsight."""
+"""Helpers for the linked services of Batch, Machine Learning, Functions, Synapse and HDInsight."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Keeping ordinary Python from building something else than it says.
+"""The guards: checks that refuse Python which would silently build the wrong factory.
 
 Python runs when the factory is built, before settings and expressions have values. In a text,
 each is only a marker. As pytest does for `assert`, adfgen rewrites a project's modules as they

@@ -1,6 +1,6 @@
-"""The check that a rewritten module makes before each call.
+"""The guards' check of each function call in a project, such as `len(text)` or `text.split()`.
 
-The user's own functions are rewritten too, so only those of Python and of libraries need it.
+It refuses a library call that would read a marker as real text, and records calls for replays.
 """
 
 import re
@@ -23,7 +23,7 @@ from .texts import Holes, applied, is_layout, reaches_marker, with_texts
 
 _LOGGERS = "logging warnings _warnings loguru structlog rich pprint".split()
 _SHOWING = "print pprint debug info success warning warn error exception critical log msg".split()
-_LEAVES_STATE = """str int float bool len range enumerate zip type dict list tuple set sorted min
+_NO_MUTATION = """str int float bool len range enumerate zip type dict list tuple set sorted min
     max sum any all getattr hasattr repr get items keys values copy index count timedelta datetime
     date dumps loads dedent cleandoc deepcopy cast""".split()
 _PASSES_TEXT_ON = """str copy deepcopy cast fspath dedent cleandoc indent dumps join substitute
@@ -43,7 +43,7 @@ Ready = Callable[[], Any]
 
 
 def call(function: Any, /, *arguments: Any, **keywords: Any) -> Ready:
-    """The call, ready to be made. A `partial` has no frame, so the user's line is the caller."""
+    """Check a call and return it as a `partial`, so that the user's line stays its caller."""
     module = getattr(function, "__module__", None) or ""
     if module.startswith("adfgen."):
         if runs.current.is_replay:
@@ -51,7 +51,8 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Ready:
     elif function is isinstance or (function is type and len(arguments) == 1):
         operators.check_type(*arguments)
     elif module not in runs.guarded_modules or isinstance(function, EnumType):
-        return _foreign(function, module.partition(".")[0], arguments, keywords)
+        # The user's own functions are rewritten too, so only Python's and libraries' need a check.
+        return _unguarded(function, module.partition(".")[0], arguments, keywords)
     return partial(function, *arguments, **keywords)
 
 
@@ -63,7 +64,7 @@ def _record(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any])
     runs.current.calls[runs.pipeline_name()].append(recorded)
 
 
-def _foreign(function: Any, package: str, arguments: tuple[Any, ...], keywords: Any) -> Ready:
+def _unguarded(function: Any, package: str, arguments: tuple[Any, ...], keywords: Any) -> Ready:
     if isinstance(function, partial):
         return call(function.func, *function.args, *arguments, **function.keywords | keywords)
     if isinstance(function, MethodDescriptorType) and arguments and isinstance(arguments[0], str):
@@ -80,7 +81,7 @@ def _foreign(function: Any, package: str, arguments: tuple[Any, ...], keywords: 
         shown = with_texts((values, keywords), readable)
         return partial(function, *shown[0], **shown[1])
     # The `set` of a ConfigParser and the `get` of a queue are not Python's own.
-    if name not in _LEAVES_STATE or type(owner).__module__ not in ("builtins", "collections"):
+    if name not in _NO_MUTATION or type(owner).__module__ not in ("builtins", "collections"):
         operators.changed()
     if package in ("time", "uuid") or (isinstance(owner, type) and issubclass(owner, date)):
         _check_clock(name)
@@ -115,7 +116,7 @@ def _method_of_text(text: str, name: str, arguments: tuple[Any, ...], keywords: 
 
 
 def _with_checked_items(name: str, owner: Any, function: Any, first: Any, *others: Any) -> Any:
-    """The arguments for Python's own functions that test or look up what they are given."""
+    """New arguments for `map`, `filter`, `any`, `all` or a lookup, that check each item or key."""
     if function is map:
         return lambda *items: call(first, *items)(), *map(operators.whole, others)
     if function is filter:
@@ -129,7 +130,7 @@ def _with_checked_items(name: str, owner: Any, function: Any, first: Any, *other
 
 
 def _check_clock(name: str) -> None:
-    """A pipeline's function reads as if it ran in each run, so it may not ask what time it is."""
+    """Refuse reading the clock in a pipeline's function: it runs at the build, not in each run."""
     if runs.pipeline_name() and name == "sleep":
         message = "this pauses the build, and no run"
         raise refusal("python-control-flow", message, 'to pause a run, use p.wait("Name", seconds)')
@@ -152,7 +153,7 @@ def _library_call(name: str, package: str, ready: "partial[Any]") -> Ready:
     if any(map(is_marked, given)):
         if package == "re" and name in ("sub", "subn") and not is_marked(given[-1]):
             return ready
-        # No probe can guess what a pattern looks for.
+        # No test value can guess what a pattern looks for.
         if package in ("re", "fnmatch") and Holes(given).unknown:
             raise Holes(given).refusal_to(name)
         if package in _WITHOUT_EFFECTS or (package == "builtins" and name in _READING_BUILTINS):
@@ -171,7 +172,7 @@ def _library_call(name: str, package: str, ready: "partial[Any]") -> Ready:
 
 
 def _checked_result(name: str, ready: Ready, texts: list[str], is_standard: bool) -> Any:
-    """A library may keep or pass on a marked text. Any other result comes from reading it."""
+    """Make a library call. Refuse it if the result seems computed from a marker, not passed on."""
     try:
         result = ready()
     except (ValueError, LookupError, OSError) as error:
@@ -195,7 +196,7 @@ def _checking(check: Callable[..., Any]) -> Any:
 
 
 class _GuardedText(str):
-    """A marked text that checks its own tests, for a template's code and for Python's sorting."""
+    """A marked text that checks its own comparisons, for unguarded code: templates and sorting."""
 
     __eq__ = _checking(partial(operators.compare, "Eq"))
     __ne__ = _checking(partial(operators.compare, "NotEq"))

@@ -1,4 +1,4 @@
-"""What an f-string, `str()` or `format()` gets for a setting or an expression."""
+"""Turning a setting or an expression into text for an f-string: a marker, or a replay's value."""
 
 from types import FrameType
 from typing import Any
@@ -10,7 +10,7 @@ from . import runs
 
 
 def formatted(value: Any, frame: FrameType) -> str:
-    """The marker for a value that `frame` is formatting."""
+    """The marker for a value that `frame` formats. An environment's replay gets the real text."""
     run, module = runs.current, frame.f_globals
     if runs.GUARDS in module and run.environment is None:
         return mark(value.in_text(is_users=True), module).marker
@@ -31,7 +31,7 @@ def formatted(value: Any, frame: FrameType) -> str:
 
 
 def real_values(value: object) -> dict[str, str]:
-    """The text that a value gives in each environment. Empty unless the source says them all."""
+    """A setting's text in each environment. Empty unless the source gives all of its values."""
     deferred = getattr(value, "deferred", None)
     settings = list(deferred.settings()) if deferred else []
     if not settings or not all(setting.values for setting in settings):

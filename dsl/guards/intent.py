@@ -1,4 +1,4 @@
-"""What a module's syntax tells of its author's intent, where the operands alone cannot."""
+"""Guessing a statement's purpose, such as adding a step or logging, to choose its guard."""
 
 import ast
 import builtins
@@ -46,12 +46,12 @@ def origins_of_parameters(function: Any) -> dict[str, Origin]:
 
 
 def expects_symbolic(function: ast.AST | None, origin: Origin) -> bool:
-    """Whether a type test is by someone who knows that it may meet an `adf.Expr`."""
+    """Whether a function with a type test also names `Expr`, `fn` or the like, so expects them."""
     return origin != NEVER_NONE and not names_in(function).isdisjoint(_SYMBOLIC_WORDS)
 
 
 def is_step(node: ast.AST | None) -> bool:
-    """Whether a statement adds a step or a block, and at most keeps that step."""
+    """Whether a statement adds a step or a block, and does nothing else but store the result."""
     match node:
         case ast.Call(ast.Attribute(_, "append"), [inner]) | ast.With([ast.withitem(inner), *_]):
             return is_step(inner)

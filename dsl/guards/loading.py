@@ -1,4 +1,4 @@
-"""Importing modules with the guards in them, and caching the rewritten code."""
+"""Importing a project's modules with the guards' checks added, and caching the rewritten code."""
 
 import _imp
 import marshal
@@ -32,7 +32,7 @@ class GuardingLoader(SourceFileLoader):
         super().exec_module(module)
 
     def get_code(self, fullname: str) -> CodeType:
-        """The code is cached by content, so that a copy such as a git revision finds it too."""
+        """The rewritten code. It is cached by content, so a git revision's copy finds it too."""
         source, (folder, version) = self.get_data(self.path), _cache()
         key = source_hash(version + bytes([runs.current.is_replay]) + source)
         entry = folder / f"{key.hex()}{_SUFFIX}"
@@ -49,14 +49,14 @@ class GuardingLoader(SourceFileLoader):
 
         stored = marshal.dumps(code := rewritten(source, self.path))
         with suppress(OSError):
-            _make_room(folder)
+            _create_and_prune(folder)
             entry.write_bytes(source_hash(stored) + stored)
         return code
 
 
 @cache
 def _cache() -> tuple[Path, bytes]:
-    """The folder for rewritten code, and a digest of the guards."""
+    """The folder for rewritten code, and a digest of the guards' own source."""
     sources = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
     caches = os.environ.get("LOCALAPPDATA") or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     folder = os.environ.get("ADFGEN_CACHE_DIR") or os.path.expanduser(f"{caches}/adfgen")  # noqa: PTH111 - it never raises
@@ -64,7 +64,7 @@ def _cache() -> tuple[Path, bytes]:
 
 
 @cache
-def _make_room(folder: Path) -> None:
+def _create_and_prune(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for entry in folder.glob(f"*{_SUFFIX}"):
         if entry.stat().st_mtime < time.time() - _CACHE_SECONDS:
@@ -74,7 +74,7 @@ def _make_room(folder: Path) -> None:
 def spec_to_guard(
     name: str, path: Sequence[str] | None, asker: object, is_in_project: Callable[[Path], bool]
 ) -> ModuleSpec | None:
-    """What the finders after `asker` make of a module, if it or its package uses adfgen."""
+    """A module's spec from the finders after `asker`, if it is in the project or uses adfgen."""
     package = name.partition(".")[0]
     if is_own(name) or package in sys.stdlib_module_names:
         return None

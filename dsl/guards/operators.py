@@ -1,4 +1,7 @@
-"""The checks that a rewritten module makes before Python's operators and statements."""
+"""What rewritten user code calls in place of Python's operators, and the hooks for replays.
+
+Each check does the operation, or refuses it if a setting's or an expression's value would decide.
+"""
 
 from collections.abc import Iterable, Iterator, KeysView, Mapping, MutableSequence, ValuesView
 from contextlib import contextmanager, suppress
@@ -17,7 +20,7 @@ from .refusals import FOR_SETTINGS, PlaceholderError, refusal, warn
 from .texts import Holes, applied, reaches_marker
 
 Origin: TypeAlias = str
-"""The name that a value was read from, or one of these three."""
+"""The name of the variable that a value was read from, or one of the three constants below."""
 NEVER_NONE, PARAMETER, OPTIONAL = "never None", "a parameter", "an optional parameter"
 
 _PLAIN_TYPES = (str, int, float, list, dict)
@@ -30,7 +33,7 @@ _FOR_DROPPED = {
 
 
 def compare(kind: str, left: Any, right: Any) -> Any:
-    """`kind` is the name of the operator's class in `ast`. A `%` that pads comes here too."""
+    """Compare two values, or pad with `%`. `kind` is the name of the operator's class in `ast`."""
     if kind in ("Is", "IsNot"):
         return (left is right) == (kind == "Is")
     if kind in ("In", "NotIn"):
@@ -51,13 +54,13 @@ def _is_in(wanted: Any, holder: Any) -> Any:
 
 
 def keyed(value: Any) -> Any:
-    """What a dict or a set will compare where no check sees it."""
+    """Pass on a dict or set key. If it holds a marker, ask for a replay with real values."""
     runs.current.needs_real_values |= bool(reaches_marker(value))
     return value
 
 
 def key(table: Iterable[object], wanted: Any) -> Any:
-    """The key of a table that a value equals wherever it is deployed, or else that value."""
+    """The key to look up for `wanted`: one that it equals in every environment, or else itself."""
     if isinstance(wanted, Symbolic):
         raise wanted._unknown_yet("look something up with", "choose with p.switch() or fn.if_()")
     if not is_marked(wanted):
@@ -84,7 +87,7 @@ def whole(value: Any, operation: str = "loop over") -> Any:
 
 
 def _cannot_be_none(origin: Origin) -> bool:
-    """What is read from one of adfgen's objects or modules is never Python's None."""
+    """Whether a value was read from one of adfgen's objects or modules, so is never None."""
     holder = caller().f_locals.get(origin, caller().f_globals.get(origin))
     module = holder.__name__ if ismodule(holder) else type(holder).__module__
     return origin == NEVER_NONE or (is_own(module) and not isinstance(holder, dict))
@@ -105,7 +108,7 @@ def truth(value: Any, origin: Origin = "") -> Any:
 
 
 def identity(value: Any, constant: object, origin: Origin) -> Any:
-    """The left side of `is`."""
+    """Pass on the left side of `is None`, `is True` or `is False`, unless that test misleads."""
     if not isinstance(value, Symbolic):
         return value
     is_setting, verdict = hasattr(value, "given"), value._may_be(constant)
@@ -136,7 +139,7 @@ def matched(subject: Any) -> Any:
 
 
 def dropped(result: object) -> None:
-    """The result of a call that is a statement of its own."""
+    """Refuse a call in a pipeline whose unused result, such as a generator, means a lost step."""
     kind = type(result)
     is_activity = kind.__module__.endswith("types.activities")
     fix = "pass the activity to p.add()" if is_activity else _FOR_DROPPED.get(kind.__name__)
@@ -146,7 +149,7 @@ def dropped(result: object) -> None:
 
 @contextmanager
 def validating() -> Iterator[None]:
-    """Around a test that only raises or logs. It waits for the real values, if there are any."""
+    """Wrap a test that only raises or logs. If it reads a marker, leave it to a replay, or warn."""
     try:
         yield
     except PlaceholderError as error:
@@ -162,7 +165,7 @@ def validating() -> Iterator[None]:
 
 @contextmanager
 def trying() -> Iterator[None]:
-    """Around a part of Python's `try` whose author expects it to see a step fail."""
+    """Refuse steps in a part of Python's `try` whose author expects it to see a step fail."""
     before = runs.current.steps
     yield
     if runs.current.steps > before and runs.pipeline_name():
@@ -172,23 +175,23 @@ def trying() -> Iterator[None]:
 
 
 def changed() -> bool:
-    """Python's own state changes, so the open blocks need a replay. The statement may then run."""
+    """Note that Python's own state changes, so the open blocks need a replay. Always true."""
     runs.current.changing_blocks.update(dict.fromkeys(runs.current.open_blocks))
     return True
 
 
 def is_live() -> bool:
-    """Whether a replay runs a statement of a block."""
+    """Whether to run a block's statement: false while a replay skips that block."""
     return not runs.current.is_skipping
 
 
 def forgiving() -> suppress:
-    """A step is added even to a skipped block, unless it needs a name that was not assigned."""
+    """Ignore errors from adding a step in a skipped block: it may use a name never assigned."""
     return suppress(*[Exception] * runs.current.is_skipping)
 
 
 def runs_again() -> bool:
-    """Whether a replay repeats a loop. The second round then stands in for the first."""
+    """Whether this replay runs the loop's body twice. If so, drop the first round's calls."""
     doubled = runs.current.doubled.intersection(runs.current.open_blocks[-1:])
     calls = runs.current.calls[runs.pipeline_name()]
     calls[:] = [call for call in calls if doubled.isdisjoint(call.blocks)]

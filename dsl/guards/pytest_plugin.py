@@ -53,24 +53,24 @@ class _Loader(GuardingLoader):
         return rewritten(source, self.path, lambda t: rewrite_asserts(t, source, self.path, config))
 
     def exec_module(self, module: ModuleType) -> None:
-        """The outermost import is to the guards what a project is under `adfgen build`."""
+        """Run a module. The outermost import gets replays, as a project does in `adfgen build`."""
         run = partial(super().exec_module, module)
         found = run() if runs.current.can_replay else runs.run_guarded(run, self._run_again)[1]
         for warning in found or ():
             warnings.warn(str(warning), stacklevel=2)
 
     def _run_again(self) -> None:
-        originals = _take_modules()
+        originals = _unload_guarded()
         try:
             module = sys.modules[self.name] = module_from_spec(self._spec)
             super().exec_module(module)
         finally:
-            for name in _take_modules():
+            for name in _unload_guarded():
                 package, _, member = name.rpartition(".")
                 if package in sys.modules and name in originals:
                     setattr(sys.modules[package], member, originals[name])
             sys.modules.update(originals)
 
 
-def _take_modules() -> dict[str, ModuleType]:
+def _unload_guarded() -> dict[str, ModuleType]:
     return {name: sys.modules.pop(name) for name in runs.guarded_modules & sys.modules.keys()}

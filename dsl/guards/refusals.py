@@ -1,4 +1,4 @@
-"""The errors and warnings of the guards, each with what to write instead."""
+"""Building the guards' errors and warnings, with the user's line and what to write instead."""
 
 from ...model.diagnostics import AdfgenError, Diagnostic, Location, Severity
 from . import runs
@@ -35,7 +35,7 @@ FOR_SETTINGS = (
 
 
 class PlaceholderError(AdfgenError):
-    """Python has tried to read a value that comes later."""
+    """The user's Python has read a setting or an expression, which has no value yet."""
 
 
 def located(code: str, message: str, lines: tuple[Location, ...], *notes: str) -> Diagnostic:
@@ -63,7 +63,7 @@ def warn(code: str, message: str, *notes: str) -> None:
 
 
 def text_refusal(operation: str, holds: str) -> AdfgenError:
-    """`operation` is a verb or a function's name. The text `holds` a setting, or what else."""
+    """The error for an operation on a marked text. `holds` says what is in it: "a setting"."""
     doing = operation if operation in _VERBS else f"apply {operation}() to"
     is_test = operation in _FOR_TESTS or operation.startswith("is")
     code = "not-known-at-build" if is_test else "damaged-placeholder"

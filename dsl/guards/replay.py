@@ -1,7 +1,7 @@
-"""Running a project again, to see whether the factory depends on what the build cannot know.
+"""Replays: running a project again, to refuse Python that depends on what only a run knows.
 
-A block that changed Python's state is skipped, or run twice. If a setting's text went into a
-library, each environment gets its real values. The calls that reach adfgen must stay the same.
+A `with` block that changed Python's state is skipped, or run twice. If a setting's text went into
+a library, each environment gets its real values. The calls that reach adfgen must stay the same.
 """
 
 import io
@@ -35,7 +35,7 @@ _FOR_BLOCKS = (
 
 
 class Replays:
-    """`project` runs the project from its start, with nothing left of an earlier run."""
+    """The replays of one project. `project` runs it afresh, with nothing left of an earlier run."""
 
     def __init__(self, project: Callable[[], object]) -> None:
         self._project = project
@@ -56,7 +56,7 @@ class Replays:
         return run
 
     def check(self) -> list[Diagnostic]:
-        """Raises what the replays find, and gives a warning if they cannot run."""
+        """Run the replays and raise the first fault. Return a warning if they cannot run."""
         usual = self._usual
         if usual.error:
             message = "this project cannot run twice, so its `with` blocks are not checked"
@@ -73,14 +73,14 @@ class Replays:
         if real.error and not isinstance(real.error, AdfgenError):
             real.error.add_note(f'with the real values of the environment "{name}"')
             raise real.error
-        if found := self._difference(real):
+        if found := self._first_altered_call(real):
             message = f'with the real values of "{name}", Python gives this call other arguments'
             reason = "a library has read a text that holds only a placeholder for a setting"
             notes = reason, *FOR_SETTINGS
             raise AdfgenError(located("not-known-at-build", message, found.lines, *notes))
 
     def _check_blocks(self, how: str, blocks: list[BlockId]) -> None:
-        found = self._difference(self._run(**{how: frozenset(blocks)}))
+        found = self._first_altered_call(self._run(**{how: frozenset(blocks)}))
         if found and len(blocks) == 1:
             where = Location.of(found.lines[-1].file, found.lines[-1].line)
             once = "Python runs this block exactly once, whatever a run does"
@@ -91,14 +91,13 @@ class Replays:
             self._check_blocks(how, [block])
 
     @cached_property
-    def _unsteady(self) -> list[object]:
-        """The lines whose calls differ from run to run by themselves."""
+    def _unstable_lines(self) -> list[object]:
+        """The lines whose calls differ between two runs even when nothing is changed."""
         return [call.lines for call, _ in _differences(self._usual, self._run())]
 
-    def _difference(self, changed: ProjectRun) -> RecordedCall | None:
-        """The first call that the change has altered."""
+    def _first_altered_call(self, changed: ProjectRun) -> RecordedCall | None:
         pairs = _differences(self._usual, changed)
-        return next((other for usual, other in pairs if usual.lines not in self._unsteady), None)
+        return next((new for old, new in pairs if old.lines not in self._unstable_lines), None)
 
 
 def _groups(changing: Iterable[BlockId]) -> Iterator[tuple[str, list[BlockId]]]:
@@ -145,9 +144,9 @@ def _is_same(first: RecordedCall, other: RecordedCall, run: ProjectRun) -> bool:
     for call in (first, other):
         keywords = {name: value for name, value in call.keywords.items() if name not in ignored}
         skip = int(is_about_blocks and call.function != "case")
-        names.append(_plain([call.arguments[:skip], call.keywords.get("name")], None))
+        names.append(_as_data([call.arguments[:skip], call.keywords.get("name")], None))
         content = [call.function, call.arguments[skip:], keywords]
-        texts.append(repr(_plain(content, run.environment)))
+        texts.append(repr(_as_data(content, run.environment)))
     # A counter that numbers the steps may also stand in what they send.
     counted = set(zip(*(_numbers_in(repr(name)) for name in names), strict=False))
     changed = {(a, b) for a, b in zip(*map(_numbers_in, texts), strict=False) if a != b}
@@ -159,11 +158,11 @@ def _numbers_in(text: str) -> list[str]:
     return [digits.lstrip("0") for digits in _NUMBER.findall(text)]
 
 
-def _plain(value: Any, environment: str | None) -> object:
-    """Data that two runs can compare. With an environment, settings in texts get their values."""
+def _as_data(value: Any, environment: str | None) -> object:
+    """A value as plain data. Given an environment, settings in texts get their real values."""
     if is_marked(value):
         texts, values = split_markers(value)
-        parts = [real_values(v).get(environment or "", _plain(v, environment)) for v in values]
+        parts = [real_values(v).get(environment or "", _as_data(v, environment)) for v in values]
         return "".join(f"{text}{part}" for text, part in zip(texts, [*parts, ""], strict=True))
     if isinstance(value, str):
         return _NAMED.sub("step", value)
@@ -172,8 +171,8 @@ def _plain(value: Any, environment: str | None) -> object:
         is_opaque = environment or "skip(concat(" in repr(value)
         return "<value>" if is_opaque else _NAMED.sub("step", readable(repr(value)))
     if isinstance(value, dict) and (type(value) is dict or not environment):
-        return {key: _plain(member, environment) for key, member in value.items()}
+        return {key: _as_data(member, environment) for key, member in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item, environment) for item in value]
+        return [_as_data(item, environment) for item in value]
     is_data = isinstance(value, Referent) or type(value).__module__ in ("builtins", "datetime")
     return repr(value) if is_data and " at 0x" not in repr(value) else type(value).__name__

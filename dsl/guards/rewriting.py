@@ -1,6 +1,6 @@
-"""Giving a module's syntax tree a check before each operation that could misread a placeholder.
+"""Rewriting a user's module, to put a guard before each operation that could misread a marker.
 
-Nothing is predicted: each check sees the real operands, when and if its line runs.
+The guards are in `operators.py` and `calls.py`. Each sees the real operands when its line runs.
 """
 
 import ast
@@ -37,7 +37,7 @@ _RECURSION_LIMIT = 8_000
 
 
 def rewritten(source: bytes, file: str, asserts: Callable[[Any], None] | None = None) -> CodeType:
-    """A module's code with the checks in it. `asserts` rewrites those, in place of the guards."""
+    """Compile a module with the checks added. `asserts` is pytest's rewriter of `assert`s."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     try:
@@ -93,8 +93,7 @@ class _Rewriter:
         self._function, self._keeps_asserts = function, keeps_asserts
         self._origins = intent.origins_of_parameters(function) if function else {}
         """Where the value of each name comes from, as far as the function has been read."""
-        self._depth = 0
-        """How many `with` statements are open."""
+        self._open_withs = 0
 
     def visit(self, node: Any) -> Any:
         if isinstance(node, ast.stmt):
@@ -106,20 +105,19 @@ class _Rewriter:
     def visit_fields(self, node: Any) -> Any:
         for field, check in _fields_of(node.__class__):
             child = getattr(node, field)
-            visit = partial(self._through, check) if check else self.visit
+            visit = partial(self._checked, check) if check else self.visit
             if type(child) is list:
                 child[:] = [each if type(each) is ast.Constant else visit(each) for each in child]
             elif check or type(child) not in _LEAVES:
                 setattr(node, field, visit(child))
         return node
 
-    def _through(self, check: str, node: Any) -> Any:
-        """An operand that is shown to a check first."""
+    def _checked(self, check: str, node: Any) -> Any:
         match check, node:
             case _, None | ast.Constant() | ast.Starred():
                 return self.visit(node)
             case "truth", ast.BoolOp(_, values):
-                values[:] = [self._through(check, value) for value in values]
+                values[:] = [self._checked(check, value) for value in values]
                 return node
             case "truth", _:
                 return _check(check, node, self.visit(node), self._origin_of(node))
@@ -143,12 +141,12 @@ class _Rewriter:
             case ast.FormattedValue() if node.format_spec:
                 node.value = _check("whole", node, self.visit_fields(node).value, "pad")
             case ast.UnaryOp(ast.Not(), operand):
-                node.operand = self._through("truth", operand)
+                node.operand = self._checked("truth", operand)
             case ast.BoolOp(ast.And(), [one, other]) if ast.unparse(one) not in ast.unparse(other):
                 # `after=a and b` keeps only b, whereas `a and a.failed` asks whether there is an a.
                 node.values = [_check("truth", one, self.visit(one), NEVER_NONE), self.visit(other)]
             case ast.BoolOp(_, [*tests, last]):
-                node.values = [*(self._through("truth", test) for test in tests), self.visit(last)]
+                node.values = [*(self._checked("truth", test) for test in tests), self.visit(last)]
             case ast.Compare(left, [ast.Is() | ast.IsNot()], [ast.Constant() as right]):
                 origin = self._origin_of(left)
                 node.left = _check("identity", left, self.visit(left), right, origin)
@@ -162,7 +160,7 @@ class _Rewriter:
         return node
 
     def _is_checked(self, call: ast.Call) -> bool:
-        """adfgen's own functions need no check, but a replay records their calls."""
+        """Whether a call needs a check. adfgen's own need none, except for a replay to record."""
         name, receiver = last_name(call.func), last_name(getattr(call.func, "value", None))
         if name in ("isinstance", "type") and call.args:
             return not intent.expects_symbolic(self._function, self._origin_of(call.args[0]))
@@ -171,7 +169,7 @@ class _Rewriter:
 
     def _statement(self, node: Any) -> Any:
         changes_state = self._changes_state(node)
-        visited = self._report(node) if intent.only_reports(node) else self._action(node)
+        visited = self._reporting(node) if intent.only_reports(node) else self._action(node)
         return _only_if("changed", node, [visited]) if changes_state else visited
 
     def _changes_state(self, node: Any) -> bool:
@@ -183,18 +181,18 @@ class _Rewriter:
         if isinstance(node, ast.AugAssign | ast.Global | ast.Nonlocal):
             return True
         if isinstance(node, ast.Return | ast.Break | ast.Continue | ast.FunctionDef):
-            return self._depth > 0
-        is_replaced = parts != names or (self._depth > 0 and not all(are_new))
+            return self._open_withs > 0
+        is_replaced = parts != names or (self._open_withs > 0 and not all(are_new))
         return is_replaced and not intent.is_step(node)
 
     def _bind(self, name: str, value: ast.AST | None) -> bool:
-        """Notes an assignment, and tells whether the name is new. Anyone may change a global."""
+        """Note an assignment, and say whether the name is new. A global's origin stays unknown."""
         is_new = name not in self._origins
         self._origins[name] = intent.origin_of(value) if is_new and self._function else ""
         return is_new
 
-    def _report(self, node: Any) -> Any:
-        """What is only shown may be cut, measured and padded freely, so it gets no checks."""
+    def _reporting(self, node: Any) -> Any:
+        """Rewrite a statement that only logs or raises. Text that is only shown gets no checks."""
         match node:
             case ast.Assert() if self._keeps_asserts:
                 pass
@@ -209,7 +207,7 @@ class _Rewriter:
     def _action(self, node: Any) -> Any:
         match node:
             case ast.Expr(ast.Call() | ast.GeneratorExp() as value) if not intent.is_step(node):
-                node.value = self._through("dropped", value)
+                node.value = self._checked("dropped", value)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 _Rewriter(node, self._keeps_asserts).visit_fields(node)
             case ast.With():
@@ -224,14 +222,14 @@ class _Rewriter:
         return node
 
     def _with(self, node: ast.With) -> None:
-        """For a replay, the guards can also skip the body or repeat it."""
+        """Rewrite a `with`. In a replay, its body also becomes skippable and repeatable."""
         entered = {last_name(getattr(i.context_expr, "func", None)): i for i in node.items}
         for item in node.items:
             self._bind(last_name(item.optional_vars), item.context_expr)
         steps = [intent.only_adds_step(each) for each in node.body if runs.current.is_replay]
-        self._depth += 1
+        self._open_withs += 1
         self.visit_fields(node)
-        self._depth -= 1
+        self._open_withs -= 1
         if runs.current.is_replay:
             node.body = [*map(_skippable, node.body, steps)]
             if {"for_each", "until"} & entered.keys() and not intent.yields(node):

@@ -1,4 +1,4 @@
-"""The state of one run of a project's Python: what the guards note, and what a replay changes."""
+"""Running a project's Python under the guards, and the state that they keep while it runs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -66,14 +66,14 @@ class ProjectRun:
     refusals: list[AdfgenError] = field(default_factory=list)
     warnings: list[Diagnostic] = field(default_factory=list)
     permitted: object = None
-    """A comparison's result that Python may test for truth next, without a refusal."""
+    """The step or outcome that the guards last allowed Python to test for truth."""
     calls: dict[str, list[RecordedCall]] = field(default_factory=lambda: defaultdict(list))
     error: BaseException | None = None
     """What ended a replay, or one of its pipelines, early."""
     cut_short: set[str] = field(default_factory=set)
     entered: Counter[object] = field(default_factory=Counter)
     markers: list[object] = field(default_factory=list)
-    """What the markers in `calls` stand for."""
+    """The globals of a replay's modules, kept so that the markers in `calls` stay valid."""
 
     def enter(self, kind: BlockKind) -> None:
         if not self.is_replay:
@@ -92,7 +92,7 @@ current = ProjectRun()
 
 
 def run_guarded(first: Callable[[], T], again: Callable[[], object]) -> tuple[T, list[Diagnostic]]:
-    """The result of `first`, and warnings. `again` runs the same code from a clean start."""
+    """Call `first` under the guards, for its result and warnings. A replay calls `again`."""
     global current
     outer = current
     run = current = ProjectRun(can_replay=True)

@@ -1,8 +1,8 @@
-"""Operations on texts that hold markers.
+"""The guards' test of whether Python may compare, slice or change a text that holds markers.
 
-An operation is sound if it makes no difference whether the values are filled in before or after
-it, as with `.endswith(".csv")` on `f"{name}.csv"`. So it is tried both ways: with each
-environment's real values, and with probes for what only a run knows.
+It may if it makes no difference whether the values are filled in before or after the operation,
+as with `.endswith(".csv")` on `f"{name}.csv"`. So it is tried both ways: with each environment's
+real values, and with test values for what only a run knows.
 """
 
 import gc
@@ -25,7 +25,7 @@ from .refusals import text_refusal
 
 _FIRST_HOLE = 0x10F000
 _HOLE = re.compile("[\U0010f000-\U0010ffff]")
-_PROBES = ("", " ", "7", "Z", " aZ\té\n ", "a.b/c.d/", "/a/b.c", string.printable, "x" * 70_000)
+_ODD_TEXTS = ("", " ", "7", "Z", " aZ\té\n ", "a.b/c.d/", "/a/b.c", string.printable, "x" * 70_000)
 _SEARCH_LIMIT = 500
 
 
@@ -64,17 +64,16 @@ def with_texts(data: Any, change: Callable[[str], str]) -> Any:
 
 
 class Holes:
-    """A character of its own for each value in some texts, which no operation cuts apart."""
+    """`samples` is the data with each marker as one character, a hole, which nothing can cut."""
 
     def __init__(self, data: object) -> None:
         self.values: dict[str, Any] = {}
         self._numbers: dict[int, int] = {}
         self._texts: list[str] = []
-        self.samples = with_texts(data, self._punch)
-        """The data, with a hole in place of each marker."""
+        self.samples = with_texts(data, self._with_holes)
         self.unknown = [hole for hole, value in self.values.items() if not real_values(value)]
 
-    def _punch(self, text: str) -> str:
+    def _with_holes(self, text: str) -> str:
         (sample, *pieces), values = split_markers(text) if is_marked(text) else ([text], [])
         for value, piece in zip(values, pieces, strict=True):
             hole = chr(_FIRST_HOLE + self._numbers.setdefault(id(value), len(self._numbers)))
@@ -93,20 +92,20 @@ class Holes:
         return text_refusal(operation, "a setting" if self.values and not unknown else kind)
 
     def fillings(self) -> Iterator[dict[int, str]]:
-        """Tables for `str.translate`: each environment's values, with each probe."""
+        """Tables for `str.translate`: each environment's values, with each test value."""
         known = {hole: real_values(value) for hole, value in self.values.items()}
         for environment in next(filter(None, known.values()), [""]):
             real = {ord(hole): found.get(environment, "") for hole, found in known.items() if found}
             texts = [text.translate(real) for text in self._texts]
-            for probes in _probes(self.unknown, texts) if self.unknown else [{}]:
-                yield real | {ord(hole): probe for hole, probe in probes.items()}
+            for trial in _test_values(self.unknown, texts) if self.unknown else [{}]:
+                yield real | {ord(hole): text for hole, text in trial.items()}
 
 
-def _probes(holes: list[str], texts: list[str]) -> Iterator[dict[str, str]]:
-    """Odd values, and those that would make one of the texts appear in another."""
+def _test_values(holes: list[str], texts: list[str]) -> Iterator[dict[str, str]]:
+    """Values to try in the holes: odd texts, and those that make one text match another."""
     samples = [text for text in texts if _HOLE.search(text)]
     plain = [text for text in texts if text not in samples]
-    yield from (dict.fromkeys(holes, probe) for probe in (*_PROBES, *plain))
+    yield from (dict.fromkeys(holes, text) for text in (*_ODD_TEXTS, *plain))
     for sample in samples:
         pieces = _HOLE.split(sample)
         pattern = "(.*)".join(map(re.escape, pieces))
@@ -119,9 +118,9 @@ def _probes(holes: list[str], texts: list[str]) -> Iterator[dict[str, str]]:
 
 
 def applied(name: str, call: "partial[Any]", otherwise: Any = None) -> Any:
-    """The result of a call without side effects. Refused where it depends on the values.
+    """Make a call that has no side effects. Refuse it if the markers' values change its result.
 
-    `otherwise` may still give a result that a release or a run works out.
+    Before a refusal, `otherwise` may give a result that a release or a run works out.
     """
 
     def outcome(operands: Any) -> Any:

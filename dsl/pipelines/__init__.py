@@ -1,1 +1,1 @@
-"""`@adf.pipeline`, and the methods of `p` that add activities, by kind of activity."""
+"""`@adf.pipeline`, and the methods that add activities to `p`, a pipeline function's argument."""

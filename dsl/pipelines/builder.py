@@ -1,4 +1,4 @@
-"""The `p` of a pipeline function, and the decorator that runs such a function."""
+"""The `@adf.pipeline` decorator, and `Pipeline`: the `p` to which its function adds activities."""
 
 from __future__ import annotations
 

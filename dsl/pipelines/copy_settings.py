@@ -1,4 +1,4 @@
-"""Choosing the source or sink that fits a dataset, and adding options such as `query=` to it."""
+"""Building the source or sink of a copy or lookup from its dataset and options like `query=`."""
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
@@ -21,7 +21,7 @@ from ..wire import to_wire
 
 Role = Literal["source", "sink"]
 
-_DEFAULTED = frozenset(("useTempDB",))
+_MAY_BE_OVERRIDDEN = frozenset(("useTempDB",))
 _FAMILIES = {"source": "CopySource", "sink": "CopySink"}
 # The settings that Studio always writes, and the sources and sinks that also get their format's.
 _ALWAYS_WRITTEN = ("export_settings", "import_settings")
@@ -51,7 +51,7 @@ def derive(
     given: JsonObject | None,
     short: Mapping[str, object],
 ) -> Node:
-    """What fits the dataset, under the node that the user gave, under the short options."""
+    """Build a source or sink: the dataset's default, overridden by `given`, then by `short`."""
     if Varying in map(type, short.values()):
         own = for_each_environment(lambda **its: derive(role, name, dataset, given, its), (), short)
         return cast(Node, combined_members(own, tuple(own)))
@@ -71,7 +71,7 @@ def derive(
 
 
 def _check_agreement(given: JsonObject, changes: JsonObject, role: Role, option: str) -> None:
-    for key in (given.keys() & changes.keys()) - _DEFAULTED:
+    for key in (given.keys() & changes.keys()) - _MAY_BE_OVERRIDDEN:
         if isinstance(given[key], dict) and type(changes[key]) is dict:
             _check_agreement(given[key], changes[key], role, option)
         elif not is_same(given[key], changes[key]):
@@ -86,7 +86,7 @@ def fitting(role: Role, dataset: JsonObject) -> JsonObject:
 
 @lru_cache(maxsize=256)
 def without_options(role: Role, dataset: Definition[object]) -> Node:
-    """Most steps give no options, so those of one dataset share its plainest source or sink."""
+    """A dataset's default source or sink. It is cached, since most steps give no options."""
     kind = FixedNode if _is_complete(role, *_types_of(dataset.properties)) else Node
     node = kind(fitting(role, dataset.properties))
     node.origin = None
@@ -100,7 +100,7 @@ def _types_of(dataset: JsonObject) -> tuple[str, str]:
 
 @cache
 def _is_complete(role: Role, dataset_type: str, location_type: str) -> bool:
-    """Whether a view finds the plainest source or sink in order. Some need a query."""
+    """Whether the default source or sink has all its required fields. Some need a query."""
     sides = {"source": FixedNode(), "sink": FixedNode()}
     properties = sides | {role: _fitting(role, dataset_type, location_type)}
     copy = {"name": "Copy", "type": "Copy", "typeProperties": properties}

@@ -238,6 +238,7 @@ class DataMovement(Ordering):
         return ReferringNode.of({}, ())
 
     def _fit_store(self, reference: JsonObject, keys: tuple[str, ...], short: JsonObject) -> None:
+        """Give the last activity the settings named in `keys`, as its dataset's store needs."""
         properties = self._last
 
         def fill(dataset: JsonObject) -> None:
@@ -254,7 +255,7 @@ class DataMovement(Ordering):
         self._with_dataset(reference, fill)
 
     def _with_dataset(self, reference: JsonObject, use: Callable[[JsonObject], None]) -> None:
-        """Hand over a dataset's properties: now, or once its Studio folder has been read."""
+        """Call `use` with a dataset's properties: now, or once its Studio folder has been read."""
         definition = definition_of(reference)
         if not getattr(definition, "home", None):
             use(definition.properties if definition else {})

@@ -1,7 +1,7 @@
-"""Try, on-failure and finally, wired so that the run gets the status that Python would give it.
+"""`p.try_`, `p.on_failure` and `p.finally_`: error handling that acts like Python's `try`.
 
-The service judges a run by its leaves, and replaces a skipped leaf with its parents. A handler
-that succeeds would so hide the failure, which is why each statement ends in a Fail activity.
+The service judges a run by its last activities, the leaves, or by a skipped leaf's parents. So a
+handler that succeeds would hide the failure, which is why each statement ends in a Fail activity.
 Every clause also waits for what the `try_` waited for, so a failure before it runs no clause.
 """
 
@@ -32,16 +32,16 @@ class _Attempt:
     name: str
     entry: list[Dependency]
     start: int
-    """Where its activities begin in their list."""
+    """The index of its first activity in the enclosing block's list."""
     verdict: str = ""
-    """The activity that succeeds exactly when the statement so far has."""
+    """The name of the activity that succeeds only if the statement, so far, has succeeded."""
     tails: tuple[Dependency, ...] = ()
     is_handled: bool = False
     rethrow: JsonObject | None = None
 
 
 def _message_of(activity: JsonObject) -> Expr[Any]:
-    """Where a step is inactive, it has no error to read."""
+    """The expression for a step's error message. It is "" where the step is inactive."""
     message, state = Step(activity["name"]).get("error").get("message"), activity.get("state")
     if isinstance(state, Choice):
         return Varying({name: message if state.lacks(name) else "" for name in state.environments})
@@ -123,16 +123,15 @@ class ErrorHandling(ControlFlow):
         attempt.tails = tuple(tails)
 
     def _verdict(self, name: str, block: Block, start: int) -> str:
-        """The one activity whose success means that of a block. Several need a join."""
+        """Name the activity whose success means the block's. For several ends, add a Wait."""
         if not block.tails:
             raise misuse("misplaced-statement", "this block needs at least one activity")
-        conditional = self._conditional(start, block.entry)
+        conditional = self._skipped_on_success(start, block.entry)
         leaves = [Dependency(leaf) for leaf in self._leaves(start) if leaf not in conditional]
         needed = dependencies_of([*block.tails, *leaves])
         return needed[0].activity if len(needed) == 1 else self._join(name, needed)
 
-    def _conditional(self, start: int, entry: list[Dependency]) -> set[str]:
-        """The activities of a block that are skipped when all goes well."""
+    def _skipped_on_success(self, start: int, entry: list[Dependency]) -> set[str]:
         found: set[str] = set()
         outside = {dependency.activity for dependency in entry}
         for activity in self._block.activities[start:]:
@@ -149,13 +148,13 @@ class ErrorHandling(ControlFlow):
         return [activity["name"] for activity in activities if activity["name"] not in parents]
 
     def _with_loose_ends(self, upstream: list[Dependency], start: int) -> list[Dependency]:
-        """Also wait for whatever else may still be running, such as an inner handler."""
+        """`upstream`, plus whatever else may still be running, such as an inner handler."""
         named = {dependency.activity for dependency in upstream}
         loose = [leaf for leaf in self._leaves(start) if leaf not in named]
         return upstream + [Dependency(leaf, _ANY_STATUS) for leaf in loose]
 
     def _errors(self, start: int) -> Expr[str]:
-        """The failed steps with their messages, as far as one expression can read them."""
+        """An expression that lists the failed steps and their messages, as many as fit in it."""
         messages = {
             activity["name"]: _message_of(activity)
             for activity in self._block.activities[start:]

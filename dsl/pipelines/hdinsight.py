@@ -1,4 +1,4 @@
-"""The activities that run on an HDInsight cluster. Files lie in `storage`, or the cluster's own."""
+"""The methods of `p` for HDInsight jobs. Their files lie in `storage`, or the cluster's own."""
 
 from __future__ import annotations
 

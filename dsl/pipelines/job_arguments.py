@@ -1,4 +1,4 @@
-"""Turning a notebook's or a job's arguments into text, which is all that those take."""
+"""Turning the arguments of a notebook or a job into text, since those accept nothing else."""
 
 from collections.abc import Mapping, Sequence
 

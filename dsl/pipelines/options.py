@@ -1,4 +1,4 @@
-"""The options that all activities share, and a factory's defaults for them."""
+"""Options that activities share, such as `retries=`, and `adf.Policy`, which holds defaults."""
 
 from __future__ import annotations
 
@@ -88,7 +88,7 @@ class Policy:
 
 
 def class_keywords(options: Mapping[str, Any], activity: Shape) -> dict[str, Any]:
-    """A step's options as keywords of its generated class."""
+    """Convert a step's options, such as `retries=`, to the keywords of its class in `adf.types`."""
     keywords = {key: value for key, value in options.items() if key != "after"}
     if "inactive" in keywords and (status := _inactive_as(keywords.pop("inactive"))) is not None:
         state = converted(status, lambda _: "Inactive")
@@ -96,7 +96,7 @@ def class_keywords(options: Mapping[str, Any], activity: Shape) -> dict[str, Any
         keywords.setdefault("on_inactive_mark_as", status)
     properties = dict(keywords.pop("user_properties", None) or {})
     for keyword, name in (("reads", DECLARED_READS), ("writes", DECLARED_WRITES)):
-        if keyword in keywords and (entries := _declared(keywords.pop(keyword))):
+        if keyword in keywords and (entries := _table_entries(keywords.pop(keyword))):
             properties[name] = "; ".join(entries)
     if properties:
         pairs = properties.items()
@@ -111,12 +111,12 @@ def class_keywords(options: Mapping[str, Any], activity: Shape) -> dict[str, Any
     return keywords
 
 
-def _declared(tables: object) -> list[str]:
+def _table_entries(tables: object) -> list[str]:
     if isinstance(tables, Mapping):
         return [
             f"{name} in {as_reference(service)['referenceName']}"
             for service, names in tables.items()
-            for name in _declared(names)
+            for name in _table_entries(names)
         ]
     return [
         f"{plain_text(name)}" for name in (tables if isinstance(tables, list | tuple) else [tables])

@@ -1,4 +1,4 @@
-"""Turning the order of a pipeline's statements into the dependencies of its activities."""
+"""`Ordering`, the base of `p`, which turns the order of statements into activity dependencies."""
 
 from __future__ import annotations
 
@@ -79,11 +79,11 @@ class BlockContext(Generic[T]):
         if error_type is None and self.close:
             self.close()
         elif error_type is not None and (self.kind or self.close):
-            self.owner._abandoned.append(self)
+            self.owner._left_by_exception.append(self)
 
 
 class Ordering:
-    """The base of `p`: it holds the pipeline so far, and gives each new activity its place."""
+    """Holds the pipeline so far, and makes each new activity wait for the statement before it."""
 
     def __init__(self) -> None:
         self._activities: list[Any] = []
@@ -93,8 +93,7 @@ class Ordering:
         """Work that must wait until the included Studio folders are read."""
         self._attachments: list[object] = []
         self._unentered: list[BlockContext[Any]] = []
-        self._abandoned: list[BlockContext[Any]] = []
-        """The blocks that an exception left before they were complete."""
+        self._left_by_exception: list[BlockContext[Any]] = []
         self._uses = running_pipeline.get()
         self._without_timeout: set[str] = set()
         """The steps that take no default timeout."""
@@ -104,7 +103,7 @@ class Ordering:
         """The Wait activities that a `try_` has added, to join several steps."""
 
     def _finish(self) -> None:
-        """The pipeline's function has returned."""
+        """Once the pipeline's function returns, refuse any block that was not entered or ended."""
         self._blocks.clear()
         for block in self._unentered:
             raise fault(
@@ -113,7 +112,7 @@ class Ordering:
                 block.origin.locate(),
                 "write `with` before it, and indent its steps",
             )
-        for block in self._abandoned:
+        for block in self._left_by_exception:
             raise fault(
                 "python-control-flow",
                 "an exception leaves this block while the factory is built, whatever a run does",
@@ -187,7 +186,7 @@ class Ordering:
         return Step(name)
 
     def _place(self, activity: types.Activity, after: After | None, depth: int) -> None:
-        """`depth` is where the user's frame usually lies."""
+        """Append an activity with its dependencies. The user's frame is usually `depth` up."""
         block = self._block
         activity.origin = activity.origin or call_site(depth)
         if after is not None or not activity.get("dependsOn"):

@@ -1,4 +1,4 @@
-"""Sending `p.secret` through the managed network, where its vault has a private endpoint there."""
+"""Giving a `p.secret` step a managed-network runtime, if its Key Vault has a private endpoint."""
 
 import re
 from dataclasses import replace
@@ -44,13 +44,13 @@ def route_to_private_vaults(reads: list[SecretRead], blueprint: Blueprint) -> No
 
 
 def _runtime_of(step: JsonObject, routes: dict[str, Any]) -> Any:
-    """The runtime that a step has from its vault, or else one that reaches that vault."""
+    """The runtime that a step already has, or else the one that reaches its vault."""
     reaching = (runtime for host, runtime in routes.items() if host in str(step["url"]).lower())
     return step.get("connectVia") or next(reaching, None)
 
 
 def _routes_in(environment: str, blueprint: Blueprint) -> dict[str, Any]:
-    """By the start of each private vault's address, a reference to a runtime that reaches it."""
+    """Map the URL prefix of each vault with a private endpoint to a runtime that reaches it."""
     vaults, runtimes = [], []
     for resource in (*blueprint.resources, *blueprint.externals):
         if resource.kind is Kind.MANAGED_PRIVATE_ENDPOINT and resource.is_in(environment):

@@ -20,9 +20,9 @@ from .private_vaults import SecretRead
 from .web import Web
 
 _API_VERSION = "7.4"
-# These keep what they are given, and show it in their output or in that of their readers.
-_KEEPING = ("SetVariable", "AppendVariable")
-# A scope without limits, among the `uses` of each expression that is made from a secret.
+# These activities store their input, and show it in their output or in that of their readers.
+_STORING = ("SetVariable", "AppendVariable")
+# A tag in the `uses` of each expression that is made from a secret. It restricts nothing.
 _SECRET = ExpressionScope()
 
 
@@ -67,7 +67,7 @@ class RunTimeSecrets(Web):
 
 def _secure_input(activity: JsonObject, expression: object) -> None:
     kind = shape("Activity").variants.get(activity["type"])
-    if not kind or "policy" not in kind.fields or kind.tag in _KEEPING:
+    if not kind or "policy" not in kind.fields or kind.tag in _STORING:
         raise _exposed(activity, f"a {activity['type']} activity cannot hide it")
     if path_to(expression, activity.get("userProperties")) is not None:
         raise _exposed(activity, "user properties are never hidden")
@@ -83,11 +83,11 @@ def _exposed(activity: Any, reason: str) -> AdfgenError:
 
 
 def _address_of(vault: KeyVault | Value[str]) -> Value[str]:
-    """Without a final slash, however it is written in each environment."""
+    """A vault's URL without a final slash, however each environment writes it."""
     address = vault.url if isinstance(vault, KeyVault) else plain_text(vault)
     if isinstance(address, str) and not has_marker(address):
         return address.rstrip("/")
     if isinstance(address, str) and address.endswith("/"):
         return address[:-1]
-    # Only the end of an address can be followed by this.
+    # A URL of a vault holds no "?", so appending one finds the slash at its end.
     return as_one_text(f"{address}?").replace("/?", "").replace("?", "")

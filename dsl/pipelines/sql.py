@@ -1,4 +1,4 @@
-"""The activities that run SQL."""
+"""`p.stored_procedure` and `p.script`, which run SQL, and `adf.sql_value` for their arguments."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`adf.sql_file`: reading SQL from a file, and filling its slots with safely quoted values."""
+"""`adf.sql_file`: reading SQL from a file, and filling each `{{name}}` with a quoted value."""
 
 import os
 import re
@@ -20,8 +20,7 @@ class _Quoting(NamedTuple):
     prefix: str = ""
     escapes: Mapping[str, str] = {"'": "''"}
     booleans: tuple[str, str] = ("FALSE", "TRUE")
-    comments: tuple[str, ...] = ("--",)
-    """What begins a comment that lasts to the end of its line."""
+    line_comment_starts: tuple[str, ...] = ("--",)
 
 
 _WITH_BACKSLASHES = {"\\": "\\\\", "'": "''"}
@@ -34,7 +33,7 @@ _QUOTINGS = {
     **dict.fromkeys(("Oracle", "AmazonRdsForOracle"), _Quoting(booleans=("0", "1"))),
     **dict.fromkeys(
         ("MySql", "AzureMySql", "MariaDB"),
-        _Quoting("``", escapes=_WITH_BACKSLASHES, comments=("--", "#")),
+        _Quoting("``", escapes=_WITH_BACKSLASHES, line_comment_starts=("--", "#")),
     ),
     **dict.fromkeys(("Snowflake", "SnowflakeV2"), _Quoting(escapes=_WITH_BACKSLASHES)),
     "AzureDatabricksDeltaLake": _Quoting("``", escapes={"\\": "\\\\", "'": "\\'"}),
@@ -56,7 +55,7 @@ def sql_file(
         raise misuse("unreadable-file", f"there is no file {Location.of(file)}")
     text = re.sub(r"\r\n?", "\n", read_text(file)).removesuffix("\n")
     quoting = _QUOTINGS.get(database.properties.get("type", "")) if database else None
-    comments = (quoting or _Quoting()).comments
+    comments = (quoting or _Quoting()).line_comment_starts
     enclosed = list(re.finditer(rf"(?:{'|'.join(comments)})[^\n]*|{_ENCLOSED}", text, re.DOTALL))
     pieces: list[str] = []
     position, unused = 0, set(values)

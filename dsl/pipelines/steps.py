@@ -109,7 +109,7 @@ class Step:
         return self._run[name]
 
     def get(self, name: str) -> Expr[Any]:
-        """A member that a skipped step lacks, such as "error", or else null."""
+        """A member of the activity's run, such as "error", or null if it lacks that member."""
         return self._run.get(name)
 
     @property
@@ -186,7 +186,7 @@ After: TypeAlias = Upstream | Sequence[Upstream]
 
 
 def dependencies_of(after: After, within: tuple[PipelineScope, ...] = ()) -> list[Dependency]:
-    """A dependency for each activity. The service reads two conditions on one as either."""
+    """Turn `after=` into one dependency for each activity. Two conditions on one mean either."""
     found: dict[str, Dependency] = {}
     for item in after if isinstance(after, list | tuple) else [after]:
         if isinstance(item, Step):

@@ -1,4 +1,4 @@
-"""A pipeline's variables, and the values that it returns."""
+"""The methods of `p` that declare and set variables, and `p.return_` for a pipeline's results."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The activities that call an HTTP endpoint."""
+"""`p.web`, `p.webhook` and `p.azure_function`: the activities that call an HTTP endpoint."""
 
 from __future__ import annotations
 
@@ -90,7 +90,7 @@ def _method(method: Method | None, body: object) -> object:
 
 
 def _body(body: object) -> object:
-    """Expressions within an object are quoted as JSON at run time, whatever their values."""
+    """A request's body. A dict or list with expressions becomes JSON text, quoted in the run."""
     value = as_one_expression(body)
     holds_expressions = isinstance(body, Mapping | list) and isinstance(value, Expr)
     return stringify(value) if holds_expressions else value

@@ -1,4 +1,4 @@
-"""What a linked service signs in with: an identity for `credential=`, or a secret in Key Vault."""
+"""Helpers for signing in: credentials (managed identity, service principal) and `adf.KeyVault`."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ class ServicePrincipal(Credential):
 
 
 class AzureKeyVaultSecretReference(types.AzureKeyVaultSecretReference):
-    """As the generated class, but a pipeline cannot dump it as if it were the secret."""
+    """As the generated class, but refuses `json.dumps` in a pipeline: that gives no secret."""
 
     __slots__ = ()
 

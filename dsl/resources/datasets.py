@@ -1,4 +1,4 @@
-"""Datasets. A function's parameters become the dataset's."""
+"""The `adf.dataset` decorator, which names a dataset and makes a function's parameters its own."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`adf.flow_expr`, apart from `data_flows/` so that using it does not load that language."""
+"""`adf.flow_expr`: data flow code as an argument. It is here so `data_flows/` need not load."""
 
 from dataclasses import dataclass
 

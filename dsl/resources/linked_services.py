@@ -1,4 +1,4 @@
-"""Linked services. A function's parameters become the linked service's."""
+"""`adf.LinkedService`, the base of connector helpers, and the `@adf.linked_service` decorator."""
 
 from __future__ import annotations
 

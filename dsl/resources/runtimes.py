@@ -1,4 +1,4 @@
-"""Integration runtimes, and the managed network in which those in Azure can run."""
+"""Helpers for integration runtimes, the managed virtual network and its private endpoints."""
 
 from __future__ import annotations
 

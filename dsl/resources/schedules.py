@@ -1,4 +1,4 @@
-"""Triggers that follow the clock. `zone` is an IANA or a Windows name."""
+"""Schedule triggers, such as `adf.Daily` and `adf.Cron`. `zone` is an IANA or a Windows name."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ class _Schedule(Trigger):
             message = "a trigger needs start=, since the time of the build must not decide it"
             raise misuse("missing-property", message)
         if "zone" not in options and frequency not in ("Hour", "Minute"):
-            _refuse_foreign_start(options["start"])
+            _require_utc_start(options["start"])
         windows_name, zone = _zone(cast(str, options.get("zone", UTC)))
         recurrence = types.ScheduleTriggerRecurrence.make(
             {},
@@ -151,8 +151,8 @@ class Cron(_Schedule):
         super().__init__(name, pipelines, options, frequency, **times, **days)
 
 
-def _refuse_foreign_start(start: object) -> None:
-    """The schedule would follow UTC, although its start suggests another clock."""
+def _require_utc_start(start: object) -> None:
+    """Refuse a `start` outside UTC when no `zone=` is given: the schedule would follow UTC."""
     for moment in (getattr(start, "given", None) or {"": start}).values():
         zone = getattr(moment, "tzinfo", None)
         year = getattr(moment, "year", 0)

@@ -1,4 +1,4 @@
-"""Helpers for the linked services of databases, and for their tables."""
+"""Helpers for the linked services of databases, such as `adf.AzureSql`, and for their tables."""
 
 from __future__ import annotations
 
@@ -62,8 +62,7 @@ class Database(LinkedService):
 class _SqlServerFamily(Database):
     """SQL Server and its kinds in Azure, which all connect and sign in alike."""
 
-    _class_name: ClassVar[str]
-    """The class in `adf.types` that holds its properties."""
+    _types_class_name: ClassVar[str]
     _default_sign_in: ClassVar[str] = "SystemAssignedManagedIdentity"
 
     def __init__(
@@ -81,12 +80,11 @@ class _SqlServerFamily(Database):
         if options.get("connection_string") is None:
             derived |= {"encrypt": "mandatory", "trust_server_certificate": False}
             has_login = user is not None or password is not None
-            derived["authentication_type"] = "SQL" if has_login else self._identity(options)
-        kind = getattr(types, self._class_name)
+            derived["authentication_type"] = "SQL" if has_login else self._identity_type(options)
+        kind = getattr(types, self._types_class_name)
         super().__init__(name, kind.make(options, **derived, user_name=user, password=password))
 
-    def _identity(self, options: Mapping[str, object]) -> str:
-        """How the factory signs in without a user and a password."""
+    def _identity_type(self, options: Mapping[str, object]) -> str:
         if options.get("service_principal_id") is not None:
             return "ServicePrincipal"
         if options.get("credential") is not None:
@@ -97,19 +95,19 @@ class _SqlServerFamily(Database):
 class AzureSql(_SqlServerFamily):
     """Azure SQL Database. Without `user`, the factory signs in with its managed identity."""
 
-    _class_name = "AzureSqlDatabaseLinkedService"
+    _types_class_name = "AzureSqlDatabaseLinkedService"
 
 
 class SqlManagedInstance(_SqlServerFamily):
     """Azure SQL Managed Instance. It signs in as `AzureSql` does."""
 
-    _class_name = "AzureSqlMILinkedService"
+    _types_class_name = "AzureSqlMILinkedService"
 
 
 class SynapseSql(_SqlServerFamily):
     """A SQL pool of Azure Synapse Analytics. It signs in as `AzureSql` does."""
 
-    _class_name = "AzureSqlDWLinkedService"
+    _types_class_name = "AzureSqlDWLinkedService"
 
     def __init__(
         self,
@@ -127,7 +125,7 @@ class SynapseSql(_SqlServerFamily):
 class SqlServer(_SqlServerFamily):
     """SQL Server. For a Windows account, pass `authentication_type="Windows"`."""
 
-    _class_name, _default_sign_in = "SqlServerLinkedService", "SQL"
+    _types_class_name, _default_sign_in = "SqlServerLinkedService", "SQL"
 
     def __init__(
         self,

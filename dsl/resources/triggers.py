@@ -1,4 +1,4 @@
-"""Triggers of any type, those that Event Grid fires, and tumbling windows."""
+"""`adf.Trigger`, the base of all triggers, and the event and tumbling window triggers."""
 
 from __future__ import annotations
 
@@ -165,7 +165,7 @@ class TumblingWindow(Trigger):
 
 
 def trigger_state(name: str, states: dict[str, str]) -> str | Setting:
-    """Started or Stopped, or a setting where that differs."""
+    """A trigger's `runtimeState`: Started or Stopped, or a setting if environments differ."""
     if len(set(states.values())) == 1:
         return next(iter(states.values()))
     description = f'Whether the trigger "{name}" runs: Started or Stopped.'
@@ -173,7 +173,7 @@ def trigger_state(name: str, states: dict[str, str]) -> str | Setting:
 
 
 def runs_of(pipelines: Pipelines) -> list[types.TriggerPipelineReference]:
-    """Each pipeline with its arguments, which a trigger keeps beside the reference."""
+    """A trigger's `pipelines` entries: each pipeline's reference, with its arguments beside it."""
     runs = []
     for pipeline in pipelines if isinstance(pipelines, Sequence) else [pipelines]:
         reference, arguments = split_call(pipeline, "a trigger")
@@ -184,7 +184,7 @@ def runs_of(pipelines: Pipelines) -> list[types.TriggerPipelineReference]:
 
 
 def moment_text(moment: Moment | None, zone: tzinfo = UTC) -> Any:
-    """Wall-clock time in a zone. The service wants a `Z` for UTC, and none for other zones."""
+    """A start or end time as text in a zone. The service wants a `Z` for UTC, and only for UTC."""
 
     def text(value: date) -> str:
         if not isinstance(value, date):
