@@ -199,6 +199,8 @@ def _value(value: object) -> FlowNode:
     """An option's value as a script node. What is computed stands in brackets."""
     if value is None or isinstance(value, bool):
         return keyword(value)
+    if isinstance(value, str) and not has_marker(value):
+        return node_of(value)  # Most options are plain text, for which this is quicker.
     if isinstance(value, Mapping | list | tuple):
         return array_of(value, _value)
     if code := code_by_environment(value, lambda given: print_node(_value(given))):
