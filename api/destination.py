@@ -10,8 +10,8 @@ from ..model.diagnostics import fault
 from ..model.json_text import dump_json
 from ..model.text_files import write_file
 from ..readers.configuration import read_configuration
-from ..readers.documents import require
 from ..readers.json_files import read_json_object
+from ..readers.validation import validate
 from ..release.address import FactoryAddress
 from ..release.service import Service, service_at
 from .load import Source, is_live, load
@@ -94,5 +94,5 @@ def write_journal(file: Path, service: Service) -> None:
 
 def read_journal(file: Path) -> tuple[FactoryAddress, str]:
     document, origin = read_json_object(file)
-    require(document, _JOURNAL, "invalid-journal", origin.locate)
+    validate(document, _JOURNAL, "invalid-journal", origin.locate)
     return FactoryAddress.parse(document["factory"]), document["cloud"]

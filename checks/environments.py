@@ -45,8 +45,8 @@ def _apply(rules: Sequence[Rule], subject: Subject, is_again: bool) -> list[Rule
     """Run the rules, and give back those that must run for the next environment too."""
     again = []
     for rule in rules:
-        subject.is_particular = is_again
+        subject.varies_by_environment = is_again
         rule(subject)
-        if subject.is_particular:
+        if subject.varies_by_environment:
             again.append(rule)
     return again

@@ -61,7 +61,7 @@ class Subject(Reporter[Place | None]):
         self._factories = factories
         self.activities = view.activities
         self.is_python = resource.is_python
-        self.is_particular = False
+        self.varies_by_environment = False
         """Whether the running rule has read something that differs between environments."""
         self.found: list[Diagnostic] = []
         self._by_type: dict[str, list[Activity]] = {}
@@ -80,7 +80,7 @@ class Subject(Reporter[Place | None]):
         severity = Severity.ERROR if is_error else Severity.WARNING
         shown = [str(note) for note in notes if self.is_python or type(note) is not PythonNote]
         found = self.resource.diagnostic(code, message, place, *shown, severity=severity)
-        holds_in = [self.resolved] if self.is_particular else self._factories
+        holds_in = [self.resolved] if self.varies_by_environment else self._factories
         if len(holds_in) < len(self.resolved.blueprint.environments):
             found = replace(found, environments=tuple(each.environment for each in holds_in))
         self.found.append(found)
@@ -91,7 +91,7 @@ class Subject(Reporter[Place | None]):
 
     def find(self, key: Key) -> Resource | None:
         if key in self.resolved.varying:
-            self.is_particular = True
+            self.varies_by_environment = True
         return self.resolved.find(key)
 
     def all_of(self, kind: Kind) -> list[Resource]:
@@ -101,7 +101,7 @@ class Subject(Reporter[Place | None]):
         """The dataset, linked service and runtime that a reference leads to."""
         store, varies = self.resolved.store(reference.key) if reference else (None, False)
         if varies:
-            self.is_particular = True
+            self.varies_by_environment = True
         return store
 
 

@@ -28,7 +28,7 @@ class _Watched(Node):
             self[key] = written[key].resolve(subject.resolved.environment)
 
     def __getitem__(self, key: str) -> Any:
-        self._subject.is_particular |= key in self._keys
+        self._subject.varies_by_environment |= key in self._keys
         return super().__getitem__(key)
 
     # A dict's own versions of these would bypass `__getitem__`.

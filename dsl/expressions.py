@@ -9,10 +9,10 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import Any, Generic, Literal, NoReturn, TypeAlias, TypeVar, overload
 
-from ..model import expressions as language
 from ..model.diagnostics import AdfgenError
-from ..model.expressions import print_literal, print_member
 from ..model.expressions.functions import FUNCTIONS
+from ..model.expressions.parser import ExpressionSyntaxError, parse
+from ..model.expressions.printer import print_literal, print_member, print_source
 from ..model.settings import change_case
 from ..model.timespans import format_timespan
 from .call_sites import misuse
@@ -296,8 +296,8 @@ class Written(Expr[Any]):
         if has_marker(self.text):
             raise misuse("mixed-expression", "adf.expr() with a setting cannot be part of another")
         try:
-            return language.print_source(language.parse(self.text))
-        except language.ExpressionSyntaxError as error:
+            return print_source(parse(self.text))
+        except ExpressionSyntaxError as error:
             raise misuse("expression-syntax", str(error)) from None
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypeVar, overload
 
 from ..model.declared_types import DECLARED_AS
-from ..model.expressions import print_member
+from ..model.expressions.printer import print_member
 from ..model.nodes import Node
 from .call_sites import call_site, misuse
 from .expressions import Expr, Value, value_type

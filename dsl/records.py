@@ -2,7 +2,7 @@
 
 from typing import Any, NoReturn, Self, get_type_hints
 
-from ..model.expressions import print_member
+from ..model.expressions.printer import print_member
 from .call_sites import misuse
 from .expressions import Expr
 from .signatures import read_annotation

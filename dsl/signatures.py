@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import Annotated, Any, Generic, ParamSpec, TypeAlias, TypeVar, get_args, get_origin
 
 from ..model.declared_types import DECLARED_AS
-from ..model.expressions import print_member
+from ..model.expressions.printer import print_member
 from ..model.nodes import JsonObject
 from .call_sites import caller, misuse
 from .definitions import Definition

@@ -6,7 +6,8 @@ from typing import Any
 
 from ..model.blueprint import DEFAULT_ENVIRONMENT
 from ..model.diagnostics import AdfgenError
-from ..model.expressions import escape, interpolate, is_expression
+from ..model.expressions.parser import is_expression
+from ..model.expressions.printer import escape, interpolate
 from ..model.nodes import Node
 from ..model.settings import DeployTimeValue, JoinedText, Setting, resolve
 from .call_sites import misuse

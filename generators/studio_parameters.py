@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from ..model.blueprint import Blueprint
-from ..model.expressions import is_expression
+from ..model.expressions.parser import is_expression
 from ..model.json_text import dump_json
 from ..model.kinds import SINGLETON_NAME
 from ..model.nodes import (

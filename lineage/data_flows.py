@@ -11,7 +11,7 @@ from ..model.data_flows.flow import ParsedFlow, step_entries
 from ..model.data_flows.following import Streams
 from ..model.data_flows.sql import JOINING
 from ..model.data_flows.tree import FlowNode, FlowStep, Script
-from ..model.expressions import escape
+from ..model.expressions.printer import escape
 from ..model.nodes import as_object, member
 from ..model.resource import Resource
 from ..model.values.arguments import overridden

@@ -3,8 +3,10 @@
 import re
 from functools import lru_cache
 
-from ..model.expressions import ExpressionSyntaxError, Interpolation, parse, print_wire
 from ..model.expressions.joining import joined
+from ..model.expressions.parser import ExpressionSyntaxError, parse
+from ..model.expressions.printer import print_wire
+from ..model.expressions.tree import Interpolation
 from ..model.values.knowledge import Knowledge
 from ..model.view import Members
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from .catalogue import Field, Shape, is_shape, shape
 from .declared_types import DECLARED_AS, read_declared_type
-from .expressions import ExpressionSyntaxError, is_expression
+from .expressions.parser import ExpressionSyntaxError, is_expression
 from .expressions.spelling import respell, with_declared_names
 from .kinds import Kind
 from .nodes import JsonObject, as_object, as_text, is_secure_string, unwrapped

@@ -17,8 +17,8 @@ from ..model.codes import all_codes, codes_matching
 from ..model.diagnostics import AdfgenError, Diagnostic, Location, Severity, fault, suggest, warning
 from ..model.kinds import Kind
 from ..model.text_files import read_text
-from .documents import closed, require
 from .json_files import read_json_object
+from .validation import closed, validate
 
 USAGE_FILE = "adfgen-usage.toml"
 
@@ -59,7 +59,7 @@ def read_configuration(folder: Path | None) -> Configuration:
         return Configuration()
     table, file = found
     location = Location.of(file)
-    require(table, closed(_TABLE), "invalid-configuration", lambda _: location)
+    validate(table, closed(_TABLE), "invalid-configuration", lambda _: location)
     ignore, ignore_in = table.get("ignore", []), table.get("ignore-in", {})
     unknown = _unknown([*ignore, *(code for codes in ignore_in.values() for code in codes)])
     return Configuration(
@@ -90,7 +90,7 @@ def find_configuration(
 
 def read_usage(file: Path, schema: dict[str, Any]) -> dict[str, Any]:
     table = _read_toml(file)
-    require(table, schema, "invalid-configuration", lambda _: Location.of(file))
+    validate(table, schema, "invalid-configuration", lambda _: Location.of(file))
     return table
 
 
@@ -144,7 +144,7 @@ def _policy(entry: dict[str, str], folder: Path) -> TeamPolicy:
     schema, origin = read_json_object(folder / entry["schema"])
     dialect = {"$schema": str(schema.get("$schema"))}
     meta_schema = validator_for(dialect, default=Draft202012Validator).META_SCHEMA
-    require(schema, dict(meta_schema), "invalid-configuration", origin.locate)
+    validate(schema, dict(meta_schema), "invalid-configuration", origin.locate)
     kind = Kind.PIPELINE if "activity" in entry else Kind(entry["kind"])
     severity = Severity(entry.get("severity", Severity.ERROR))
     return TeamPolicy(

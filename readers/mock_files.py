@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ..model.nodes import JsonObject
-from .documents import closed, require
 from .json_files import read_json_object
+from .validation import closed, validate
 
 ARGUMENTS, GLOBAL_PARAMETERS = "$arguments", "$globalParameters"
 _ROWS = {"type": "array", "items": {"type": "object"}}
@@ -17,5 +17,5 @@ def read_mock_file(file: Path) -> JsonObject:
     document, origin = read_json_object(file)
     values = {section: {"type": "object"} for section in (ARGUMENTS, GLOBAL_PARAMETERS)}
     schema = {"properties": values, "additionalProperties": _ANSWERS}
-    require(document, schema, "invalid-mock", origin.locate)
+    validate(document, schema, "invalid-mock", origin.locate)
     return document

@@ -22,7 +22,7 @@ from ..dsl.call_sites import is_own
 from ..dsl.guards.loading import GuardingLoader, spec_to_guard
 
 PACKAGE = "_adfgen_project"
-turn = threading.RLock()  # held while a project is imported
+import_lock = threading.RLock()  # held while a project is imported
 
 
 class Project:
@@ -41,7 +41,11 @@ class Project:
 
     def run(self) -> ModuleType:
         """Run the entry file. What it imports is forgotten afterwards."""
-        with turn, self._installed(), redirect_stdout(cast(TextIO, _StdoutToStderr(sys.stdout))):
+        with (
+            import_lock,
+            self._installed(),
+            redirect_stdout(cast(TextIO, _StdoutToStderr(sys.stdout))),
+        ):
             import_module(self._package)
             name = f"{self._package}.{self.entry.stem.replace('.', '_')}"
             if name in sys.modules:

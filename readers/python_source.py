@@ -8,7 +8,7 @@ from ..dsl.factory import Factory
 from ..dsl.guards.runs import run_guarded
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import Location, fault, suggest
-from .project_modules import Project, turn
+from .project_modules import Project, import_lock
 from .python_errors import explain
 from .unreached import unreached, unreached_externals
 
@@ -22,7 +22,7 @@ def read_python(entry: Path, variable: str | None = None) -> Blueprint:
             return project.run(), definitions
 
     try:
-        with turn:
+        with import_lock:
             (module, definitions), warnings = run_guarded(run, lambda: Project(entry).run())
     except (Exception, SystemExit) as error:
         raise explain(error, project) from error

@@ -21,8 +21,8 @@ from ..model.nodes import JsonObject, as_list, as_object
 from ..model.resource import Resource
 from ..model.text_files import read_text
 from ..model.typed_json import from_json
-from ..readers.documents import require
 from ..readers.json_files import read_json_object
+from ..readers.validation import validate
 from .build_notes import gaps_in
 
 _TEXTS = {"type": "object", "additionalProperties": {"type": "string"}}
@@ -102,7 +102,7 @@ def _from_build(
     notes: JsonObject = as_object(as_object(document.get("metadata")).get(NOTES_KEY))
     if notes.get("version") != NOTES_VERSION:
         raise _stale(file, "another version of adfgen made this build")
-    require(notes, _NOTES, "stale-build", origin.within("metadata", NOTES_KEY).locate)
+    validate(notes, _NOTES, "stale-build", origin.within("metadata", NOTES_KEY).locate)
     if not _is_made_from(document, read_json_object(template)[0]):
         raise _stale(file, "this environment's files and the template are of different builds")
     copies = []

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..model.blueprint import Blueprint
 from ..model.evaluation import Context, EvaluationError, Unavailable, evaluate_text
-from ..model.expressions import is_expression
+from ..model.expressions.parser import is_expression
 from ..model.kinds import REFERENCE_KINDS, Kind
 from ..model.nodes import JsonObject, as_object, as_text, transform_json, unwrapped
 from ..model.resource import Resource

@@ -113,7 +113,7 @@ def _check_file_count(flow: FlowSubject, sink: FlowStep) -> None:
     names = sink.option("partitionFileNames")
     if type(names) is not Array or not names.children:
         return
-    before = (flow.streams.givers.get(stream.text, sink) for stream in sink.inputs)
+    before = (flow.streams.step_of.get(stream.text, sink) for stream in sink.inputs)
     partitioning = sink.clause("partitionBy") or next(before, sink).clause("partitionBy")
     count = partitioning.children[1] if partitioning and partitioning.children[1:] else Number()
     if type(count) is Number and count.text != (wanted := str(len(names.children))):

@@ -1,8 +1,8 @@
 """Rules that each parameter, variable, item or trigger value that an expression reads exists."""
 
 from ...model.diagnostics import misspelling_of, suggest
-from ...model.expressions import print_member
 from ...model.expressions.functions import ANY
+from ...model.expressions.printer import print_member
 from ...model.expressions.reads import SYSTEM_VARIABLES, Read, whole_read
 from ...model.kinds import Kind
 from ...model.nodes import path_to

@@ -6,18 +6,10 @@ from typing import NamedTuple, TypeAlias
 
 from ...model.declared_types import type_of
 from ...model.diagnostics import suggest
-from ...model.expressions import (
-    Access,
-    Call,
-    Doubtful,
-    Expression,
-    ExpressionSyntaxError,
-    Interpolation,
-    Literal,
-    parse,
-)
 from ...model.expressions.functions import ANY, FUNCTIONS, NUMBER, Function
+from ...model.expressions.parser import ExpressionSyntaxError, parse
 from ...model.expressions.reads import ACCESSORS
+from ...model.expressions.tree import Access, Call, Doubtful, Expression, Interpolation, Literal
 from ...model.zones import iana_zone, windows_zone, zone_names
 from ..subject import Reporter, a
 from .calls import check_time_format, describe_count

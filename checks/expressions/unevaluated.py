@@ -2,9 +2,10 @@
 
 import re
 
-from ...model.expressions import Call, ExpressionSyntaxError, parse
 from ...model.expressions.functions import FUNCTIONS
+from ...model.expressions.parser import ExpressionSyntaxError, parse
 from ...model.expressions.reads import ACCESSORS, unchain
+from ...model.expressions.tree import Call
 from ...model.view import Place
 from ..subject import Subject
 

@@ -1,7 +1,8 @@
 """Rules for loops: parallel iterations that share a variable, and an Until that cannot end."""
 
-from ...model.expressions import Call, parse, walk
+from ...model.expressions.parser import parse
 from ...model.expressions.reads import Read, plain_reads, reads_in
+from ...model.expressions.tree import Call, walk
 from ...model.view import Activity
 from ..subject import Subject
 

@@ -41,7 +41,7 @@ def check_pipeline(subject: Subject) -> None:
 
 
 def check_factory(subject: Subject) -> None:
-    factory, subject.is_particular = subject.resolved, True
+    factory, subject.varies_by_environment = subject.resolved, True
     count = sum(resource.is_in(factory.environment) for resource in factory.blueprint.resources)
     _limit(subject, count, "resources", "resources in a factory")
     for constant in subject.view.global_parameters:

@@ -4,16 +4,7 @@ from ...model.declared_types import type_of
 from ...model.diagnostics import misspelling_of, suggest
 from ...model.kinds import Kind
 from ...model.nodes import member
-from ...model.view import Place
-from ...model.view.oddities import (
-    DoubtfulValue,
-    MissingProperty,
-    OddWrapper,
-    UnevaluatedText,
-    UnknownProperty,
-    UnknownType,
-    WrongStructure,
-)
+from ...model.view import Place, oddities
 from ..expressions.unevaluated import check_text
 from ..subject import Subject, a
 from .values import check_scalar, warn_of_wrapper
@@ -28,25 +19,25 @@ _ALWAYS_NEEDED = ("name", "referenceName", "linkedServiceName")
 def check(subject: Subject) -> None:
     for oddity in subject.view.oddities:
         match oddity:
-            case DoubtfulValue(place, field):
+            case oddities.DoubtfulValue(place, field):
                 check_scalar(subject, place, field)
-            case UnevaluatedText(place):
+            case oddities.UnevaluatedText(place):
                 check_text(subject, place)
-            case OddWrapper(place):
+            case oddities.OddWrapper(place):
                 warn_of_wrapper(subject, place)
-            case UnknownProperty():
+            case oddities.UnknownProperty():
                 _unknown_property(subject, oddity)
-            case MissingProperty():
+            case oddities.MissingProperty():
                 _missing_property(subject, oddity)
-            case UnknownType():
+            case oddities.UnknownType():
                 _unknown_type(subject, oddity)
-            case WrongStructure(place, name, wanted, is_evaluated):
+            case oddities.WrongStructure(place, name, wanted, is_evaluated):
                 message = f'"{name}" takes {a(wanted)} here, not {a(type_of(place.value))}'
                 # The API fixes the type of a field that takes no expression, so it refuses this.
                 subject.suspect("wrong-type", message, place, is_certain=not is_evaluated)
 
 
-def _unknown_property(subject: Subject, oddity: UnknownProperty) -> None:
+def _unknown_property(subject: Subject, oddity: oddities.UnknownProperty) -> None:
     """Report a property that the catalogue lacks. The service and Studio both ignore it."""
     place, layout = oddity
     key, inner = str(place.key), layout.slots.get("typeProperties")
@@ -66,7 +57,7 @@ def _unknown_property(subject: Subject, oddity: UnknownProperty) -> None:
             subject.warn("unknown-property", message, place, *notes or [passed])
 
 
-def _missing_property(subject: Subject, oddity: MissingProperty) -> None:
+def _missing_property(subject: Subject, oddity: oddities.MissingProperty) -> None:
     place, layout, name = oddity
     node, owner = place.container, layout.shape
     # Studio keeps a secret, and often the whole connection, in the encrypted credential.
@@ -82,7 +73,7 @@ def _missing_property(subject: Subject, oddity: MissingProperty) -> None:
     subject.suspect("missing-property", message, place, is_certain=is_certain)
 
 
-def _unknown_type(subject: Subject, oddity: UnknownType) -> None:
+def _unknown_type(subject: Subject, oddity: oddities.UnknownType) -> None:
     (node, _, activity), expected = oddity
     key = expected.tag_key or ""
     tag = member(node, key)

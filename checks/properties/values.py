@@ -5,7 +5,7 @@ import re
 from ...model.catalogue import Field
 from ...model.declared_types import type_of
 from ...model.diagnostics import misspelling_of, suggest
-from ...model.expressions import is_expression
+from ...model.expressions.parser import is_expression
 from ...model.kinds import Kind
 from ...model.nodes import JsonObject, as_object, unwrapped
 from ...model.timespans import parse_timespan, read_time

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...model.blueprint import Blueprint
 from ...model.diagnostics import Diagnostic
-from ...model.expressions import is_expression
+from ...model.expressions.parser import is_expression
 from ...model.kinds import BUILT_IN_RUNTIME, SINGLETON_NAME, Kind, key_of
 from ...model.view import Reference
 from ..subject import Subject

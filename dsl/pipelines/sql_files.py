@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ...model.diagnostics import Location, fault, suggest
-from ...model.expressions import is_expression
+from ...model.expressions.parser import is_expression
 from ...model.text_files import read_text
 from ..call_sites import beside_caller, misuse
 from ..definitions import Definition

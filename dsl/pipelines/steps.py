@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Generic, NoReturn, TypeAlias, TypeVar
 
 from ...model.diagnostics import AdfgenError
-from ...model.expressions import print_literal
+from ...model.expressions.printer import print_literal
 from ...model.nodes import JsonObject
 from ..call_sites import misuse
 from ..expressions import Expr, ValueType

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, TypeVar, Unpack, get_origin, overload
 
-from ...model.expressions import print_literal
+from ...model.expressions.printer import print_literal
 from ...model.nodes import JsonObject, Node
 from ...model.settings import choice_of
 from .. import keywords, types

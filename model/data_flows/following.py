@@ -40,7 +40,7 @@ class Streams:
 
     def __init__(self, script: Script) -> None:
         self._columns: dict[str, Columns] = {}
-        self.givers: dict[str, FlowStep] = {}
+        self.step_of: dict[str, FlowStep] = {}
         """The step that outputs each stream, by the stream's name."""
         self.unresolved: list[Unresolved] = []
         self.lost: list[tuple[FlowStep, str]] = []
@@ -64,7 +64,7 @@ class Streams:
             is_twice = stream in self._columns
             own = columns.renamed_to(stream) if step.outputs else columns
             self._columns[stream] = UNKNOWN if is_twice else own
-            self.givers[stream] = step
+            self.step_of[stream] = step
 
     def qualifier(self, stream: str, column: str) -> str:
         """The stream name to write before a column's "@": the step that last defined it."""
@@ -73,14 +73,14 @@ class Streams:
         return [stream, *reachable([stream], self._kept_from)][-1]
 
     def _kept_from(self, stream: str) -> list[str]:
-        step = self.givers.get(stream)
+        step = self.step_of.get(stream)
         return self._inputs_of(stream)[:1] if step and step.word in _KEEPING else []
 
     def may_reach(self, name: str, reader: FlowStep) -> bool:
         """Whether rows of the named step may reach the reader. True where that is unknown."""
         inputs = [stream.text for stream in reader.inputs]
         for stream in (*inputs, *reachable(inputs, self._inputs_of)):
-            step = self.givers.get(stream)
+            step = self.step_of.get(stream)
             if not step or step.word == "compose" or name.lower() == step.name.lower():
                 return True
         return name == reader.name
@@ -99,7 +99,7 @@ class Streams:
         return any(self.may_reach(join, reader) for join in joins)
 
     def _inputs_of(self, stream: str) -> list[str]:
-        step = self.givers.get(stream)
+        step = self.step_of.get(stream)
         return [earlier.text for earlier in step.inputs] if step else []
 
 

@@ -5,19 +5,11 @@ from typing import Any
 
 from ..declared_types import type_of
 from ..diagnostics import suggest
-from ..expressions import (
-    Access,
-    Call,
-    Doubtful,
-    Expression,
-    ExpressionSyntaxError,
-    Interpolation,
-    Literal,
-    parse,
-    print_source,
-)
 from ..expressions.functions import ANY, FUNCTIONS, Function
+from ..expressions.parser import ExpressionSyntaxError, parse
+from ..expressions.printer import print_source
 from ..expressions.reads import ACCESSORS, as_read
+from ..expressions.tree import Access, Call, Doubtful, Expression, Interpolation, Literal
 from ..nodes import member
 from . import collections, content, conversions, numbers, text, times, xml  # noqa: F401
 from .context import (

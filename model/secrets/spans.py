@@ -6,19 +6,9 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from ..expressions import (
-    Access,
-    Call,
-    Doubtful,
-    Expression,
-    ExpressionSyntaxError,
-    Interpolation,
-    Literal,
-    is_expression,
-    parse,
-    walk,
-)
+from ..expressions.parser import ExpressionSyntaxError, is_expression, parse
 from ..expressions.reads import Read, as_read
+from ..expressions.tree import Access, Call, Doubtful, Expression, Interpolation, Literal, walk
 from ..settings import MASK
 from .hints import hints_in
 from .suspicion import PER_RUN, VAULT_ADDRESS, Suspicion, is_secret, suspicion_of

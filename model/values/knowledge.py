@@ -5,17 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..expressions import (
-    Access,
-    Call,
-    Doubtful,
-    Expression,
-    ExpressionSyntaxError,
-    Interpolation,
-    Literal,
-    is_expression,
-    parse,
-)
+from ..expressions.parser import ExpressionSyntaxError, is_expression, parse
+from ..expressions.tree import Access, Call, Doubtful, Expression, Interpolation, Literal
 from ..nodes import JsonObject, member, transform_json, unwrapped
 from ..resource import Resource
 from ..settings import DeployTimeValue, Unknown

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from ..blueprint import Blueprint
-from ..expressions import is_expression
+from ..expressions.parser import is_expression
 from ..expressions.reads import Read, reads_in
 from ..kinds import Kind
 from ..resource import Resource

@@ -6,32 +6,25 @@ The view has one spelling for each, and links activities and references.
 
 from functools import cached_property
 
-from ..activity_types import Use
+from ..activity_types import Use as Use
 from ..kinds import Kind
 from ..nodes import JsonObject, as_object, as_text
 from ..settings import Choice
-from .declarations import Declaration, Declarations, declarations_in
-from .edges import FAILED, SKIPPED, SUCCEEDED, Edge
-from .parts import Activity, Branch, Members, Place, Reference, is_dynamic
-from .reading import Reader, is_evaluated
-
-__all__ = [
-    "FAILED",
-    "SKIPPED",
-    "SUCCEEDED",
-    "Activity",
-    "Branch",
-    "Declaration",
-    "Declarations",
-    "Edge",
-    "Members",
-    "Place",
-    "Reference",
-    "Use",
-    "View",
-    "is_dynamic",
-    "is_evaluated",
-]
+from .declarations import Declaration as Declaration
+from .declarations import Declarations as Declarations
+from .declarations import declarations_in
+from .edges import FAILED as FAILED
+from .edges import SKIPPED as SKIPPED
+from .edges import SUCCEEDED as SUCCEEDED
+from .edges import Edge as Edge
+from .parts import Activity as Activity
+from .parts import Branch as Branch
+from .parts import Members as Members
+from .parts import Place as Place
+from .parts import Reference as Reference
+from .parts import is_dynamic as is_dynamic
+from .reading import Reader
+from .reading import is_evaluated as is_evaluated
 
 
 class View:

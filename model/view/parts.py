@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from .. import digraph
 from ..activity_types import ACTIVITY_TYPES, UNDESCRIBED, ActivityType, Use
-from ..expressions import is_expression
+from ..expressions.parser import is_expression
 from ..kinds import Kind, key_of
 from ..nodes import JsonObject, as_object, is_wrapped, spelling_in, unwrapped
 from ..settings import DeployTimeValue, Unknown

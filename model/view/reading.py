@@ -11,7 +11,7 @@ from typing import Any
 
 from ..activity_types import Use
 from ..catalogue import Field, Shape, shape
-from ..expressions import is_expression
+from ..expressions.parser import is_expression
 from ..kinds import REFERENCE_KINDS, Kind
 from ..nodes import JsonObject, as_object, is_wrapped, member, unwrapped
 from ..settings import Choice, DeployTimeValue, JoinedText

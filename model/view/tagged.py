@@ -5,7 +5,7 @@ The catalogue types many properties as "any", and there only an object's `type` 
 
 from typing import Any, NamedTuple
 
-from ..expressions import is_expression
+from ..expressions.parser import is_expression
 from ..kinds import REFERENCE_KINDS, Kind
 from ..nodes import JsonObject, as_text, member
 from .spelling import respelt

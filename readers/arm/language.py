@@ -15,7 +15,8 @@ from typing import Any
 
 import orjson
 
-from ...model.expressions import Access, Call, Expression, ExpressionSyntaxError, Literal, parse
+from ...model.expressions.parser import ExpressionSyntaxError, parse
+from ...model.expressions.tree import Access, Call, Expression, Literal
 from ...model.nodes import JsonObject, JsonPath, as_list, as_object, member
 from ...model.settings import (
     Choice,
@@ -122,7 +123,7 @@ class TemplateContext:
             error.path = error.path if key is None else (key, *error.path)
             raise
 
-    def turns(self, loop: JsonObject, *names: str) -> "Iterator[TemplateContext]":
+    def iterations(self, loop: JsonObject, *names: str) -> "Iterator[TemplateContext]":
         """The context of each iteration of a `copy` loop."""
         count = self.evaluation.in_all(self.evaluate(loop.get("count"), "copy"), "a loop's length")
         if type(count) is not int or count < 0:
@@ -149,7 +150,7 @@ class TemplateContext:
         return self.evaluation.supplied.setdefault(name, setting)
 
     def _items(self, loop: JsonObject) -> list[Any]:
-        return [iteration.evaluate(loop["input"], "copy") for iteration in self.turns(loop)]
+        return [iteration.evaluate(loop["input"], "copy") for iteration in self.iterations(loop)]
 
     def _object(self, members: JsonObject) -> JsonObject:
         if "copy" in members and (loops := _loops_in(members)):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...model.diagnostics import fault
-from ...model.expressions import print_literal
+from ...model.expressions.printer import print_literal
 from ...model.nodes import as_object, as_text, format_path
 from ..envelopes import RESOURCE, Outline, in_usual_case, keys
 from ..json_files import JsonOrigin

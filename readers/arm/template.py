@@ -69,7 +69,7 @@ class _TemplateReader:
                     self._leave_out(entry)
                     continue
                 loop = entry.get("copy")
-                for iteration in context.turns(as_object(loop), "") if loop else [context]:
+                for iteration in context.iterations(as_object(loop), "") if loop else [context]:
                     wanted = iteration.where_deployed(entry, environments)
                     if wanted and entry["type"].lower() == DEPLOYMENTS:
                         self.add_all(*open_module(entry, iteration), wanted, depth + 1)

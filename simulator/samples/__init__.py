@@ -11,8 +11,8 @@ from functools import cache
 from typing import TypeAlias
 
 from ...model.blueprint import Blueprint
-from ...model.expressions import Call, Literal
 from ...model.expressions.reads import Read, as_read
+from ...model.expressions.tree import Call, Literal
 from ...model.kinds import Kind
 from ...model.nodes import JsonObject
 from ...model.resource import Resource

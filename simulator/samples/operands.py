@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from ...model.declared_types import type_of
-from ...model.expressions import Access, Call, Doubtful, Expression, Interpolation, Literal
+from ...model.expressions.tree import Access, Call, Doubtful, Expression, Interpolation, Literal
 from ...model.values.origins import ValuePath, Within
 from .needs import NOTHING, Want
 

@@ -4,17 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...model.blueprint import Blueprint
-from ...model.expressions import (
-    Access,
-    Call,
-    Expression,
-    ExpressionSyntaxError,
-    Literal,
-    is_expression,
-    parse,
-    walk,
-)
 from ...model.expressions.functions import FUNCTIONS, NUMBER, FunctionParameter
+from ...model.expressions.parser import ExpressionSyntaxError, is_expression, parse
+from ...model.expressions.tree import Access, Call, Expression, Literal, walk
 from ...model.nodes import member, unwrapped
 from ...model.resource import Resource
 from ...model.values.origins import WrittenValue

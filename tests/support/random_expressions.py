@@ -1,7 +1,7 @@
 """Calls of the expression language, mostly with arguments that suit them."""
 
-from adfgen.model.expressions import print_literal
 from adfgen.model.expressions.functions import FUNCTIONS
+from adfgen.model.expressions.printer import print_literal
 
 UNREPEATABLE = ("guid", "rand", "utcnow", "getfuturetime", "getpasttime")
 TEXTS = [

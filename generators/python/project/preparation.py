@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ....model.blueprint import Blueprint
-from ....model.expressions import Interpolation, Literal, is_expression, parse
-from ....model.expressions.parser import ExpressionSyntaxError
+from ....model.expressions.parser import ExpressionSyntaxError, is_expression, parse
+from ....model.expressions.tree import Interpolation, Literal
 from ....model.nodes import transform_json
 from ....model.resource import Resource
 from ....model.settings import Setting, settings_in

@@ -9,8 +9,9 @@ from typing import cast
 from ....dsl.expressions import Expr
 from ....dsl.pipelines.steps import Step
 from ....dsl.system_variables import System, TriggerValues
-from ....model.expressions import ExpressionSyntaxError, parse, print_source
 from ....model.expressions.functions import ANY, FUNCTIONS, NUMBER
+from ....model.expressions.parser import ExpressionSyntaxError, parse
+from ....model.expressions.printer import print_source
 from ....model.expressions.reads import unchain
 from ....model.expressions.tree import Access, Call, Expression, Interpolation, Literal
 from ..syntax import tree as py

@@ -6,7 +6,7 @@ from typing import Any
 
 from ....dsl.typed_nodes import merged
 from ....model.catalogue import Field, Shape, is_shape, shape
-from ....model.expressions import is_expression
+from ....model.expressions.parser import is_expression
 from ....model.kinds import REFERENCE_KINDS, key_of
 from ....model.meaning import fields_by_name, variant_of
 from ....model.nodes import JsonObject, as_object, as_text, is_secure_string

@@ -6,7 +6,8 @@ import pytest
 
 import adfgen as adf
 from adfgen.model.activity_types import ACTIVITY_TYPES
-from adfgen.model.expressions import Access, parse
+from adfgen.model.expressions.parser import parse
+from adfgen.model.expressions.tree import Access
 
 
 def step_classes():

@@ -4,17 +4,9 @@ import random
 
 import pytest
 
-from adfgen.model.expressions import (
-    MAX_DEPTH,
-    Access,
-    Call,
-    ExpressionSyntaxError,
-    Interpolation,
-    Literal,
-    escape,
-    parse,
-    print_wire,
-)
+from adfgen.model.expressions.parser import MAX_DEPTH, ExpressionSyntaxError, parse
+from adfgen.model.expressions.printer import escape, print_wire
+from adfgen.model.expressions.tree import Access, Call, Interpolation, Literal
 from support.hostile import hostile_text
 
 ITEM = Call("item", ())

@@ -14,7 +14,7 @@ def closed(properties: Mapping[str, Any], **rules: Any) -> dict[str, Any]:
     return {"type": "object", "additionalProperties": False, "properties": properties, **rules}
 
 
-def require(
+def validate(
     document: Any, schema: Mapping[str, Any], code: str, locate: Callable[[JsonPath], Location]
 ) -> None:
     """Raise the most telling fault. Values stay out of the message, since one may be a secret."""
