@@ -7,7 +7,7 @@ from dataclasses import replace as changed
 from pathlib import Path
 
 from ..generators.targets import Provider, TargetOptions
-from ..model.diagnostics import AdfgenError, Diagnostic, require_choice
+from ..model.diagnostics import Diagnostic, require_choice, stop_on_errors
 from ..model.secrets import hiding_secrets
 from ..readers.sources import find_project
 from ..release.build_notes import notes_for
@@ -64,7 +64,7 @@ def build(
     environments = blueprint.select(env)
     configuration = configure(blueprint, ignore)
     diagnostics = diagnose(blueprint, configuration, unused) if check else [*blueprint.duplicates()]
-    _stop_on(diagnostics, strict=False)
+    stop_on_errors(diagnostics)
     if notes := notes_for(blueprint, configuration.release):
         blueprint = changed(blueprint, release_notes=notes)
     folder = _default_out(source) if out is None else Path(out)
@@ -82,7 +82,7 @@ def build(
     for warnings, rules in ((noticed, configuration), (differences, for_values)):
         kept = [d for d in warnings if not d.is_error and not rules.silences(d, blueprint)]
         diagnostics += sift(masked(kept), rules)
-    _stop_on(diagnostics, strict)
+    stop_on_errors(diagnostics, strict)
     identity = FactoryIdentity.from_blueprint(blueprint)
     changes = write_output(folder, files, Coverage({*chosen, SIDE_FILES}, env), identity, replace)
     contents = {path: content for path, (_, content) in files.items()}
@@ -93,8 +93,3 @@ def _default_out(source: Source) -> Path:
     """The project's "build" folder, also when the command runs in one of its subfolders."""
     is_here = isinstance(source, str | os.PathLike) and Path(source) == Path()
     return (find_project(Path()) if is_here else Path()) / "build"
-
-
-def _stop_on(diagnostics: list[Diagnostic], strict: bool) -> None:
-    if any(strict or diagnostic.is_error for diagnostic in diagnostics):
-        raise AdfgenError(*diagnostics)

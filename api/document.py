@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..lineage.docs import Host, write_docs
-from ..model.diagnostics import AdfgenError
+from ..model.diagnostics import stop_on_errors
 from ..model.secrets import hiding_secrets
 from .collector import collector_paused
 from .estimate import Pricing
@@ -33,8 +33,7 @@ def document(
     Pages of an earlier run that are no longer needed are removed, and no other file is touched.
     """
     blueprint = load(source, factory=factory)
-    if duplicates := list(blueprint.duplicates()):
-        raise AdfgenError(*duplicates)
+    stop_on_errors(blueprint.duplicates())
     environments, pricing = blueprint.select(env), Pricing(blueprint)
     estimates = [pricing.month(environment, None) for environment in environments]
     pages = write_docs(blueprint, environments, Host(host), estimates)

@@ -10,7 +10,14 @@ from azure.core.credentials import TokenProvider
 
 from ..diff.operations import PlanOperation, Stage
 from ..model.blueprint import Blueprint
-from ..model.diagnostics import AdfgenError, Diagnostic, Location, Severity, require_choice, warning
+from ..model.diagnostics import (
+    Diagnostic,
+    Location,
+    Severity,
+    require_choice,
+    stop_on_errors,
+    warning,
+)
 from ..model.secrets import current_mask, hiding_secrets
 from ..release import actions, aftermath, refusals
 from ..release.builds import ReleaseSource, release_source
@@ -100,8 +107,8 @@ def deploy(
 
     def prepare() -> tuple[Release, list[list[str]], ReleasePlan]:
         release, warnings = _compared(checked, service, options)
-        _stop_on([*lacking_consents(release), *refusals.before_writing(release)])
-        _stop_on(refusals.masks_to_write(release))
+        stop_on_errors([*lacking_consents(release), *refusals.before_writing(release)])
+        stop_on_errors(refusals.masks_to_write(release))
         commands = [command_for(script, release.source, release.live) for script in release.scripts]
         planned = describe(release, release.plan_to_run, warnings)
         note_intent(release)
@@ -128,14 +135,14 @@ def deploy(
             release, commands, current = prepare()
             if not {*current.operations} <= {*planned.operations}:
                 on_plan(planned := current)
-        _stop_on(refusals.unsubscribable_triggers(release))
+        stop_on_errors(refusals.unsubscribable_triggers(release))
         for script, command in zip(release.scripts, commands, strict=True):
             run_script(script, command, service.waiter)
             note_script(release, script)
             on_progress(f"run {script.path}")
         found = Executor(release, note).run()
     warnings = list(map(current_mask().diagnostic, [*found, *refusals.unfinished(release)]))
-    _stop_on(warnings)
+    stop_on_errors(warnings)
     return Deployment(planned, done, warnings)
 
 
@@ -169,17 +176,17 @@ def recover(
         service.waiter.stop_heeding_signals()
         recovery = Recovery(ReleaseRecord.read(service))
         restarted = recovery.restart_stopped()
-    _stop_on(recovery.problems)
+    stop_on_errors(recovery.problems)
     return restarted, recovery.problems
 
 
 @collector_paused()
 def _checked(loaded: Blueprint, environment: str, check: bool) -> ReleaseSource:
     source = release_source(loaded, environment, release_configuration(loaded))
-    _stop_on(refusals.undeployable(source.blueprint))
+    stop_on_errors(refusals.undeployable(source.blueprint))
     found = diagnose(source.blueprint) if check else []
     warnings = [d for d in found if environment in (d.environments or (environment,))]
-    _stop_on(warnings)
+    stop_on_errors(warnings)
     return replace(source, warnings=warnings)
 
 
@@ -189,9 +196,9 @@ def _compared(
 ) -> tuple[Release, list[Diagnostic]]:
     """Compare the source with the live factory, and return the release and its warnings."""
     release = Release(source, service, options)
-    _stop_on(refusals.obstacles(release))
+    stop_on_errors(refusals.obstacles(release))
     warnings = [*source.warnings, *(aftermath.faults_after(release) if options.check else ())]
-    _stop_on(warnings)
+    stop_on_errors(warnings)
     # Search for secrets now, before any worker thread needs the mask.
     current_mask()
     return release, [*warnings, *aftermath.cautions(release), *release.values.warnings.values()]
@@ -206,9 +213,3 @@ def _is_journal(source: Source) -> bool:
 
 def _listed(names: Iterable[str]) -> Sequence[str]:
     return [names] if isinstance(names, str) else list(names)
-
-
-def _stop_on(diagnostics: Iterable[Diagnostic]) -> None:
-    found = list(diagnostics)
-    if any(diagnostic.is_error for diagnostic in found):
-        raise AdfgenError(*found)

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..dsl.definitions import Definition
 from ..model.blueprint import Blueprint
-from ..model.diagnostics import AdfgenError, fault, suggest
+from ..model.diagnostics import fault, stop_on_errors, suggest
 from ..model.evaluation import Context, evaluate_text
 from ..model.kinds import Kind, key_of
 from ..model.nodes import member
@@ -129,8 +129,7 @@ def refuse_errors(blueprint: Blueprint, pipeline: str, env: str | None) -> None:
         if found.is_error and found.kind and key_of(found.kind, found.name or "") in used
         if found.code != "plaintext-secret" and environment in (found.environments or [environment])
     ]
-    if errors:
-        raise AdfgenError(*errors)
+    stop_on_errors(errors)
 
 
 def _name(resource: str | Definition[object] | None) -> str | None:

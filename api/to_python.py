@@ -12,7 +12,7 @@ from ..generators.python.project.writer import TOLERATED
 from ..generators.python.resources.raw_properties import RawProperty
 from ..generators.studio_parameters import parameterized
 from ..model.blueprint import Blueprint
-from ..model.diagnostics import AdfgenError, Diagnostic, Severity, fault
+from ..model.diagnostics import AdfgenError, Diagnostic, Severity, fault, stop_on_errors
 from ..model.kinds import Key, Kind, key_of
 from ..model.secrets import Mask, hiding_secrets
 from ..model.secrets.suspicion import looks_random
@@ -67,8 +67,7 @@ def to_python(
     if out is not None:
         refuse_existing(Path(out), [ENTRY_FILE])
     original = load(source, factory=factory)
-    if duplicates := list(original.duplicates()):
-        raise AdfgenError(*duplicates)
+    stop_on_errors(original.duplicates())
     for warning in original.diagnostics:
         if warning.code == "ambiguous-factory":
             raise AdfgenError(replace(warning, severity=Severity.ERROR, notes=warning.notes[:1]))

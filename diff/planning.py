@@ -46,12 +46,6 @@ def undeletable(old: Blueprint, new: Blueprint) -> set[Key]:
     return kept.union(digraph.reachable(kept, still_needs))
 
 
-def endpoint_target(endpoint: Resource) -> tuple[str, ...]:
-    """What a private endpoint leads to. A factory can have only one endpoint to each target."""
-    keys = ("privateLinkResourceId", "groupId")
-    return tuple(str(endpoint.view.members.value(key)).lower() for key in keys)
-
-
 class _Planner:
     def __init__(
         self,
@@ -141,7 +135,7 @@ class _Planner:
         old, new = self._old, self._new
         replaced: set[Key] = set()
         leaving = {
-            endpoint_target(r): r.key
+            r.view.endpoint_target: r.key
             for r in self._leaving
             if r.kind is Kind.MANAGED_PRIVATE_ENDPOINT
         }
@@ -150,7 +144,7 @@ class _Planner:
             if resource.kind is Kind.MANAGED_PRIVATE_ENDPOINT:
                 if before:
                     replaced.add(resource.key)
-                if predecessor := leaving.get(endpoint_target(resource)):
+                if predecessor := leaving.get(resource.view.endpoint_target):
                     replaced.update([predecessor, resource.key])
             elif resource.kind is Kind.TRIGGER and before and cannot_become(before, resource):
                 replaced.add(resource.key)

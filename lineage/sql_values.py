@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from ..model.expressions.joining import joined
-from ..model.expressions.parser import ExpressionSyntaxError, parse
+from ..model.expressions.parser import try_parse
 from ..model.expressions.printer import print_wire
 from ..model.expressions.tree import Interpolation
 from ..model.values.knowledge import Knowledge
@@ -23,11 +23,8 @@ def sql_text(members: Members, known: Knowledge, *keys: str) -> str:
 
 @lru_cache(maxsize=4096)
 def without_values(wire: str) -> str:
-    try:
-        tree = joined(parse(wire)) if "@" in wire and not _NAMING_IN_TEXT.search(wire) else None
-    except ExpressionSyntaxError:
-        return wire
-    if not isinstance(tree, Interpolation):
+    tree = try_parse(wire) if "@" in wire and not _NAMING_IN_TEXT.search(wire) else None
+    if not tree or not isinstance(tree := joined(tree), Interpolation):
         return wire
     kept, before = [], ""
     for part in tree.parts:

@@ -103,6 +103,13 @@ def fault(code: str, message: str, location: Location | None = None, *notes: str
     return AdfgenError(Diagnostic(code, message, location=location, notes=notes))
 
 
+def stop_on_errors(diagnostics: Iterable[Diagnostic], strict: bool = False) -> None:
+    """Raise all of the diagnostics if one is an error, or under `strict` if there is any."""
+    found = list(diagnostics)
+    if any(strict or diagnostic.is_error for diagnostic in found):
+        raise AdfgenError(*found)
+
+
 def warning(code: str, message: str, location: Location | None = None, *notes: str) -> Diagnostic:
     return Diagnostic(code, message, Severity.WARNING, location, notes=notes)
 

@@ -1,7 +1,7 @@
 """Reading a Studio git folder: one JSON file for each resource, in a folder for each kind."""
 
 from ..model.blueprint import Blueprint
-from ..model.diagnostics import AdfgenError, Diagnostic
+from ..model.diagnostics import AdfgenError, Diagnostic, stop_on_errors
 from ..model.kinds import Kind
 from ..model.nodes import as_object
 from ..model.resource import Resource
@@ -38,8 +38,7 @@ def assemble(
     found: ResourceFiles, folder: FilePath, factory: str | None, publishing: Publishing
 ) -> Blueprint:
     """The blueprint of the resources that were found in JSON files, unless a file is broken."""
-    if found.errors:
-        raise AdfgenError(*found.errors)
+    stop_on_errors(found.errors)
     candidates = [resource for resource in found.resources if resource.kind is Kind.FACTORY]
     children = [resource for resource in found.resources if resource.kind is not Kind.FACTORY]
     name, own, doubts = pick_factory(candidates, factory, folder, publishing.includes_factory)

@@ -6,7 +6,6 @@ from datetime import datetime
 from ..diff.edits import EditFinder
 from ..diff.live import is_deployed
 from ..diff.operations import Stage, Verb
-from ..diff.planning import endpoint_target
 from ..diff.triggers import does_the_same_job, is_started
 from ..model.diagnostics import Diagnostic
 from ..model.kinds import Kind
@@ -125,7 +124,7 @@ def _loses_state(old: Resource, new: Resource) -> bool:
 
 def _is_renamed(old: Resource, new: Resource, now: datetime) -> bool:
     if old.kind is new.kind is Kind.MANAGED_PRIVATE_ENDPOINT:
-        return endpoint_target(old) == endpoint_target(new)
+        return old.view.endpoint_target == new.view.endpoint_target
     if old.view.type != TUMBLING_WINDOW or not past_windows(new, now):
         return False
     # The trigger's pipeline may have been renamed too.

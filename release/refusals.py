@@ -5,7 +5,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from ..diff.operations import Stage, Verb
-from ..diff.planning import BUILT_IN_RUNTIME_KEY, endpoint_target
+from ..diff.planning import BUILT_IN_RUNTIME_KEY
 from ..diff.triggers import is_started, listens_to_events
 from ..model.blueprint import Blueprint
 from ..model.diagnostics import Diagnostic, Severity, warning
@@ -95,8 +95,9 @@ def _obstacles_to_writing(
         message = f"{resource} is {before.type} in the factory, and a runtime keeps its type"
         yield resource.diagnostic("release-blocked", message, None, "give the new one another name")
     if resource.kind is Kind.MANAGED_PRIVATE_ENDPOINT and not before:
+        target = resource.view.endpoint_target
         for other in live.of_kind(resource.kind):
-            if endpoint_target(other) == endpoint_target(resource) and other.key not in deleted:
+            if other.view.endpoint_target == target and other.key not in deleted:
                 message = f"{other} leads to the same target, and there can be only one"
                 note = "keep its name, or pass --delete"
                 yield resource.diagnostic("release-blocked", message, None, note)

@@ -14,7 +14,7 @@ from ..diff.live import is_deployed
 from ..generators.deployment import sets_globals
 from ..generators.studio_parameters import parameterized
 from ..model.blueprint import DEFAULT_ENVIRONMENT, Blueprint
-from ..model.diagnostics import AdfgenError, Diagnostic, fault, suggest, warning
+from ..model.diagnostics import AdfgenError, Diagnostic, fault, stop_on_errors, suggest, warning
 from ..model.json_text import digest
 from ..model.kinds import Key, Kind
 from ..model.nodes import JsonObject, as_object, as_text
@@ -161,8 +161,7 @@ class ReleaseValues:
             for variable, setting in by_variable.items()
             if variable_text(setting) is None and self._environment not in setting.in_vault
         ]
-        if missing:
-            raise AdfgenError(*missing)
+        stop_on_errors(missing)
 
     def _filled(self, resource: Resource, find: Callable[[Setting], Any]) -> Resource:
         """The resource with what `find` gives for each setting that takes a variable."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from locket import LockError, lock_file  # type: ignore[import-untyped]
 
-from ...model.diagnostics import AdfgenError, Diagnostic, Location, fault
+from ...model.diagnostics import AdfgenError, Diagnostic, Location, fault, stop_on_errors
 from . import manifest, transaction
 from .factory_identity import FactoryIdentity
 from .manifest import SIDE_FILES, STARTER, OwnedFiles, Owner
@@ -108,8 +108,7 @@ def _plan(
             if path not in earlier or os.path.isdir(file):
                 foreign.append(_in_the_way(out / path, "a file that adfgen did not write"))
             writes[path] = content
-    if foreign:
-        raise AdfgenError(*foreign)
+    stop_on_errors(foreign)
     return writes, removals
 
 

@@ -3,7 +3,7 @@
 import re
 
 from ...model.expressions.functions import FUNCTIONS
-from ...model.expressions.parser import ExpressionSyntaxError, parse
+from ...model.expressions.parser import try_parse
 from ...model.expressions.reads import ACCESSORS, unchain
 from ...model.expressions.tree import Call
 from ...model.view import Place
@@ -27,8 +27,6 @@ def check_text(subject: Subject, place: Place) -> None:
 
 
 def _is_code(source: str) -> bool:
-    try:
-        root, _ = unchain(parse(f"@{source}"))
-    except ExpressionSyntaxError:
-        return False
+    tree = try_parse(f"@{source}")
+    root = tree and unchain(tree)[0]
     return isinstance(root, Call) and root.name.lower() in FUNCTIONS.keys() | ACCESSORS.keys()

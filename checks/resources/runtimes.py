@@ -3,7 +3,6 @@
 import re
 
 from ...model.kinds import BUILT_IN_RUNTIME, Kind, key_of
-from ...model.resource import Resource
 from ...model.view import Use
 from ..subject import PythonNote, Subject
 
@@ -26,9 +25,11 @@ def check_data_flows(subject: Subject) -> None:
 
 
 def check_endpoint(subject: Subject) -> None:
-    target = _target_of(subject.resource)
+    if subject.resource.view.members.is_dynamic("privateLinkResourceId"):
+        return
+    target = subject.resource.view.endpoint_target
     endpoints = subject.all_of(Kind.MANAGED_PRIVATE_ENDPOINT)
-    first = next((other for other in endpoints if _target_of(other) == target), None)
+    first = next((other for other in endpoints if other.view.endpoint_target == target), None)
     if all(target) and first and first.key != subject.resource.key:
         message = f"{first} already leads to this target, and the service refuses a second"
         note = "keep one endpoint: all linked services share it"
@@ -45,14 +46,8 @@ def check_requests(subject: Subject) -> None:
         if default and "managedVirtualNetwork" in default.view.members:
             continue
         for endpoint in subject.all_of(Kind.MANAGED_PRIVATE_ENDPOINT):
-            if _target_of(endpoint)[0].endswith(f"/vaults/{vault[1].lower()}"):
+            if endpoint.view.endpoint_target[0].endswith(f"/vaults/{vault[1].lower()}"):
                 message = f'"{activity.name}" calls the vault from outside, not through {endpoint}'
                 note = 'set its "connectVia" to a runtime in the managed network'
                 keyword = PythonNote("pass connect_via=")
                 subject.warn("unsupported-runtime", message, activity.place("url"), note, keyword)
-
-
-def _target_of(endpoint: Resource) -> tuple[str, str]:
-    members = endpoint.view.members
-    resource = members.fixed_text("privateLinkResourceId") or ""
-    return resource.lower().rstrip("/"), members.text("groupId").lower()

@@ -58,6 +58,14 @@ def parse(text: str) -> Expression:
     return _parse_interpolation(text)
 
 
+def try_parse(text: str) -> Expression | None:
+    """As `parse`, but None for text with a syntax error, which the checks report."""
+    try:
+        return parse(text)
+    except ExpressionSyntaxError:
+        return None
+
+
 def _parse_interpolation(text: str) -> Expression:
     parts: list[str | Expression] = []
     plain, offset = "", 0

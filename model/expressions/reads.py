@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from .parser import ExpressionSyntaxError, parse
+from .parser import try_parse
 from .tree import Access, Call, Doubtful, Expression, Interpolation, Literal
 
 # The functions that give access to a run, by lower-case name, with their number of arguments.
@@ -48,10 +48,8 @@ def reads_in(text: str) -> tuple[Read, ...]:
     if plain := plain_reads(text):
         return plain
     found: list[Read] = []
-    try:
-        _collect(parse(text), found)
-    except ExpressionSyntaxError:
-        return ()
+    if tree := try_parse(text):
+        _collect(tree, found)
     return tuple(found)
 
 
@@ -73,12 +71,9 @@ def whole_read(text: str) -> Read | None:
     """The one read that an expression passes on as it is: `@item().name`, or `@{item().name}`."""
     if len(plain := plain_reads(text)) == 1 and plain[0].position == 1:
         return plain[0]
-    try:
-        tree = parse(text)
-    except ExpressionSyntaxError:
-        return None
+    tree = try_parse(text)
     only = tree.parts[0] if isinstance(tree, Interpolation) and len(tree.parts) == 1 else tree
-    return None if isinstance(only, str) else as_read(only)
+    return as_read(only) if isinstance(only, Expression) else None
 
 
 def as_read(tree: Expression) -> Read | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from ..expressions.parser import ExpressionSyntaxError, is_expression, parse
+from ..expressions.parser import is_expression, try_parse
 from ..expressions.reads import Read, as_read
 from ..expressions.tree import Access, Call, Doubtful, Expression, Interpolation, Literal, walk
 from ..settings import MASK
@@ -88,9 +88,7 @@ def joined(text: str, spans: list[Span]) -> list[Span]:
 def _parts_of(text: str) -> list[_Text | Expression]:
     if not is_expression(text) or text.startswith("@@"):
         return [_Text(text, 0)]
-    try:
-        tree = parse(text)
-    except ExpressionSyntaxError:
+    if (tree := try_parse(text)) is None:
         looks_like_code = re.match(r"@\{?\s*[A-Za-z]+\(|.*@\{", text)
         return _parts_of_broken(text) if looks_like_code else [_Text(text, 0)]
     if text[0] == "@" and text[1] != "{":

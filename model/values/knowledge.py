@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..expressions.parser import ExpressionSyntaxError, is_expression, parse
+from ..expressions.parser import is_expression, try_parse
 from ..expressions.tree import Access, Call, Doubtful, Expression, Interpolation, Literal
 from ..nodes import JsonObject, member, transform_json, unwrapped
 from ..resource import Resource
@@ -70,10 +70,8 @@ class Knowledge:
             return unknown("setting")
         if not isinstance(node, str) or not is_expression(node):
             return unwrapped(node)
-        try:
-            return self.evaluate(parse(node))
-        except ExpressionSyntaxError:
-            return unknown()
+        tree = try_parse(node)
+        return self.evaluate(tree) if tree else unknown()
 
     def evaluate(self, tree: Expression) -> Any:
         match tree:

@@ -79,5 +79,11 @@ class View:
         return self.data.get("runtimeState") == "Started"
 
     @property
+    def endpoint_target(self) -> tuple[str, ...]:
+        """What a private endpoint leads to. A factory can have only one endpoint to each target."""
+        keys = ("privateLinkResourceId", "groupId")
+        return tuple(self.members.text(key).lower().rstrip("/") for key in keys)
+
+    @property
     def folder(self) -> str:
         return self.members.within("folder").text("name")

@@ -1,11 +1,10 @@
 """For `run --write-mocks`: finding the types and values that a resource's expressions require."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from ...model.blueprint import Blueprint
 from ...model.expressions.functions import FUNCTIONS, NUMBER, FunctionParameter
-from ...model.expressions.parser import ExpressionSyntaxError, is_expression, parse
+from ...model.expressions.parser import is_expression, try_parse
 from ...model.expressions.tree import Access, Call, Expression, Literal, walk
 from ...model.nodes import member, unwrapped
 from ...model.resource import Resource
@@ -54,8 +53,7 @@ def tree_of(value: object) -> Expression:
     if isinstance(value, Expression):
         return value
     if isinstance(text := unwrapped(value), str) and is_expression(text):
-        with suppress(ExpressionSyntaxError):
-            return parse(text)
+        return try_parse(text) or _NULL
     return _NULL
 
 

@@ -1,10 +1,9 @@
 """The first step of `import`: Studio's ARM parameters and written-out secrets become settings."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from ....model.blueprint import Blueprint
-from ....model.expressions.parser import ExpressionSyntaxError, is_expression, parse
+from ....model.expressions.parser import is_expression, try_parse
 from ....model.expressions.tree import Interpolation, Literal
 from ....model.nodes import transform_json
 from ....model.resource import Resource
@@ -47,8 +46,7 @@ def _inlined(value: object) -> object:
         return value
     texts = {*map(str, value.values.values())}
     if len(texts) == 1 and is_expression(text := texts.pop()) and "'" not in text:
-        with suppress(ExpressionSyntaxError):
-            tree = parse(text)
+        if tree := try_parse(text):
             has_text = isinstance(tree, Interpolation) and len(tree.parts) > 1
             return value if has_text or isinstance(tree, Literal) else text
     return value

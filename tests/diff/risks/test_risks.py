@@ -6,7 +6,6 @@ import pytest
 
 import adfgen as adf
 from adfgen.diff.live import is_deployed
-from adfgen.diff.planning import endpoint_target
 from adfgen.diff.tables import table_risks
 from adfgen.model.kinds import Kind
 from adfgen.model.nodes import PythonOrigin
@@ -144,8 +143,8 @@ def test_a_hidden_secret_is_no_difference_however_the_source_spells_its_keys():
 
 
 def test_an_endpoints_target_is_read_in_any_spelling():
-    endpoint = resource(Kind.MANAGED_PRIVATE_ENDPOINT, PrivateLinkResourceID="/A", groupid="dfs")
-    assert endpoint_target(endpoint) == ("/a", "dfs")
+    endpoint = resource(Kind.MANAGED_PRIVATE_ENDPOINT, PrivateLinkResourceID="/A/", groupid="dfs")
+    assert endpoint.view.endpoint_target == ("/a", "dfs")
 
 
 @pytest.mark.parametrize("renamed", ["north", "south"])
