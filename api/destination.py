@@ -1,4 +1,4 @@
-"""Connecting to the live factory that `--env`, `--to` or the file of `deploy --journal` names."""
+"""Connecting to the live factory that `--env` or `--to` names, and saving its address to a file."""
 
 from pathlib import Path
 

@@ -1,6 +1,6 @@
-"""`build --existing`: checking that a user's present ARM values files fit the new template.
+"""`build --existing`: checking that a user's existing ARM values files fit the new template.
 
-ARM refuses a release that lacks a parameter without a default, or passes one that it does not know.
+ARM refuses values that lack a required parameter, or include one that the template lacks.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""`adf.write_usage`: writing the usage file of `cost`, from its assumptions or from real runs."""
+"""`adf.write_usage`: filling the usage file that `cost` reads, with assumed or measured figures."""
 
 import os
 from collections.abc import Mapping

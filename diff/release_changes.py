@@ -1,4 +1,4 @@
-"""For `diff`: changes to the release itself, such as its parameters, environments or externals."""
+"""For `diff`: changes to a source's deployment parameters, environments and external resources."""
 
 from collections.abc import Iterator
 from dataclasses import replace

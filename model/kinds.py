@@ -1,4 +1,4 @@
-"""The kinds of resource in a factory, and what each format calls them."""
+"""The kinds of resource, such as pipeline, and their names in folders, ids and references."""
 
 from enum import StrEnum
 from functools import cached_property, lru_cache

@@ -1,4 +1,4 @@
-"""The blueprint of a live factory, and how to recognise the pipelines of its release record."""
+"""The blueprint of a factory read from Azure, and which pipelines hold its release record."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,7 @@
-"""Correcting the letter case of keys such as `name` and `properties`, which Azure reads in any.
+"""Correcting the letter case of a JSON file's outer keys, such as `name` and `properties`.
 
-The JSON readers pass an `Outline`: an object's expected keys, each with the outline of its value or
-items. "*" stands for the user's own names. The view handles what is within `properties`.
+Azure ignores their case. Callers pass an `Outline`, a nested dict of the expected keys, in which
+"*" stands for names that the user chose. `model/view/` corrects the keys within `properties`.
 """
 
 from collections.abc import Mapping

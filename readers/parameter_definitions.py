@@ -24,7 +24,7 @@ _ARGUMENTS = {"parameters": _keeping("*")}
 _SECRET = {"value": "-::secureString"}
 _CONNECTION = {key: f"|:-{key}:secureString" for key in ("connectionString", "sasUri")}
 
-# As in arm-template-parameters-definition.json, by the last part of a type in lower case.
+# As in arm-template-parameters-definition.json. A key is an ARM type's last part, in lower case.
 DEFAULT_DEFINITION: JsonObject = {
     "factories": {
         "properties": {"globalParameters": {"*": _keeping("value")}},

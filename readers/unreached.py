@@ -1,4 +1,4 @@
-"""Finding the pipelines, triggers and externals that a project defines, but its factory lacks."""
+"""Finding pipelines, triggers and external resources that `adf.Factory(...)` does not lead to."""
 
 import ast
 import os

@@ -1,7 +1,7 @@
-"""What `build` records for a later `deploy`: the project's name, its externals and its gaps.
+"""Facts that `build` saves for `deploy`: the project's name, external resources and "gaps".
 
-A gap is a reason why the source may lack resources by accident, which `--delete` must spare. Every
-build imports this module, so it imports little.
+A gap is a sign that the source is incomplete, such as a skipped file. `--delete` spares the live
+resources that it may cover. Every build imports this module, so keep its imports few.
 """
 
 import re

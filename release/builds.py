@@ -1,6 +1,6 @@
-"""Gathering what `plan` and `deploy` release: the blueprint, its control SQL and configuration.
+"""Gathering the inputs of `plan` and `deploy`: the blueprint, SQL scripts and configuration.
 
-For a build folder, which is released without its project, these come from the build's notes.
+If the source is the output of `build`, the metadata in PrePostDeployment.ENV.json completes them.
 """
 
 import fnmatch

@@ -1,4 +1,4 @@
-"""Recording a release's copied tables, and comparing with that record to show how they change."""
+"""Recording each metadata-driven copy's tables at `deploy`, so `plan` can show what changes."""
 
 import zlib
 from base64 import b64decode, b64encode

@@ -1,4 +1,4 @@
-"""For `diff`: risks of a change that starts or stops a trigger, or makes it run past windows."""
+"""For `diff`: risks of a change that starts or stops a trigger, or makes it run for past dates."""
 
 from collections.abc import Iterator
 from datetime import datetime

@@ -1,7 +1,7 @@
-"""Writing PrePostDeployment.ENV.json, which the `arm` target gives Microsoft's release script.
+"""Writing PrePostDeployment.ENV.json, the `arm` target's input for Microsoft's release script.
 
-The script stops triggers and deletes what the file lacks, and evaluates no ARM expressions.
-The file's metadata also holds what `adfgen deploy` needs to know about the source.
+That script stops triggers and deletes unlisted resources. It cannot evaluate ARM expressions, so
+each environment gets a file. Its metadata also tells `adfgen deploy` about the source.
 """
 
 from collections.abc import Iterator

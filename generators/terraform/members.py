@@ -1,4 +1,4 @@
-"""Listing what a Terraform module deploys (its members), and what its state must forget."""
+"""Listing what a Terraform module deploys, and what it must stop managing without destroying."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -31,7 +31,7 @@ class Module(ABC):
         self.addresses: dict[str, list[str]] = {}
         """By a member's label, the addresses of the Terraform resources that may deploy it."""
         self.deletable: list[ModuleMember] = []
-        """The members whose owner the state records, so that becoming external deletes none."""
+        """What Terraform could destroy. The state records owners, to stop if one turns external."""
         self.forgotten: set[str] = set()
         """Addresses to drop from the state, where it has them, without destroying anything."""
         self.diagnostics: list[Diagnostic] = []

@@ -28,7 +28,7 @@ def list_of(step: FlowStep) -> str:
 
 def step_entries(flow: Resource) -> defaultdict[str, Members]:
     """Each step's entry in a flow's JSON, by name. A step that has none gets an empty one."""
-    # A source or sink comes last, so that a stale namesake cannot hide its store.
+    # Sources and sinks come last, so they win over a leftover transformation of the same name.
     lists = map(flow.view.type_properties.each, ("transformations", "sources", "sinks"))
     entries = (entry for listed in lists for entry in listed)
     return defaultdict(lambda: Members({}), {entry.text("name"): entry for entry in entries})

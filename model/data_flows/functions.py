@@ -1,4 +1,4 @@
-"""A table of the data flow language's functions. The checks read it, and `cf` is made from it.
+"""A table of data flow functions, to check calls and generate Python wrappers (`adf.cf`).
 
 Names and types follow Microsoft's list of data flow functions. Where its text, its examples or real
 scripts allow more arguments or fewer than a signature does, so does this table.

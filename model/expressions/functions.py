@@ -1,4 +1,4 @@
-"""A table of the functions of pipeline expressions, for `fn`, the checks and the evaluator."""
+"""A table of pipeline expression functions, for checks, evaluation and their Python wrappers."""
 
 from typing import NamedTuple
 

@@ -1,7 +1,7 @@
-"""For the secret search: listing the strings and long numbers in JSON, each with its suspicion.
+"""Listing the strings and long numbers in JSON, each rated by how much its name suggests a secret.
 
-This reads wire JSON, since a secret is masked or made a parameter at its path. The service ignores
-the case of keys and types, and the wrapper of an expression, so nothing here depends on them.
+This reads the JSON as written, since a secret is masked or made a parameter at its path. Like the
+service, it ignores the case of keys and types, and whether an expression is wrapped in an object.
 """
 
 import re

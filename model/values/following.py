@@ -19,7 +19,7 @@ from .relevance import Question, Relevant, relevance
 from .unknowns import SomeOf, has_unknown, unknown
 from .variables import NoSetter
 
-# Past so many different calls of one pipeline, the arguments of the rest count as unknown.
+# After this many distinct calls of a pipeline, later calls' arguments count as unknown.
 MOST_CALLS = 5000
 _NO_ACTIVITIES = Branch([], None, "")
 
@@ -63,7 +63,7 @@ class PipelineCall:
 
 
 class PipelineCalls:
-    """The distinct calls of pipelines. Arguments that the question does not need are ignored."""
+    """The distinct calls of pipelines. Arguments that cannot affect the analysis are ignored."""
 
     def __init__(self, blueprint: Blueprint, question: Question, roots: Sequence[Resource]) -> None:
         self._blueprint = blueprint

@@ -1,7 +1,7 @@
-"""Tracing a value backwards: from an expression's read to the defaults and arguments behind it.
+"""Finding where a parameter, variable or activity output gets its value, such as from a default.
 
-The secret search and made-up mocks use this. Unlike `following`, it includes secure parameters and
-inactive activities, so that a secret can be traced through them.
+The secret search and made-up mocks use this. Unlike `following.py`, it includes secure parameters
+and inactive activities, so that a secret can be traced through them.
 """
 
 from collections.abc import Iterator

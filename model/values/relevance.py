@@ -1,7 +1,7 @@
-"""Finding the activities and parameters that lineage or cost must follow, to skip the rest.
+"""Finding the activities and parameters that can affect lineage or cost, to skip the rest.
 
-A logging pipeline is called with thousands of different messages, and writes one table with all of
-them. With the message left out, those calls are followed once.
+For example, a logging pipeline may get thousands of different messages, yet always write one table.
+Ignoring its message parameter lets lineage analyse it once, and not once for each call.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence

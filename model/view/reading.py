@@ -1,8 +1,8 @@
 """Building a resource's view, in one walk over its JSON.
 
-It follows the catalogue, and gives each object back in canonical spelling: the very same object
-where that is how it is written, as nearly all are. Every build takes this walk over every node, so
-the usual cases come first and cost no call.
+Keys and values are respelt as the catalogue has them. An object that needs no change, as is usual,
+is reused and not copied. Every build walks every object, so for speed the common cases are tested
+first, without a function call.
 """
 
 import re

@@ -1,6 +1,6 @@
-"""Recognising secrets, references and expressions by their `type`, and mending its letter case.
+"""Correcting the letter case of the keys and `type` in secret, reference and expression objects.
 
-The catalogue types many properties as "any", and there only an object's `type` tells.
+Where the catalogue allows any value, only an object's `type` key (its tag) shows what it is.
 """
 
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ class Tagged(NamedTuple):
     refers_to: Kind | None = None
 
     def is_oddly_spelt(self, node: JsonObject) -> bool:
-        """Whether only letter case is off. With other keys, the object is the user's own data."""
+        """Whether its keys or tag are in an unusual case. With unknown keys, it is user data."""
         usual = [self.keys.get(key.lower()) for key in node]
         if None in usual or len({*usual}) < len(node):
             return False

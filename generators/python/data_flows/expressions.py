@@ -1,6 +1,6 @@
 """For `import`: writing the expressions and columns in a data flow's steps as Python.
 
-What the DSL cannot express exactly stays in the script's own language, in `cf.code(...)`.
+An expression with no exact Python form stays as data flow script, in a call of `adf.cf.code`.
 """
 
 import re

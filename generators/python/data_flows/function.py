@@ -72,7 +72,7 @@ def _statements(flow: Resource, code: FlowExpressions, values: Values) -> Iterat
 
 
 def _arrangement(script: Script, ordered: list[FlowStep]) -> Iterator[Code]:
-    """An `f.arrange` call, if the Python changes the script's order, by which Studio draws."""
+    """An `arrange` call, if needed to restore the order of steps, which sets Studio's layout."""
     built = sorted(ordered, key=lambda step: LISTS.index(list_of(step)))
     moved = [was.name for was, now in zip(script.steps, built, strict=True) if was is not now]
     if lines := textwrap.wrap(" ".join(moved), 96, break_long_words=False):

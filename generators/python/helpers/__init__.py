@@ -1,1 +1,1 @@
-"""For `import`: writing JSON as calls of the DSL's helpers, such as `p.web` and `adf.AzureSql`."""
+"""For `import`: writing JSON as calls of DSL helpers, such as `Pipeline.web` or `adf.AzureSql`."""

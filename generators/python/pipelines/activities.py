@@ -1,4 +1,4 @@
-"""For `import`: writing an activity as a call of its helper, such as `p.web` or `p.for_each`."""
+"""For `import`: writing an activity as a call of a `Pipeline` method, such as `web`."""
 
 from ....dsl.public import FirstRowStep, LookupStep, Pipeline, Step
 from ....model.nodes import JsonObject, as_object

@@ -1,4 +1,4 @@
-"""For `import`: writing the arguments of `p.copy`, `p.lookup`, `p.metadata` and `p.delete`."""
+"""For `import`: writing the arguments of Copy, Lookup, Get Metadata and Delete activities."""
 
 from typing import Any, get_args
 

@@ -1,4 +1,4 @@
-"""For `import`: moving parts of a resource too long for a module into constants and functions."""
+"""For `import`: shortening a very long resource by moving parts into constants and functions."""
 
 from collections import Counter
 from collections.abc import Iterator

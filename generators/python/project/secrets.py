@@ -1,4 +1,4 @@
-"""For `import`: replacing literal secrets with `env.secret()`, and restoring them for the proof."""
+"""For `import`: replacing plain-text secrets with settings, and undoing it to verify the result."""
 
 from collections.abc import Mapping
 from dataclasses import replace

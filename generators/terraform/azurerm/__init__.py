@@ -1,9 +1,9 @@
 """Writing the `terraform` target's resources for the azurerm provider (`--provider azurerm`).
 
-Each has one of two forms: azurerm's own "native" resource or, where that loses data, an ARM
-deployment that "carries" it. It can move from native to deployment, which overwrites what it finds,
-but not back: a native resource refuses to be created over it, and importing would hide what
-differs. So the state records each form, and every native resource has a deployment standing by.
+A resource is "native" (azurerm's own type) or, if that would lose data, "carried" by an ARM
+deployment. Native can become carried, since a deployment overwrites. The reverse fails: azurerm
+will not create what exists, and `terraform import` would hide differences. So the state records
+which each is, and each native resource also has a deployment block, with count 0 until needed.
 """
 
 from collections.abc import Iterator
@@ -163,7 +163,7 @@ class AzurermModule(Module):
         return render("terraform/azurerm_records.tf", **printed)
 
     def _is_native(self, member: ModuleMember) -> Hcl | None:
-        """HCL: true where the member is native, false where it would be left behind, else null."""
+        """HCL: true where it is native, false where a carried member must be absent, else null."""
         if member.label in self._natives:
             return when(_native_when(member), "true")
         kept_in = {*self.deployment.environments_of(member.resource), *member.external_in}
