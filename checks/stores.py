@@ -1,4 +1,4 @@
-"""For the rules: a dataset with its linked service and runtime, and with a caller's arguments."""
+"""Lets rules see a dataset's linked service and runtime, and its values for given arguments."""
 
 from collections.abc import Callable
 

@@ -1,7 +1,7 @@
-"""Speeds up the checks of a pipeline whose settings are all plain text, such as a notebook's path.
+"""Speeds up checking a pipeline in which only plain texts, such as a path, vary by environment.
 
-Building a view for each environment costs more than all the rules. So `environments.py` keeps one
-view, and swaps each environment's text into it, in an object that notes which rules read the text.
+Building a view for each environment takes longer than all the rules. So one view is kept, and each
+environment's texts are swapped into it. Only the rules that read one of them have to run again.
 """
 
 from collections.abc import Mapping, Sequence

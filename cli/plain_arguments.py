@@ -1,6 +1,6 @@
-"""A faster start of the program: it converts command-line arguments without loading pydantic.
+"""Starts the program faster, by converting text and path arguments without loading pydantic.
 
-typer would load it for any argument, at a third of the start-up time. Numbers and errors still do.
+Loading it takes a third of the start-up time. typer still loads it for numbers and invalid values.
 """
 
 from collections.abc import Callable

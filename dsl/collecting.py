@@ -1,4 +1,4 @@
-"""Filling an `adf.Factory`'s blueprint with the resources and all else that its roots refer to."""
+"""Follows references from what `adf.Factory` is given, and adds what it finds to the blueprint."""
 
 from collections.abc import Iterable
 from dataclasses import replace

@@ -1,6 +1,6 @@
-"""`Definition`, the base class of every resource that users write, and what it is built with.
+"""`Definition`, the base class of every resource that users write in Python.
 
-That is `FactoryContext`, `SideFile`, and the metaclass that lets any argument vary by environment.
+Also `SideFile`, `FactoryContext`, and the metaclass that lets any argument vary by environment.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence

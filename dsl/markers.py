@@ -2,7 +2,7 @@
 
 This file makes them, finds them again, and refuses damaged ones. A marker holds letters of both
 cases and the punctuation that programs replace or split at, so those operations damage it. Between
-its parts stands a Unicode noncharacter, which no real text holds, so even one piece is noticed.
+its parts stands a Unicode noncharacter, which no real text holds, so a fragment is noticed too.
 """
 
 import re

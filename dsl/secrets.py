@@ -1,4 +1,4 @@
-"""`Secret`, which `env.secret` returns: a value that a release supplies and no output holds."""
+"""`Secret`: a setting, such as a password, that a release supplies and no generated file holds."""
 
 from typing import NoReturn
 

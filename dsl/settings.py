@@ -1,4 +1,4 @@
-"""The expression classes for settings, which `env.value` returns, and text that holds settings."""
+"""Settings as Python objects, which `Environments.value` returns, and joining them into text."""
 
 from collections.abc import Mapping
 from datetime import timedelta

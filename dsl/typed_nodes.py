@@ -92,7 +92,7 @@ class TypedNode(ReferringNode):
 
 
 def split_call(value: Ref[N], taker: str) -> tuple[N, JsonObject]:
-    """Split a pipeline call into its reference and arguments. An error names `taker`."""
+    """Split a pipeline call into its reference and arguments. Errors name the caller, `taker`."""
     reference = as_reference(value)
     if not isinstance(reference, TypedNode):
         note = "to vary it, define two of one name, each with .only_in()"

@@ -36,7 +36,7 @@ class Asset:
     parts: tuple[str, ...] = field(compare=False)
     """Schema and table, or the folders and file of a path."""
     owner: str = ""
-    """Set if its name is too unknown to match other assets: the activity that names it."""
+    """The activity that uses it, if too little of its name is known to match it with others."""
     is_folder: bool = field(default=False, compare=False)
 
     @cached_property

@@ -20,7 +20,7 @@ Role: TypeAlias = Literal["source", "sink"]
 _USES = {"source": Use.READS, "sink": Use.WRITES}
 _IN_PLACE_OF_A_TABLE = ("query", "storedprocedurename")
 _QUERY_KEYS = ("sqlReaderQuery", "oracleReaderQuery", "query")
-# Fabric's pages spell them "?Df...".
+# A partition placeholder in a query starts with "?Adf", or with "?Df" in Fabric's docs.
 _ANY_HOOK = r"(?i)\?A?df[a-z]*(Partition|Slice)[a-z]*"
 _WRITTEN_ESCAPES = r"(\\[tnr]|\\u[0-9a-fA-F]{4})+"
 

@@ -1,4 +1,4 @@
-"""The rule against text that looks like an expression but is never evaluated, such as without @."""
+"""Warns of text that looks like an expression, but has a missing or misplaced "@"."""
 
 import re
 

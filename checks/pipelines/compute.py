@@ -43,7 +43,7 @@ def _check_service(subject: Subject, activity: Activity, wanted: tuple[str, ...]
 
 
 def check_notebooks(subject: Subject) -> None:
-    """Check notebooks' paths and parameters. It is its own rule as paths differ by environment."""
+    """Check notebooks' paths and parameters. Kept apart, so only this reruns per environment."""
     for notebook in subject.of_type("DatabricksNotebook"):
         properties = notebook.type_properties
         parameters = properties.within("baseParameters")

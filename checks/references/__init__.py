@@ -1,1 +1,1 @@
-"""Rules for references between resources: missing targets, wrong arguments and unused resources."""
+"""Rules for references: to missing resources or with wrong arguments. Also finds unused things."""

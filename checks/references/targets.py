@@ -1,4 +1,4 @@
-"""Rules for references between resources: the target exists, its arguments fit, and no cycle."""
+"""Rules that a reference names a resource that exists, has valid arguments and forms no cycle."""
 
 from collections.abc import Iterator
 from dataclasses import replace

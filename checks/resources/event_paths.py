@@ -1,4 +1,4 @@
-"""The rule against using a storage trigger's folderPath, container and all, as a dataset folder."""
+"""Warns where a path gets its container twice: a storage trigger's folderPath includes it."""
 
 from collections.abc import Iterator
 

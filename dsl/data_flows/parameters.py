@@ -24,9 +24,9 @@ TYPES: dict[object, str] = {
 
 
 class FlowSignature(Signature):
-    """The function gets a column for each parameter, and the script a declaration."""
+    """Declares each parameter in the script, and passes the function a `Column` that reads it."""
 
-    # A flow's arguments become code later, by the types that its script declares.
+    # Leave arguments as they are: they become code later, by the types that the script declares.
     _as_argument = staticmethod(lambda value: value)
 
     def __init__(self, function: Callable[..., object]) -> None:

@@ -1,4 +1,4 @@
-"""The reference and the type of the dataset or linked service in a data flow's source or sink."""
+"""Turns the dataset or linked service given to a data flow's source or sink into a reference."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The hand-written part of `cf`, for data flows: literals, column patterns and row assertions."""
+"""The hand-written part of `cf`, the module of data flows' column functions, such as `cf.lit`."""
 
 from typing import Any, TypedDict, Unpack
 
@@ -18,7 +18,7 @@ OMITTED: Any = object()
 this: Column[Any] = Column(Bound("$$"))
 """Within a pattern: the matched column's value, or in an alias its name."""
 item: Column[Any] = Column(Bound("#item"))
-"""Within `map`, `filter` and their like: the array's item. The others go by their script names."""
+"""The array's item in `map`, `filter` and the like. `index` is the script's #index, and so on."""
 index: Column[int] = Column(Bound("#index"))
 item1: Column[Any] = Column(Bound("#item1"))
 item2: Column[Any] = Column(Bound("#item2"))

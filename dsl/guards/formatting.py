@@ -1,4 +1,4 @@
-"""Turning a setting or an expression into text for an f-string: a marker, or a replay's value."""
+"""Decides what an f-string gets for a setting or an expression: a marker, or the real value."""
 
 from types import FrameType
 from typing import Any

@@ -1,6 +1,6 @@
-"""What rewritten user code calls in place of Python's operators, and the hooks for replays.
+"""The guards that `rewriting.py` puts around a user's comparisons, lookups, tests and blocks.
 
-Each check does the operation, or refuses it if a setting's or an expression's value would decide.
+Most refuse an operation that needs a value which is not known yet. The last four serve replays.
 """
 
 from collections.abc import Iterable, Iterator, KeysView, Mapping, MutableSequence, ValuesView

@@ -1,4 +1,4 @@
-"""The methods of `p` for loops and branches, and for Filter, Wait, Fail and child pipelines."""
+"""`Pipeline`'s methods for loops, branches, and Filter, Wait, Fail and Execute Pipeline."""
 
 from __future__ import annotations
 

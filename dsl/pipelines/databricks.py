@@ -1,4 +1,4 @@
-"""The methods of `p` that run a notebook, a jar, a Python file or a job on Azure Databricks."""
+"""`Pipeline`'s methods that run a notebook, a jar, a Python file or a job on Azure Databricks."""
 
 from __future__ import annotations
 

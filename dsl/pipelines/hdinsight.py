@@ -1,4 +1,4 @@
-"""The methods of `p` for HDInsight jobs. Their files lie in `storage`, or the cluster's own."""
+"""`Pipeline`'s methods for HDInsight jobs, whose files are in `storage=` or the cluster's store."""
 
 from __future__ import annotations
 

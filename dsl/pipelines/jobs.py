@@ -1,4 +1,4 @@
-"""The methods of `p` that run a data flow, or a job on Batch, Machine Learning or Synapse."""
+"""`Pipeline`'s methods that run a data flow, or a job on Batch, Machine Learning or Synapse."""
 
 from __future__ import annotations
 

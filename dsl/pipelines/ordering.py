@@ -1,4 +1,4 @@
-"""`Ordering`, the base of `p`, which turns the order of statements into activity dependencies."""
+"""`Ordering`, the base class of `Pipeline`: it adds activities, each waiting for the one before."""
 
 from __future__ import annotations
 

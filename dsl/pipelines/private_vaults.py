@@ -1,4 +1,4 @@
-"""Giving a `p.secret` step a managed-network runtime, if its Key Vault has a private endpoint."""
+"""Runs a step that reads a secret on a managed-network runtime, if its Key Vault is private."""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""`Step`: what a method of `p` returns, with the activity's outcomes and typed outputs."""
+"""`Step`, which adding an activity returns: its outcomes to wait for, and its typed outputs."""
 
 from collections.abc import Sequence
 from typing import Any, Generic, NoReturn, TypeAlias, TypeVar

@@ -1,4 +1,4 @@
-"""The methods of `p` that declare and set variables, and `p.return_` for a pipeline's results."""
+"""`Pipeline`'s methods that declare and set variables, and set a pipeline's return value."""
 
 from __future__ import annotations
 

@@ -54,7 +54,7 @@ class ServicePrincipal(Credential):
 
 
 class AzureKeyVaultSecretReference(types.AzureKeyVaultSecretReference):
-    """As the generated class, but refuses `json.dumps` in a pipeline: that gives no secret."""
+    """Refuses `json.dumps` in a pipeline, which would write the reference and not the secret."""
 
     __slots__ = ()
 

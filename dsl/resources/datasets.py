@@ -1,4 +1,4 @@
-"""The `adf.dataset` decorator, which names a dataset and makes a function's parameters its own."""
+"""`adf.dataset`, which names a dataset. On a function, its parameters become the dataset's."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`adf.flow_expr`: data flow code as an argument. It is here so `data_flows/` need not load."""
+"""`adf.flow_expr`, which marks an argument that a pipeline passes to a data flow as code."""
 
 from dataclasses import dataclass
 

@@ -10,7 +10,7 @@ from ..wire import to_wire
 
 
 class RawResource(Definition[Any]):
-    """For what no class can say, such as a draft. `kind` is its folder in Studio's repository."""
+    """A resource that fits no class, such as an unfinished one. `kind` is its Studio git folder."""
 
     def __init__(self, kind: str, name: str, properties: Mapping[str, object]) -> None:
         if kind not in list(Kind) or kind == Kind.FACTORY:

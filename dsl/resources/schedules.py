@@ -1,4 +1,4 @@
-"""Schedule triggers, such as `adf.Daily` and `adf.Cron`. `zone` is an IANA or a Windows name."""
+"""Schedule triggers, such as `adf.Daily` and `adf.Cron`. Time zones take IANA or Windows names."""
 
 from __future__ import annotations
 

@@ -1,8 +1,8 @@
 """For `run --write-mocks`: making up outputs and arguments that let a pipeline run to its end.
 
-`uses` finds what each expression needs of the values that it reads: a `Want`. `operands` and the
-model's `origins` trace each want back to an activity's output or an argument. `needs` then makes
-one value that meets all the wants there.
+`uses.py` finds what each expression requires of the values that it reads, such as a type.
+`operands.py` and `model/values/origins.py` trace each requirement to an activity's output or an
+argument. `needs.py` then makes up one value that meets all the requirements on it.
 """
 
 from collections import Counter, defaultdict

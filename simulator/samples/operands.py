@@ -1,4 +1,4 @@
-"""For `run --write-mocks`: deriving what operands must be for an expression to give a result."""
+"""For `run --write-mocks`: working back from an expression's wanted result to its operands."""
 
 from collections.abc import Iterator
 from typing import TypeAlias

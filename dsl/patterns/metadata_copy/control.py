@@ -1,7 +1,7 @@
-"""Parts that a metadata-driven copy's pipelines share for handling one table's load.
+"""`TableLoad`, the control database's row that tells a metadata-driven copy how to load a table.
 
-`TableLoad` is the control database's row for that load. The functions spell column names and
-times, catch a step's failure, and refuse an unsafe rerun.
+Also small functions that the copy's pipelines share: to make a column's name valid in Parquet,
+read a prefixed time, catch a step's failure, and refuse an unsafe rerun.
 """
 
 from collections.abc import Iterator

@@ -1,9 +1,9 @@
-"""The steps that write a metadata-driven copy's load to a lake, to Delta Lake or to SQL.
+"""The steps that write a metadata-driven copy's rows to its sink: a lake, Delta Lake or SQL.
 
-Each kind of sink has a `Landing` class, and a repeated load replaces what its failed attempt wrote.
-`path` is what the handoff is told, and `options` are for `p.copy`. `look` adds a step that asks
-whether the destination holds anything. `look_for_later_load` asks whether it holds a load that
-the control database has not recorded, and answers false where that step has failed.
+Each kind of sink has a class. In all of them, a repeated load replaces what a failed one wrote.
+`path` names the file or table for the handoff. `options` gives the Copy activity's keywords.
+`look` adds a step that tests whether the sink holds data. `look_for_later_load` adds one that tests
+for a load that the control database has not recorded; its result is false if that step fails.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""A metadata-driven copy's outer pipelines: one plans a run, one loops over pages, one per page."""
+"""A metadata-driven copy's pipelines that plan a run, and go through its tables group by group."""
 
 from __future__ import annotations
 

@@ -1,12 +1,12 @@
-"""Templates of the queries that a metadata-driven copy sends to its source, compiled to T-SQL.
+"""The queries that a metadata-driven copy sends to its source database, as templates.
 
-`tools/generate.py` builds them into the control database, which fills them in for each table.
-In a query, `{name}` is a column of `adfgen.copy_work`, `{d.name}` a field of its `SqlDialect`,
-and `{function:text}` one of `_FUNCTIONS`, or a field of the dialect with the text for its `{0}`.
-`{value:text}` is a watermark as a literal. templates/sql/control/counts.j2 explains each part.
+`tools/generate.py` compiles them to T-SQL, by which the control database writes each table's query.
+In a template, `{name}` is a column of `adfgen.copy_work`, and `{d.name}` a field of `SqlDialect`.
+`{name:text}` puts the text into an entry of `_FUNCTIONS`, or into the `{0}` of a dialect's field.
+`{value:text}` writes a watermark as a literal.
 
-A probe is the branches of many tables, joined by UNION ALL. No check compares the answers of two
-branches, since a statement need not see one moment.
+A probe joins the SELECTs of many tables by UNION ALL; templates/sql/control/counts.j2 explains
+each. The results of two SELECTs are never compared, since they may see different moments.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""What a metadata-driven copy reads: one linked service, or one with several sets of arguments."""
+"""The databases or file stores that a metadata-driven copy reads, all by one linked service."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A metadata-driven copy's pipelines for one page of tables: probe the source, then copy."""
+"""A metadata-driven copy's pipelines for one group of tables: find what is new, then copy it."""
 
 from __future__ import annotations
 
