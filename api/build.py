@@ -57,7 +57,8 @@ def build(
     `existing` are the values files of today's release, to compare the template's parameters with.
     """
     provider = Provider(require_choice("provider", provider, list(Provider)))
-    chosen, options = choose_targets(targets), TargetOptions(linked, provider, adopt)
+    chosen = choose_targets(targets)
+    options = TargetOptions(linked=linked, provider=provider, adopt=adopt)
     blueprint = load_for_output(source, factory)
     if with_factory:
         blueprint = changed(blueprint, owns_factory=True)

@@ -66,9 +66,13 @@ def swapped_secrets(old: Parameters, new: Parameters) -> dict[Key, Risk]:
     """The resources in which a secret takes another's place. Their masked values show no edit."""
     risks = {}
     for resource, before, after in _wirings(old, new):
-        sides = [(_secrets(before[at]), _secrets(after[at])) for at in before.keys() & after.keys()]
-        if names := sorted({name for was, now in sides if was and was != now for name in now}):
-            message = f"{resource} takes another secret: {', '.join(names)}"
+        names: set[str] = set()
+        for place in before.keys() & after.keys():
+            earlier, now = _secrets(before[place]), _secrets(after[place])
+            if earlier and earlier != now:
+                names.update(now)
+        if names:
+            message = f"{resource} takes another secret: {', '.join(sorted(names))}"
             risks[resource.key] = Risk("authentication", message)
     return risks
 

@@ -48,7 +48,8 @@ def _members(text: str, offset: int) -> dict[str, tuple[int, int]]:
 
     All the diagnostics of a template lie in one long array, which the cache has scanned once.
     """
-    opening, offset, found = text[offset], offset + 1, dict[str, tuple[int, int]]()
+    found: dict[str, tuple[int, int]] = {}
+    opening, offset = text[offset], offset + 1
     while opening in "{[" and text[start := _skip(text, offset)] not in "}]":
         key, key_end = _decode(text, start) if opening == "{" else (str(len(found)), start)
         value_start = _skip(text, key_end)

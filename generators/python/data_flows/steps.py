@@ -43,10 +43,11 @@ class StepWriter:
         self._step, self._entry, self._code, self._values = step, entry, code, values
         is_cache = step.word == "sink" and step.option("store") == Text("cache")
         self._word = "cache" if is_cache else step.word
-        self._receiver, *self._others = [code.stream(s.text) for s in step.inputs] or [FLOW]
+        inputs = [code.stream(stream.text) for stream in step.inputs]
+        self._receiver, *self._others = inputs or [FLOW]
         self._store = "dataset" if "dataset" in entry else "linkedService"
-        kind = step.option("joinType")
-        self._how = next((how for how in get_args(JoinType) if Text(how) == kind), "inner")
+        join_type = step.option("joinType")
+        self._how = next((how for how in get_args(JoinType) if Text(how) == join_type), "inner")
         clauses = self._calls(*_CLAUSES.split())
         self._operands = [node for node in step.operands if node not in clauses]
         """The conditions and columns that stand outside any clause."""
