@@ -38,7 +38,7 @@ def entry_of(found: Diagnostic) -> Entry:
     if found.kind is None:
         owner, place = _WITHOUT_RESOURCE, _file_name(found)
     else:
-        # The factory's name differs by environment, and by the file that is picked.
+        # The factory's name differs by environment, and with the choice of `--factory`.
         owner = found.kind if found.kind == _WITHOUT_RESOURCE else f"{found.kind}/{found.name}"
         place, names = _place(found), [name for name in names if name != found.name]
     digest = crc32("\n".join([*names, *found.environments]).lower().encode(errors="replace"))

@@ -70,7 +70,7 @@ def _details(entry: FoldedChange) -> str:
 
 
 def _escaped(text: str) -> str:
-    """Escape text for both Markdown and HTML. An empty comment breaks links and mentions."""
+    """Escape text for Markdown and HTML. `<!---->` keeps it from becoming a link or a mention."""
     pieces = re.split(r"(?<=[@#!])|(?<=:)(?=//|\w+:)|(?<=www)(?=\.)", text)
     special = re.compile(r"""[^\w ,.:/'"()-]|(?<![^\W_])_|_(?![^\W_])|^[-\d]""")
     return "<!---->".join(

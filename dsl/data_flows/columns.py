@@ -68,7 +68,7 @@ class Column(Symbolic, Generic[T_co]):
 
     def __init__(self, node: FlowNode, is_code: bool = False) -> None:
         self.node = node
-        # Not a subclass, with which Python would turn `a < code` round.
+        # A flag and not a subclass: Python would evaluate `column < code` as `code > column`.
         self._is_code = is_code
 
     def alias(self, name: str | Column[Any]) -> Item:

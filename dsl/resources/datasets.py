@@ -1,4 +1,4 @@
-"""`adf.dataset`, which names a dataset. On a function, its parameters become the dataset's."""
+"""`adf.dataset`: defines a named dataset, or a parameterized one when it decorates a function."""
 
 from __future__ import annotations
 

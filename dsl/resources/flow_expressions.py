@@ -1,4 +1,4 @@
-"""`adf.flow_expr`, which marks an argument that a pipeline passes to a data flow as code."""
+"""`adf.flow_expr`, with which a pipeline passes a data flow some code in place of a value."""
 
 from dataclasses import dataclass
 

@@ -30,7 +30,7 @@ class _WorkspaceTemplate(ArmTemplate):
 
 
 def generate(blueprint: Blueprint, environments: tuple[str, ...], _: TargetOptions) -> TargetOutput:
-    # A folder that was once a factory's may still name that factory.
+    # A Studio folder, which has parameter rules, may still name the factory that it once served.
     name = blueprint.name if blueprint.factory.parameter_rules is None else None
     workspace = replace(blueprint, name=name, owns_factory=False, deploys_globals=False)
     artifacts = parameterized_carried(workspace)

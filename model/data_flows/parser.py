@@ -361,7 +361,7 @@ class _ScriptParser:
 
 @lru_cache(maxsize=4096)
 def _leaf(token: str) -> tuple[type[FlowNode], str] | None:
-    """The node type and text of a token that is a whole node. None for others, as templates."""
+    """The node type and text of a token that is a whole node. None for a template or sign."""
     first, rest = token[:1], token[1:]
     if token.isidentifier():
         return tree.Keyword if token in KEYWORDS else tree.Name, token

@@ -82,7 +82,7 @@ class Checkout:
                 inner.write(Path())
                 self.missing_submodules += (f"{path}/{p}" for p in inner.missing_submodules)
                 return
-        # One that nobody checked out is as empty on the new side, unless its commit has changed.
+        # A submodule that is not checked out is empty on both sides: no loss, if its commit stays.
         if is_there or commit not in (git(self.root, "ls-files", "-s", "--", path) or ""):
             self.missing_submodules.append(path)
 

@@ -31,7 +31,7 @@ class SqlDialect(NamedTuple):
     hash: str = ""
     """A number of 32 bits from the columns `{0}`."""
     row_hash: str = ""
-    """As `hash`, and with `hashes_whole_row` from all other columns too."""
+    """A hash of the columns `{0}`, and of the row's other columns if `hashes_whole_row`."""
     scrambled: str = "{0}"
     """The `hash` in `{0}`, hashed again so that changes to rows do not cancel out in a sum."""
     hash_separator: str = ", "

@@ -201,7 +201,7 @@ class StepWriter:
         return as_code(node) if node == tree.Keyword("null") else self._option_value(node)
 
     def _option_value(self, node: FlowNode) -> Code:
-        """A value that the DSL prints the same: it brackets a column, but not a plain value."""
+        """Python for an option's value. The DSL will bracket a column, but not a plain value."""
         if type(node) is tree.Keyword:
             return python({"true": True, "false": False}.get(node.text))
         with suppress(InexactError):

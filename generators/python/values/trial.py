@@ -1,4 +1,4 @@
-"""For `import`: running one resource's Python (its trial), to see where the result differs."""
+"""For `import`: running one resource's new Python, to see where it differs from the source."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
@@ -24,7 +24,7 @@ _FILE = "<import>"
 
 
 class Literalness(IntEnum):
-    """The ways to write an activity, tidiest first. A whole resource has the first two."""
+    """The ways to write an activity, tidiest first. Other resources use only the first two."""
 
     HELPER = 0
     OWN_SYNTAX = 1
