@@ -1,4 +1,4 @@
-"""Converting dataclasses and named tuples to JSON and back, by their type hints."""
+"""Dataclasses and named tuples to JSON and back, for the release record and the build notes."""
 
 from collections.abc import Mapping
 from dataclasses import MISSING, fields, is_dataclass

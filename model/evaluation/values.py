@@ -1,4 +1,4 @@
-"""Printing, comparing and encoding the values of expressions, in the way that .NET does."""
+"""For evaluating pipeline expressions: how Data Factory prints, compares and encodes a value."""
 
 import base64
 import json
