@@ -87,7 +87,7 @@ def init(
     layers = [(_PROJECTS / ci, FOLDER)] if ci else []
     if template in BUILT_IN:
         layers += [(_PROJECTS / "common", FOLDER), (_PROJECTS / template, FOLDER)]
-    else:  # a team's own folder also takes the place of what the built-in ones share
+    else:  # a team's own template gets none of the files in `common`
         layers.append((Path(template), Path(template)))
     files = dict(file for layer, root in layers for file in _rendered(layer, root, values))
     refuse_existing(Path(folder), files)

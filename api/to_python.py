@@ -36,7 +36,7 @@ class ImportResult:
     secrets: list[str]
     """The secrets that each release must now supply."""
     dropped_parameters: list[str]
-    """Studio's parameters that only passed an argument on, and are now plain code."""
+    """Studio's ARM parameters that only held an expression, which now stands in the code."""
     changed_parameters: list[str]
     """The other parameters of the source's release that the project's does not take."""
     raw: list[RawProperty]

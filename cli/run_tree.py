@@ -1,4 +1,4 @@
-"""`adfgen run`: a simulated run as text, with each activity's resolved input."""
+"""Formats a simulated run for `adfgen run`: a tree of activities with status, input and error."""
 
 from collections.abc import Iterator
 from typing import Any

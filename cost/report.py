@@ -1,4 +1,4 @@
-"""The report of `adfgen cost` as sentences and tables, for both the terminal and Markdown."""
+"""Puts a cost estimate into sentences and tables, which the terminal and Markdown both show."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

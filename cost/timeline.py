@@ -53,7 +53,7 @@ def stacked(layers: list[Timeline], timeline: Timeline) -> list[Timeline]:
 
 def at_each(starts: Timeline, timeline: Timeline) -> Timeline:
     """A timeline that begins anew at each tick of `starts`."""
-    # The two can swap roles, so go through the one with fewer stretches.
+    # Swapping the two gives the same result, so loop over the one with fewer busy stretches.
     few, many = sorted((starts, timeline), key=lambda bits: (bits ^ bits << 1).bit_count())
     found = 0
     for start, length in _stretches(few):

@@ -1,4 +1,4 @@
-"""Looks up and validates the usage file of `adfgen cost`, which gives durations and counts."""
+"""For `cost`: looking up durations and counts in the usage file, and reporting bad entries."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

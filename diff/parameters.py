@@ -1,4 +1,4 @@
-"""For `diff`: comparing the settings that two sources take, and the properties that use each."""
+"""For `diff`: finding new or changed settings, and properties that now read another setting."""
 
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
@@ -48,7 +48,7 @@ def rewirings(
 ) -> Iterator[tuple[Resource, Change]]:
     """A change for each resource that now reads other settings, which its values may not show.
 
-    Of a resource that has `changed` anyway, only places that swap a supplied setting count.
+    In a resource that has `changed` anyway, only a swap of settings that a release supplies counts.
     """
     for resource, before, after in _wirings(old, new):
         change, edits = Change("change", resource.kind, resource.name), []

@@ -1,4 +1,4 @@
-"""Turning a decorated function's parameters into those of a pipeline, dataset or linked service."""
+"""Declaring a resource's parameters from its Python function, and binding a call's arguments."""
 
 import inspect
 from collections.abc import Callable, Mapping

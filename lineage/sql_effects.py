@@ -1,4 +1,4 @@
-"""For lineage: the tables that each statement of a SQL script reads and writes."""
+"""For lineage: finding which tables each statement of a SQL script reads and writes."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -81,7 +81,7 @@ def _renaming(statement: exp.Expr) -> tuple[Name, Name] | None:
     if len(texts) < 2 or not all(texts) or "".join(texts[2:]).upper() not in ("", "OBJECT"):
         return None
     old = tuple(map(restored, name_parts(texts[0])))
-    # A third part may be a column, and a database that USE chose is not in the name.
+    # A three-part name may mean a column. After USE, the old name lacks the chosen database.
     is_plain = len(old) < 3 and len(name_of(statement.this)) < 3
     return (old, (*old[:-1], restored(texts[1]))) if is_plain else None
 
@@ -99,7 +99,7 @@ def _effect(statement: exp.Expr) -> Effect:
     written = [*named, *targets]
     tables = [t for t in real_tables(statement) if not any(t is other for other in written)]
     reads = [name_of(table) for table in tables]
-    # A clause that is not known may name further tables.
+    # SQL that only a run knows parses as a table's alias, and may name further tables.
     is_open = any(sql_parsing.stands_for_unknown(table.alias) for table in tables)
     functions = (call.name.lower() for call in statement.find_all(exp.Anonymous))
     if is_open or any(name in _ELSEWHERE for name in functions):
@@ -134,7 +134,7 @@ def _real_target(target: exp.Table, statement: exp.Expr, operation: Operation) -
             found = source
             break
     query = _named_query(found, statement)
-    # In other dialects the target is a real table, even beside a query of its name.
+    # Outside T-SQL the target is a real table, even where a WITH query has the same name.
     if not query or any(t.name.lower() == name and not t.db for t in query.find_all(exp.Table)):
         return found
     return _only_table(query, statement)

@@ -28,7 +28,7 @@ def parse_script(sql: str, dialect: str) -> list[exp.Expr | None]:
     sql = MARK.sub(lambda mark: f"{_PLACEHOLDER}{mark.start()}_{mark[1].encode().hex()}_", sql)
     # The service replaces each ?Adf... partition placeholder with a condition or a name.
     sql = re.sub(r"\?Adf\w*Condition", "1 = 1", sql).replace("?Adf", "Adf")
-    # sqlglot takes this TOP for a table.
+    # sqlglot takes the TOP in `DELETE TOP (n)` and the like for a table.
     sql = re.sub(r"(?i)\b(delete|update|insert|merge)\s+top\s*\([^()]*\)(\s+percent)?", r"\1 ", sql)
     texts = statements_of(sql) if dialect == "tsql" else [sql]
     statements = [tree for text in texts for tree in _parse(text, dialect)]

@@ -1,4 +1,4 @@
-"""Copying a container activity's JSON, such as a ForEach's, with its inner activities changed."""
+"""Replacing the activities within a container's JSON, for the DSL, `diff` and `import`."""
 
 from collections.abc import Callable
 

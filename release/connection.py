@@ -179,5 +179,5 @@ def _explanation(document: JsonObject) -> tuple[str, str]:
     texts = [as_text(part.get("message") or part.get("title")) for part in parts]
     texts += [str(error["errors"])] if error.get("errors") else []
     reason = " ".join(filter(None, texts))
-    # The rest of that answer is the request, with its secrets.
+    # A "Failed to encrypt" answer quotes the request with its secrets, so its text is replaced.
     return as_text(error.get("code")), _NOT_ENCRYPTED if "Failed to encrypt" in reason else reason

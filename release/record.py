@@ -1,4 +1,4 @@
-"""The release record: which project released each resource of a factory, and what it wrote.
+"""Reading and saving the release record: who released each resource, and what to start again.
 
 It is JSON in a variable of pipelines that never run. Any Reader of the factory can read it, so
 nothing in it is made from a hidden secret.
@@ -28,7 +28,7 @@ from .service import Service
 VERSION = 1
 ANY = "*"
 """In place of a digest: whatever the factory holds."""
-# A pipeline may have 200 KB, and the escaping of quotes adds to this.
+# Well under a pipeline's limit of 200 KB, since escaping the quotes makes the JSON longer.
 PAGE_BYTES = 120_000
 _PURPOSE = "adfgen keeps its record of releases here. Do not run, edit or delete this pipeline."
 _FAIL = {"name": "Fail", "type": "Fail", "typeProperties": {"message": _PURPOSE, "errorCode": "1"}}
@@ -51,7 +51,7 @@ class RecordEntry:
     """For each place that holds secrets, their names."""
     vault_versions: str = ""
     restart_if: str = ""
-    """For what a release has stopped: the digest with which it is to run again."""
+    """For what a release has stopped: it is started again only if it still has this digest."""
     successors: tuple[str, ...] = ()
     """Triggers that replace this one. While one of them runs, this one is not restarted."""
     is_unstarted: bool = False

@@ -35,7 +35,7 @@ def command_for(script: ScriptToRun, *sides: Blueprint) -> list[str]:
     # The default chain of sqlcmd would prefer a build agent's own identity to `az login`.
     is_cli = os.environ.get("AZURE_TOKEN_CREDENTIALS", "").lower() == "azureclicredential"
     method = "ActiveDirectoryAzCli" if is_cli else "ActiveDirectoryDefault"
-    # sqlcmd reads a login of SQL's own from its variables.
+    # With SQLCMDUSER set, sqlcmd takes a SQL login from the environment variables.
     sign_in = [] if os.environ.get("SQLCMDUSER") else ["--authentication-method", method]
     # Without -N it checks no certificate. -b fails on an error, and -x leaves "$(name)" alone.
     security = ["-N", "true", *(["-C"] if is_trusted else [])]
@@ -70,7 +70,7 @@ def _database(script: ScriptToRun, sides: tuple[Blueprint, ...]) -> tuple[str, s
         raise _unknown_database(script)
     known, members = Knowledge(), service.view.type_properties
     address = address_of(service, known, sides[0].target)
-    # A mask names no database, and a leading hyphen would be an option.
+    # A masked name (***) is of no use, and sqlcmd would read a leading hyphen as an option.
     names = address.host, address.database
     if not address.is_known or not all(re.fullmatch(r"[^-*][^*]*", name) for name in names):
         raise _unknown_database(script)

@@ -1,4 +1,4 @@
-"""The simulator's engine: running pipelines and their activities on a simulated clock.
+"""For `run`: running a pipeline offline on a simulated clock, and recording each activity run.
 
 Each function that may start a child pipeline is a generator, which yields the child's generator.
 `run_pipeline` keeps them on a stack of its own, so a chain of pipelines can be of any length.
@@ -29,12 +29,12 @@ Running: TypeAlias = Generator[Any, None, Failure | None]
 
 MAX_ACTIVITY_RUNS, _MAX_ITEMS = 1_000_000, 100_000
 _BESIDE_TYPE_PROPERTIES = ("inputs", "outputs", "linkedServiceName")
-# A chain of pipelines would otherwise repeat every name on the way up.
+# Each parent pipeline adds a name to its child's error, so a long chain's message is cut.
 _MAX_MESSAGE = 2000
 _UNTIL_TIMEOUT = timedelta(days=7)
 # Time must pass, or a loop without a Wait would never reach its timeout.
 _SHORTEST_PASS = timedelta(seconds=5)
-# An Until's timeout can be minutes of work away. A pass counts as a run, since it may hold none.
+# Simulating an Until to its timeout can take minutes. Each pass counts too, as it may be empty.
 _MAX_RUNS_IN_UNTIL = 100_000
 _BOOLEANS = {"true": True, "false": False}
 

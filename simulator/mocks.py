@@ -1,4 +1,4 @@
-"""Mocks: the answers that a simulation gives for activities that reach outside the factory."""
+"""For `run`: the kinds of mock that a user can give, and picking one to answer each activity."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Simulating Set Variable, Append Variable and a pipeline's return value."""
+"""For `run`: simulating a pipeline's variables and return value, as its activities set them."""
 
 from typing import Any
 

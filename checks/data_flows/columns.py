@@ -16,7 +16,7 @@ def check(flow: FlowSubject) -> None:
             continue
         reported.add((step.name, name))
         if found.candidates:
-            # Published flows do map such a name, so the service may sometimes take the first.
+            # Published flows do map ambiguous names, so the service may take the first column.
             message = f'"{step.name}" gets {len(found.candidates)} columns named "{name}"'
             flow.suspect("ambiguous-column", message, node, _how_to_choose(found, flow.is_python))
         else:

@@ -1,4 +1,4 @@
-"""Runs the expression rules on each expression of a resource: syntax, names read, result type."""
+"""Checks a resource's expressions for syntax, names and types, then reports unused names."""
 
 from ...model.expressions.functions import ANY
 from ...model.expressions.reads import plain_reads, reads_in

@@ -1,4 +1,4 @@
-"""Warns where a path gets its container twice: a storage trigger's folderPath includes it."""
+"""Warns where a storage trigger's folderPath, which has the container, is used as a folder."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Rules for linked services: Key Vault secret names, runtimes, HDInsight and retired versions."""
+"""Rules that report a linked service's bad secret name, runtime, cluster or retired version."""
 
 import re
 from datetime import date, timedelta
@@ -11,7 +11,7 @@ _HDINSIGHT_STORAGE = (
     ("additionalLinkedServiceNames", "extra storage", ("AzureBlobStorage", "AzureStorage")),
 )
 _ENDED_HDINSIGHT = ("3.6", "4.0", "5.0")
-# The Databricks runtimes with long-term support, and its last day. Every other older one has ended.
+# The last supported day of each long-term Databricks runtime. Any other, unless newer, has ended.
 _DATABRICKS_SUPPORT = {
     (14, 3): date(2027, 2, 1),
     (15, 4): date(2027, 8, 19),

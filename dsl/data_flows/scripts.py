@@ -100,7 +100,7 @@ class DataFlowScript(DataFlow):
         super().__init__(name, properties)
         steps = parsed.steps if (parsed := self.script) else ()
         lists, order = properties["typeProperties"], {s.name: n for n, s in enumerate(steps)}
-        # Studio always lists them as the script does.
+        # Studio always lists sources and sinks in the script's order.
         for key in ("sources", "sinks"):
             lists[key].sort(key=lambda entry: order.get(entry["name"], 0))
         if "transformations" not in options:

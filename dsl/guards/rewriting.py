@@ -1,4 +1,4 @@
-"""Rewriting a user's module, to put a guard before each operation that could misread a marker.
+"""Rewriting a user's module, to guard each operation that may misuse a setting or expression.
 
 The guards are in `operators.py` and `calls.py`. Each sees the real operands when its line runs.
 """

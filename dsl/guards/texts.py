@@ -120,7 +120,7 @@ def _test_values(holes: list[str], texts: list[str]) -> Iterator[dict[str, str]]
 def applied(name: str, call: "partial[Any]", otherwise: Any = None) -> Any:
     """Make a call that has no side effects. Refuse it if the markers' values change its result.
 
-    Before a refusal, `otherwise` may give a result that a release or a run works out.
+    In place of a refusal, `otherwise` may give a result that a release or a run works out.
     """
 
     def outcome(operands: Any) -> Any:

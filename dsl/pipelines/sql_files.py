@@ -125,7 +125,7 @@ def _literal(value: object, quoting: _Quoting) -> str:
     if typed.type == "boolean":
         return f"{call('if', value, *reversed(quoting.booleans))}"
     if typed.type in ("integer", "float"):
-        # A declared type is only a promise. This fails the run on anything but a number.
+        # A declared type is only a promise. Adding 0 fails the run on anything but a number.
         is_sure = not isinstance(value, Expr) or isinstance(value, SettingExpr)
         return f"{value if is_sure else call('add', value, 0)}"
     return f"{quoting.prefix}'{_escaped(value, quoting.escapes)}'"

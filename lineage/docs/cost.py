@@ -1,4 +1,4 @@
-"""What the factory costs, as a page of `adfgen docs` and for `cost --format markdown`."""
+"""Writing a cost estimate as Markdown, for `adfgen docs` and for `cost --format markdown`."""
 
 from collections.abc import Sequence
 

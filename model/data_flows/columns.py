@@ -1,4 +1,4 @@
-"""The columns that a data flow's step gives, each linked to the columns that it comes from."""
+"""Classes for a data flow's columns: checks look them up by name, and lineage traces origins."""
 
 from collections.abc import Container, Iterable
 from dataclasses import dataclass

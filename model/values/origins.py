@@ -81,7 +81,7 @@ def origins_of(value: NamedValue, blueprint: Blueprint) -> Iterator[tuple[Resour
 def origins_of_output(
     source: Activity, path: ValuePath, pipeline: Resource, blueprint: Blueprint
 ) -> Iterator[tuple[WrittenValue, ValuePath]]:
-    """The written values that an activity passes on at `path` in its output, with the rest."""
+    """The written values that an activity passes on at `path` in its output, and the path left."""
     names = [str(step).lower() for step in path[:2]]
     if source.type in ("Filter", "SetVariable") and names[:1] == ["value"]:
         yield origin_in(pipeline, source, "items" if source.type == "Filter" else "value"), path[1:]

@@ -33,7 +33,7 @@ class View:
     def __init__(self, kind: Kind, properties: JsonObject) -> None:
         read = Reader(kind, properties)
         self.data = read.data
-        """The properties in canonical spelling. It shares all that is already spelt so."""
+        """The properties in canonical spelling. Parts already spelt so are the wire JSON's own."""
         self.activities = read.activities
         """The activities at any depth, each container before what it holds."""
         self.branch = read.branch or Branch([], None, "activities")

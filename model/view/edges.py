@@ -1,4 +1,4 @@
-"""An activity's `dependsOn` as edges: which activity it waits for, and in which statuses."""
+"""`Edge`: a view's record of one `dependsOn` entry, with the statuses that satisfy it."""
 
 from typing import NamedTuple
 

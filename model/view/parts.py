@@ -1,4 +1,4 @@
-"""The classes that a view is made of: `Place`, `Members`, `Reference`, `Activity` and `Branch`.
+"""The classes through which code reads a view's properties, references and linked activities.
 
 They share a module because each leads to the others. A place knows its activity, an activity its
 properties, and a property the reference in it.

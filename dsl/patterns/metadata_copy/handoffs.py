@@ -54,7 +54,7 @@ def handoff_pipeline(
 
 
 def _loads_that_fit(receiver: Receiver) -> int:
-    """Loads per call. A job takes 10,000 bytes, a text 131,072 characters, an input 896 KB."""
+    """Loads per call, within 10,000 bytes a job, 131,072 characters a text and 896 KB an input."""
     if isinstance(receiver, DatabricksJob):
         return 10
     return 200 if isinstance(receiver, Notebook) else 1000

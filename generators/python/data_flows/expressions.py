@@ -247,7 +247,7 @@ class FlowExpressions:
         most = _LONGEST_RUN if operator in _CHAINED else 1
         if operator not in _OPERATORS | _METHODS or len(others) > most:
             raise InexactError
-        # The DSL takes such a comparison for a slip in Python's order of operators.
+        # The DSL refuses to compare an `&` or `|`: that is usually a slip in Python's precedence.
         if operator in _COMPARISONS and any(map(is_logical, node.children)):
             raise InexactError
         left = self._operand(first, operator, is_first=True)

@@ -1,4 +1,4 @@
-"""The first step of `import`: Studio's ARM parameters and written-out secrets become settings."""
+"""For `import` and `pull`: turning Studio's ARM parameters and plain secrets into settings."""
 
 from dataclasses import replace
 
