@@ -1,4 +1,4 @@
-"""`adf.graph` and `adf.trace`: showing where data flows, or drawing a pipeline or a data flow."""
+"""`adf.trace` returns the lineage of tables. `adf.graph` draws it, a pipeline or a data flow."""
 
 from typing import Literal
 

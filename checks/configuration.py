@@ -1,4 +1,4 @@
-"""The contents of `adfgen.toml`: a project's options for checks, releases and cost estimates."""
+"""Classes that hold the options of `adfgen.toml`, and decide which diagnostics it silences."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime

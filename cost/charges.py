@@ -1,4 +1,4 @@
-"""For `adfgen cost`: the bill for one activity run, and for compute that stays warm afterwards."""
+"""For `adfgen cost`: computes the billed hours of an activity run, and of idle, warm compute."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ _QUEUE_MINUTES = 2
 
 
 class Charge(NamedTuple):
-    """One run of an activity on a meter."""
+    """The time and the price that one run of an activity is billed on one meter."""
 
     pipeline: Resource
     activity: Activity
@@ -68,7 +68,7 @@ class WarmCompute(NamedTuple):
     """How often each activity runs on it."""
 
     def hours(self, time_to_live: float) -> float:
-        """The hours, times the meter's units, that its activities have not paid for themselves."""
+        """The billed hours times the meter's units, less those in the activities' own charges."""
         is_shared, queue = self.meter.is_shared, max(user.queue_minutes for user in self.users)
         by_the_clock = 0.0
         for busy, clusters in Counter(self.clusters).items():

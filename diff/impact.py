@@ -1,4 +1,4 @@
-"""The pipelines and triggers that depend on a changed resource, which `diff` lists as "used by"."""
+"""Finds the pipelines and triggers that depend on a changed resource: "used by" in `diff`."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""For `diff`: changes to a source's deployment parameters, environments and external resources."""
+"""For `diff`: finds changes to deployment parameters, environments, externals and ownership."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,7 +19,7 @@ from .sides import form_of, own_name
 def add_release_changes(
     comparison: Comparison, before: Parameters, after: Parameters, is_alike: bool
 ) -> None:
-    """Add these changes and risks. Unless the sources are alike in kind, only new parameters."""
+    """Add the changes and risks. For sources of different kinds, add only new parameters."""
     old, new = before.source, after.source
     comparison.risks += new_parameters(before, after)
     if not is_alike:
@@ -31,7 +31,7 @@ def add_release_changes(
     sides = _release_facts(before, after, with_values), _release_facts(after, before, with_values)
     is_first = not old.resources and not old.global_parameters and old.name is None
     edits = [] if is_first else EditFinder().of_values(None, *({"release": s} for s in sides))
-    # A change to the factory has its name in the last environment that is compared.
+    # Label a change to the factory with the factory's name in the last compared environment.
     shown = own_name(new, comparison.environments[-1])
     name = resolve(new.name, shown) if shown and new.name else new.factory.name
     further = [Change("change", Kind.FACTORY, str(name), edits=tuple(edits))] if edits else []
@@ -56,7 +56,7 @@ def _risks(old: Parameters, new: Parameters) -> Iterator[Risk]:
 
 def _release_facts(side: Parameters, other_side: Parameters, with_values: bool) -> JsonObject:
     blueprint, other = side.source, other_side.source
-    # Unless these differ, `sets_globals` changes only with what shows anyway, and it is slow.
+    # `sets_globals` is slow. If these flags agree, any change in it shows as another edit anyway.
     policies = {(each.deploys_globals, each.declares_globals) for each in (blueprint, other)}
     return {
         "environments": sorted(blueprint.environments),
@@ -80,7 +80,7 @@ def _factory_file(blueprint: Blueprint) -> JsonObject:
 
 
 def _with_edits(changes: list[Change], further: list[Change]) -> list[Change]:
-    """Merge `further`, which hold in all environments, into `changes`, whose edits keep theirs."""
+    """Merge in `further`, which hold everywhere. Existing edits keep their own environments."""
     joined = {(change.action, change.key): change for change in changes}
     for extra in further:
         key = extra.action, extra.key

@@ -1,4 +1,4 @@
-"""Questions about the two sources of a `diff`: which kind each is, and its environments."""
+"""For `diff`: each source's kind, the environments to compare, and whether both are identical."""
 
 from collections.abc import Iterator
 from dataclasses import replace

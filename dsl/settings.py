@@ -1,4 +1,4 @@
-"""Settings as Python objects, which `Environments.value` returns, and joining them into text."""
+"""The objects that `env.value()` returns, and how text is built from them at deployment."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -199,7 +199,7 @@ def with_settings(text: str) -> str | DeployTimeValue:
 
 
 def as_one_text(text: str) -> Expr[str]:
-    """Turn a marked text into one `Expr`: a setting if a deployment can join it, else a concat."""
+    """Turn text with markers into a setting if a deployment can join it, or else a `concat`."""
     pieces = split_markers(text)
     if isinstance(deferred := deployed_text(*pieces), DeployTimeValue):
         return SettingExpr(deferred, "string")
@@ -207,7 +207,7 @@ def as_one_text(text: str) -> Expr[str]:
 
 
 def with_method(text: str, method: str, *arguments: Any) -> object:
-    """Apply a `str` method to a marked text at deployment or in a run. None if neither has it."""
+    """Defer a `str` method on text with markers to deployment or the run. None if impossible."""
     pieces, values = split_markers(text)
     if any(repr(value).startswith("<adfgen column") for value in values):
         return None

@@ -1,4 +1,4 @@
-"""Lineage as lines of text and as JSON, for `adfgen graph --format`."""
+"""Formats what activities read and write as text or JSON, for `adfgen graph --format`."""
 
 from ..model.nodes import JsonObject
 from .assets import Asset

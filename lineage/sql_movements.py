@@ -1,4 +1,4 @@
-"""For lineage: turns the SQL that an activity runs into movements between its store's tables.
+"""For lineage: turns an activity's SQL into movements between tables, and traces its columns.
 
 sqlglot is slow to import, so the modules that need it are imported only where there is SQL.
 """
@@ -62,7 +62,7 @@ def sql_columns(sql: str, store: ConnectedStore, position: int | None = None) ->
 
 
 def named_in(columns: Sequence[ColumnLink]) -> Iterator[tuple[Asset, str]]:
-    """Every column that a source's query names. It fails without one, even if that goes unused."""
+    """Every column that a query names. The query fails if one is missing, even an unused one."""
     return (pair for link in columns for pair in link.sources or () if pair[1] != ALL_COLUMNS)
 
 

@@ -1,4 +1,4 @@
-"""The JSON parser of the expression `json()`, which forgives bare keys and single quotes."""
+"""Parses JSON as the expression `json()` does in a run, forgiving bare keys and single quotes."""
 
 import json
 import re

@@ -1,6 +1,6 @@
 """Gathering the inputs of `plan` and `deploy`: the blueprint, SQL scripts and configuration.
 
-If the source is the output of `build`, the metadata in PrePostDeployment.ENV.json completes them.
+For the output of `build`, it reads the build notes too, and refuses files of different builds.
 """
 
 import fnmatch

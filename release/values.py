@@ -48,7 +48,7 @@ class ReleaseValues:
     ) -> None:
         self._environment, self._service = environment, service
         self.warnings: dict[object, Diagnostic] = {}
-        # A source with environments says what each gets. Studio's files can say it only for one.
+        # Variables cannot override a source's values by environment. They can override Studio's.
         uses = source.setting_uses() if environment != DEFAULT_ENVIRONMENT else ()
         self._fixed = {setting.name for setting, _, _ in uses}
         self._fetched: dict[VaultSecret, JsonObject] = {}
@@ -94,7 +94,7 @@ class ReleaseValues:
             yield from keys
 
     def is_supplied_anew(self, key: Key, found: Resource) -> bool:
-        """Whether a variable gives a secret, and the factory does not show that same one."""
+        """Whether a variable supplies a secret that the live resource is not known to have."""
         supplied = [variable_text(setting) is not None for setting in self.secrets_of(key)]
         if not (supplied and all(supplied)) or may_hide_secrets(found):
             return any(supplied)
@@ -118,7 +118,7 @@ class ReleaseValues:
     def _deployable(
         self, source: Blueprint, wired: Blueprint, live: Blueprint
     ) -> Iterator[tuple[Key, Resource]]:
-        """The factory and its resources, with a setting for each mask and foreign credential."""
+        """What to deploy, with settings for masked secrets and those another factory encrypted."""
         own = dict(wired.factory.properties)
         if not sets_globals(source):
             own.pop("globalParameters", None)

@@ -1,4 +1,4 @@
-"""Simulating activities that reach outside the factory: their mocks, retries and output limits."""
+"""For `run`: gives a Copy, Lookup or other outside call its mock's result, with retries."""
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta

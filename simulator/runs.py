@@ -1,4 +1,4 @@
-"""The result of a simulation: the run of a pipeline, and the runs of its activities."""
+"""`PipelineRun` and `ActivityRun`: the results that `adf.simulate` returns and `run` prints."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

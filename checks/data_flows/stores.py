@@ -109,7 +109,7 @@ def _check_options(flow: FlowSubject, step: FlowStep, store: LinkedStore) -> Non
 
 
 def _check_file_count(flow: FlowSubject, sink: FlowStep) -> None:
-    """Check for one file name per partition. Without partitionBy, a sink has its input's."""
+    """Check for one file name per partition. A sink without partitionBy inherits its input's."""
     names = sink.option("partitionFileNames")
     if type(names) is not Array or not names.children:
         return

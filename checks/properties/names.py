@@ -1,4 +1,4 @@
-"""Rules for names: the characters and lengths that the service allows in them."""
+"""Rules that report names which the service refuses, or which differ only in letter case."""
 
 import re
 
@@ -32,7 +32,7 @@ def check(subject: Subject) -> None:
     resource, view = subject.resource, subject.view
     if rule := broken_rule(resource.kind, resource.name):
         message = f'"{resource.name}" cannot name {a(resource.kind.label)}'
-        # A release names the factory that it goes to.
+        # A release can give the factory another name, so this one may never be used.
         is_certain = resource.kind is not Kind.FACTORY
         subject.suspect("invalid-name", message, None, rule, is_certain=is_certain)
     for activity in subject.activities:

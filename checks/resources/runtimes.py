@@ -1,4 +1,4 @@
-"""Rules for integration runtimes and private endpoints: what data flows and Web calls can reach."""
+"""Rules that report duplicate private endpoints, and flows or Web calls on the wrong runtime."""
 
 import re
 

@@ -73,7 +73,7 @@ def print_plan(planned: ReleasePlan, format: options.ReportFormat, *, full: bool
 
 
 def _remarks(planned: ReleasePlan, limit: int) -> Iterator[str]:
-    # However many they are, each is named before anyone agrees to it.
+    # Name every deletion, even past the limit, so that nobody approves one unseen.
     deleted = planned.plan.subjects_of(Verb.DELETE)
     if len(deleted) > limit:
         yield from ["", f"Deleted: {', '.join(deleted)}"]

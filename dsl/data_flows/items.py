@@ -1,6 +1,6 @@
 """Turning the columns, conditions and sort orders given to a data flow's step into script nodes.
 
-Where a step takes columns, a str is a column's name. Elsewhere it is text.
+Where a step takes columns, a str is a column's name. Elsewhere it is a string constant.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -41,7 +41,7 @@ def condition(test: object) -> FlowNode:
 
 
 def assignments(items: Iterable[object], named: Mapping[str, object]) -> list[FlowNode]:
-    """Columns to compute. Locals come last, as in Studio."""
+    """The nodes of columns to compute. Local variables (`:=`) come last, as in Studio."""
     nodes = []
     for item in items:
         if not (isinstance(item, Item) or is_code(item)):

@@ -1,4 +1,4 @@
-"""Checking the names of a data flow's columns and steps, and parsing the types of its columns."""
+"""For data flows in Python: checks column and step names, and makes script nodes of types."""
 
 import re
 from collections.abc import Mapping, Sequence

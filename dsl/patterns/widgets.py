@@ -1,4 +1,4 @@
-"""Finds the widgets and results in a notebook's source, so that `adf.Notebook` can check them."""
+"""Finds the widgets (parameters) and exit keys in a notebook's code, for `adf.Notebook`."""
 
 import ast
 import json

@@ -1,4 +1,4 @@
-"""Helpers for the linked services that are reached over HTTP: files, REST APIs and Salesforce."""
+"""`adf.Http`, `adf.Rest` and `adf.Salesforce`: helpers for linked services reached over HTTP."""
 
 from __future__ import annotations
 

@@ -126,8 +126,8 @@ def _name_and_parent(member: ModuleMember) -> tuple[object, Hcl, list[Fixed]]:
 def _bodies(member: ModuleMember) -> dict[str, object]:
     """The `body` and `sensitive_body` arguments, and a revision that changes when they do.
 
-    Without it the provider drops an edit whose keys all match the live resource, such as a removal.
-    It covers the text and the variables that can lose a key, but no secret: a plan prints the hash.
+    Without the revision, the provider drops an edit that only removes keys from the live resource.
+    It hashes the HCL and any object or array variables, but no secret: a plan prints the hash.
     """
     has_settings = member.kind is Kind.FACTORY or member.resource.view.deferred
     plain, sensitive = split(member.body) if has_settings else (member.body, {})
@@ -155,7 +155,7 @@ def _bodies(member: ModuleMember) -> dict[str, object]:
 
 
 def _deletion_guard(member: ModuleMember) -> dict[str, object]:
-    """Arguments that fail the deletion of an external resource, if no record of ownership does.
+    """Arguments that stop Terraform destroying an external resource, if ownership.tf does not.
 
     Only an environment that deploys the resource gets the mark, so only there may it be destroyed.
     A lock is the one argument that holds any text and is sent nowhere.

@@ -1,4 +1,4 @@
-"""Declaring a Terraform variable for each setting, and giving each environment's tfvars."""
+"""For the `terraform` target: writes each setting's `variable` block, and its tfvars values."""
 
 from dataclasses import replace
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Splitting a data flow's script into tokens. A token's line is found only for a diagnostic."""
+"""Splits a data flow's script into tokens for the parser, and finds a token's line for errors."""
 
 import re
 from functools import lru_cache
@@ -32,7 +32,7 @@ _TOKEN = re.compile(
     rf"|{_ENCLOSED}"
     rf"|\$(?:[$#]|\w++|{_BRACED})|#?\w++"
     r"|/\*.*?\*/|//[^\n]*+"
-    # What is never closed takes the rest, so that no text is searched twice.
+    # An unclosed quote, brace or comment takes the rest, so that no text is searched twice.
     r"""|(?:['"`{]|/\*).*+"""
     r"|\S)",
     re.DOTALL,

@@ -83,7 +83,7 @@ def normal_step(step: FlowStep) -> FlowStep:
 
 
 def normal_node(node: FlowNode) -> FlowNode:
-    """A node without needless brackets, and with functions spelled as they are listed."""
+    """A node without needless brackets, and with function names in their standard letter case."""
     kind, text = type(node), node.text
     if kind is Call and text not in CLAUSES and (function := FUNCTIONS.get(text.lower())):
         text = function.name

@@ -1,4 +1,4 @@
-"""Finding where a secret may stand in text: a connection string, a URL, SQL, JSON or a command."""
+"""For the secret search: finds suspect spans in connection strings, URLs, SQL and other text."""
 
 import re
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ _QUOTED = (
 )
 _CONTENT = r"(?s)\s*<!\[CDATA\[(.{1,2000}?)\]\]>|([^<]+)</"
 _JSON_LITERAL = r"(?i)(?:(\d{4,})|-?\d{1,3}|null|none|true|false)(?=\s*[,}])"
-# In SQL, Python or a shell: a call, a variable, a small number. And a column, but not in a URL.
+# Values that are code, not secrets: a column (except in a URL), call, variable or small number.
 _COLUMN = r"[A-Za-z_]\w*\.[A-Za-z_\[]"
 _CODE = r"[A-Za-z_][\w.]*[(\[]|\(?[:$]\w+\)*\Z|\d{1,5}\Z"
 # In such a statement, a secret has quotes, and a bare name is a column.

@@ -1,4 +1,4 @@
-"""What a metadata-driven copy's pipelines share: datasets, options and control database calls."""
+"""Gives a metadata-driven copy's pipelines their datasets, and their control database steps."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class CopySetup:
         return made
 
     def child(self, part: str, body: Callable[..., None]) -> PipelineDefinition[...]:
-        """Make a child pipeline. It only records a table's failure; the run fails for it later."""
+        """Make a child pipeline. It may swallow a table's failure, which fails the run later."""
         made = pipeline(name=f"{self.copy.name}_{part}", folder=self.folder)(body)
         return made.ignoring("swallowed-failure")
 

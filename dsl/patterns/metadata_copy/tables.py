@@ -1,4 +1,4 @@
-"""`adf.Table` and `adf.Feed`: the entries in the list of a metadata-driven copy."""
+"""`adf.Table` and `adf.Feed`: declaring and validating what a metadata-driven copy loads."""
 
 import os
 import re

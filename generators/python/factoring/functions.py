@@ -31,7 +31,7 @@ class Position:
         self.is_local = isinstance(self.first, Local) or self.annotation == AFTER
 
     def stays_whole(self) -> bool:
-        """Whether no f-string may stand here: a step's name, a default, a `Literal` or a slot."""
+        """Whether this text must not become an f-string: a step name, default, Literal or slot."""
         # People search for a step by its name.
         is_step_name = len(self.parents) == 2 and self.parents[0].text == "name"
         is_default = isinstance(self.parents[0], tree.Binding)
@@ -46,13 +46,13 @@ class SharedFunction:
         self._names = Names(variable.text for variable in kept)
         self._variables: dict[tuple[str, _Arguments], Code] = {}
         self._patterns = _patterns([position for position in positions if position.texts])
-        # The place where a value stands whole gives it the best name.
+        # Whole values go first: they give a parameter a better name than a part of a text does.
         order = sorted(positions, key=lambda at: len(self._patterns.get(at.texts, ())) > 1)
         fillings = {position: self._body_code(position) for position in order}
         self._body = first.filled(fillings[position] for position in positions)
         given = {v: codes for (_, codes), v in self._variables.items() if codes[0] not in first.own}
         used = [variable for variable in dict.fromkeys(self._body.variables) if variable in given]
-        # A list reads best at the end of its row.
+        # Lists, and then `after`, read best as a call's last arguments.
         used.sort(key=lambda variable: (variable.annotation == AFTER, variable.annotation == LIST))
         self._parameters = {variable: given[variable] for variable in used}
         values = (given[variable][0] for variable in used if variable.annotation != AFTER)

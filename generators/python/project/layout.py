@@ -23,13 +23,13 @@ class Layout:
         self._statements = {statement.name: statement for statement in statements}
         self._needs = {s.name: [n for n in _globals(s.code) if n != s.name] for s in statements}
         self._users = inverted(self._needs)
-        # Blank lines surround what takes more than one.
+        # A statement of several lines also takes blank lines around it.
         self._heights = {s.name: n + 3 if (n := height(s.code)) > 1 else 1 for s in statements}
         self.modules: dict[str, list[TopStatement]] = defaultdict(list)
         self._imports: dict[str, set[str]] = defaultdict(set)
         self._homes: dict[str, str] = {}
         roots = sorted((name for name in self._needs if not self._users[name]), key=_naturally)
-        # So a pipeline lies near those that it runs.
+        # This order keeps a pipeline near the pipelines that it runs.
         order = needs_first(roots, self._needs)
         wanted = dict(self._wanted_homes(order))
         for name in order:
@@ -84,7 +84,7 @@ class Layout:
         return self._heights[name] + sum(needed not in known for needed in self._needs[name])
 
     def _place(self, name: str, wanted: str) -> None:
-        """Put a statement in its module, or beside it if that would close a cycle."""
+        """Put a statement in its module, or in a numbered sibling to avoid an import cycle."""
         needed = {self._homes[used] for used in self._needs[name]}
         for home in (wanted if number == 1 else f"{wanted}_{number}" for number in count(1)):
             new_imports = needed - self._imports[home] - {home}

@@ -99,7 +99,7 @@ def _variable(tree: Expression, scope: ResourceScope) -> Code | None:
 
 @cache
 def _outputs_of(step_class: type[Step]) -> dict[str, tuple[str, str]]:
-    """The attribute and type of what a step offers, by what follows `activity(...)`."""
+    """Map each path after `activity(...)` to the name and type of the step's attribute for it."""
     offered = {name: getattr(step_class("a"), name) for name in dir(step_class) if name[0] != "_"}
     return {
         value.source.removeprefix("activity('a')"): (name, value.type)
@@ -109,7 +109,7 @@ def _outputs_of(step_class: type[Step]) -> dict[str, tuple[str, str]]:
 
 
 def _output(tree: Expression, scope: ResourceScope) -> Code | None:
-    """What a step offers by name, such as `lookup.first_row`, or a member of the step itself."""
+    """A read of `activity(...)` as Python, such as `lookup.first_row` or `step["Duration"]`."""
     match unchain(tree):
         case Call("activity", (Literal(str(activity)),)) as root, [first, *others]:
             step, step_class = scope.step(activity)

@@ -1,4 +1,4 @@
-"""Helpers that turn JSON into arguments for Terraform's azurerm, and raise if any would be lost."""
+"""Reads a resource's JSON as arguments for Terraform's azurerm, and raises if any is lost."""
 
 import re
 from collections.abc import Callable, Container
