@@ -78,7 +78,7 @@ def build(
     differences = list(parameter_differences(blueprint, files, existing))
     # A generator's error means wrong output, so only its warnings can be silenced.
     diagnostics += [d for d in noticed if d.is_error]
-    # A baseline knows only the values files within the source, whose names a release's may share.
+    # The baseline covers only the source's values files. One in `existing` may share their name.
     for_values = configure(blueprint, ignore, baseline=False) if existing else configuration
     for warnings, rules in ((noticed, configuration), (differences, for_values)):
         kept = [d for d in warnings if not d.is_error and not rules.silences(d, blueprint)]

@@ -56,7 +56,7 @@ def compare(
             add_configuration_changes(found, table, _configuration_of(after) or {})
         if found.changes or found.tables:
             _add_costs(found, before, after, instant(now))
-        # A pipeline that no root reaches changes nothing, and only its reader knows of it.
+        # A pipeline that no root reaches is no change, but the reader has warned of it.
         if found.has_changes or after.diagnostics:
             found.diagnostics += _new_diagnostics(before, after, found)
         if targets:

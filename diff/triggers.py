@@ -1,4 +1,4 @@
-"""Questions about triggers that the release plan and the risks ask, such as whether one runs."""
+"""For release plans and risks: telling if a trigger runs, has changed or must be recreated."""
 
 from datetime import datetime
 
@@ -48,7 +48,7 @@ def does_the_same_job(old: Resource, new: Resource) -> bool:
 
 
 def same_definition(old: Resource, new: Resource) -> bool:
-    """Whether two resources differ at most in a trigger's state, which takes no write."""
+    """Whether two resources differ at most in being started or stopped, which needs no PUT."""
     before, after = (meaning_of(side) | {"runtimeState": None} for side in (old, new))
     return fingerprint(before) == fingerprint(after)
 

@@ -1,4 +1,4 @@
-"""Replacing a linked service's `encryptedCredential` with placeholders for the secrets in it.
+"""For the targets: swapping a linked service's `encryptedCredential` for secrets to supply.
 
 Only the factory that made such a credential can read it, so a release to any other must supply the
 secrets. Where adfgen cannot tell which they are, the release supplies a whole credential instead.

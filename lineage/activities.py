@@ -1,4 +1,4 @@
-"""For lineage: the tables, paths and columns that each type of activity reads and writes."""
+"""For lineage: working out the tables, paths and columns that an activity reads and writes."""
 
 import re
 from collections.abc import Iterator

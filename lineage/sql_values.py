@@ -1,4 +1,4 @@
-"""For lineage: drops each `@{...}` inside a SQL string literal, since only table names matter."""
+"""For lineage: an activity's SQL as text, less each quoted `@{...}`, which names no table."""
 
 import re
 from functools import lru_cache

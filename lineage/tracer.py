@@ -1,4 +1,4 @@
-"""For lineage: resolves one activity's datasets and linked services to real tables and paths."""
+"""For lineage: resolving an activity's datasets to tables and paths, and the access it needs."""
 
 import re
 from collections.abc import Sequence
@@ -137,7 +137,7 @@ class ActivityTracer:
             if prefix := self.known.text(reading, "prefix"):
                 folder, file = "", f"{prefix}*"
             file = unknown("file list") if "fileListPath" in reading else file
-            # A query's values are often keys, and seldom part of what is read.
+            # A URL's query string often holds secrets, and seldom says what is read.
             folder = folder.partition("?")[0] if "relativeUrl" in location else folder
             return store.path(own.text(location, *_CONTAINERS), folder, "" if file == "*" else file)
         schema = own.text(properties, "schema", "database", "dataset", "keyspace")

@@ -1,4 +1,4 @@
-"""Describing the type of a run-time value, such as an activity's output and its members."""
+"""`ValueType`: the type and members of a run's value, for checking reads and making up mocks."""
 
 from collections.abc import Mapping
 from enum import Enum

@@ -46,7 +46,7 @@ def line_at(text: str, offset: int) -> int:
 def _members(text: str, offset: int) -> dict[str, tuple[int, int]]:
     """Where each member and its value start. Of a repeated key, the last counts.
 
-    All the diagnostics of a template lie in one long array, which the cache has scanned once.
+    Cached, so that a template's long `resources` array is scanned once for all diagnostics.
     """
     found: dict[str, tuple[int, int]] = {}
     opening, offset = text[offset], offset + 1

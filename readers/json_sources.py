@@ -1,4 +1,4 @@
-"""Reading a JSON source: detecting a Studio folder, ARM template, zip or loose resource files."""
+"""Detecting and reading a JSON source: a Studio folder, ARM template, zip or loose resources."""
 
 from itertools import filterfalse
 from pathlib import Path

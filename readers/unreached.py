@@ -1,4 +1,4 @@
-"""Finding pipelines, triggers and external resources that `adf.Factory(...)` does not lead to."""
+"""Warning of pipelines and triggers left out of `adf.Factory`, and listing unused externals."""
 
 import ast
 import os

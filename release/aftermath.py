@@ -55,7 +55,7 @@ def _broken_calls(release: Release) -> Iterator[Diagnostic]:
             if not left or target not in after or written.isdisjoint((key, target)):
                 continue
             misfits = _misfits(caller, after[target])
-            # Many factories rely on a null, so a misfit in the factory or the source is meant.
+            # Many factories rely on a null, so a misfit that either side already has is meant.
             for side in (s for s in (before, in_source) if key in s and target in s):
                 meant = _misfits(side[key], side[target])
                 misfits = {name: text for name, text in misfits.items() if name not in meant}

@@ -1,4 +1,4 @@
-"""`adfgen docs`: write a factory's documentation."""
+"""`adfgen docs`: write Markdown pages that describe a user's factory."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""Collecting and ordering the risks that `diff` lists for a resource. Removals are found here."""
+"""For `diff`: gathering a changed resource's risks, removal among them, and ranking them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Evaluating a data flow's column patterns, such as `each(match(...))`, on a column's name."""
+"""Telling offline which columns a data flow's `each(match(...))` takes, and their new names."""
 
 from .tree import Array, Bound, Call, FlowNode, Group, Keyword, Name, Operation, Pair, Prefix, Text
 

@@ -1,4 +1,4 @@
-"""A table of what a data flow can do with each type of store, from the connectors' pages.
+"""For the DSL and the checks: the stores that a data flow can read or write, and their options.
 
 `file_formats` says which files a flow reads and writes.
 """

@@ -1,4 +1,4 @@
-"""What the expression evaluator shares: its context, errors, log and registry of functions."""
+"""What expression functions run with: a run's values and clock, errors, and `@implements`."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -45,7 +45,7 @@ class Evaluation(NamedTuple):
 @dataclass(slots=True)
 class Context:
     accessors: Mapping[str, Any] = field(default_factory=dict)
-    """The results of `item()` and the like by lower-case name; a function if it takes a name."""
+    """What `item()` and the like give, by lower-case name. For `variables('x')`, a function."""
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
     random: Random = field(default_factory=Random)
     log: list[Evaluation] | None = None

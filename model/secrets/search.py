@@ -1,4 +1,4 @@
-"""Searching a whole factory for secrets in plain text, in all of its environments at once."""
+"""Finding a factory's plain-text secrets in all environments, for checks, masks and `import`."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -109,7 +109,7 @@ class _Search:
                 continue
             for read, suspicion in self._judge(resource, leaf):
                 named = value_read(read, resource, self._blueprint)
-                # A default that each run replaces is often a plain word.
+                # Never CERTAIN: a default that each run replaces is often a harmless word.
                 passed = min(suspicion, Suspicion.PROBABLE)
                 if named and passed > followed.get(named, Suspicion.NONE):
                     if passed is Suspicion.PROBABLE or not re.search(_COMPANION, named.name):

@@ -62,7 +62,7 @@ _QUALIFIERS = frozenset(
     "value text string plain plaintext base b encoded header param new old primary secondary "
     "dev development test tst qa uat stage staging prod prd production".split()
 )
-# Each name that `suspicion_of` suspects holds one of these, with what follows the name.
+# For a quick search: each suspect name, with the character after it, contains one of these.
 NAME_HINTS = (
     *"pass pw psw secret key token auth credential signature cookie bearer jwt appid pfx".split(),
     *"session creds kennwort wachtwoord senha contrase".split(),

@@ -1,4 +1,4 @@
-"""Marks that stand in text for values that only a run knows: making, finding and showing them."""
+"""For lineage, cost and checks: marks that stand in text for values that only a run knows."""
 
 import re
 from functools import lru_cache

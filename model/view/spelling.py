@@ -1,4 +1,4 @@
-"""Copies of JSON objects that the view has respelt, each linked to the object as it was written."""
+"""Lets the view correct a key or value in a copy of a JSON object, and find the original again."""
 
 from typing import Any
 

@@ -35,7 +35,7 @@ class ValuesFiles:
         self.errors: list[Diagnostic] = []
 
     def setting(self, name: str, context: TemplateContext) -> Any:
-        """The setting for a parameter, or plain values if it is null, which no setting can be."""
+        """A parameter's setting. No setting can be null, so a null one gives plain values."""
         declaration = context.template.declarations[name]
         declared = as_text(declaration.get("type")).lower()
         default = None if self.given(name) else context.evaluate(declaration.get("defaultValue"))

@@ -34,7 +34,7 @@ class Want(NamedTuple):
         return self.value is not _NO_VALUE
 
 
-# The most particular first.
+# A sample of each kind. Where several kinds are wanted, the first here wins.
 _OF_KIND: dict[str, Any] = {
     "boolean": True,
     "integer": 1,

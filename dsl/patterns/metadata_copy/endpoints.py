@@ -1,4 +1,4 @@
-"""Works out the addresses of a metadata-driven copy's source, sink and control database.
+"""Works out as text where a metadata-driven copy reads and writes: its addresses and folders.
 
 The control database keeps each watermark under these addresses, so a linked service can be
 renamed. An address may hold settings. A time in a sink's folder stands as "{date}".

@@ -1,4 +1,4 @@
-"""The databases or file stores that a metadata-driven copy reads, all by one linked service."""
+"""Checking a metadata-driven copy's `source`, one or many, and pointing its dataset at each."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Sources:
 
     @property
     def service(self) -> Any:
-        """What a generic dataset is made from."""
+        """The linked service that the copy's generic source dataset is made from."""
         return self.first.original if self.are_many else self.first
 
     def addresses(self) -> list[dict[str, str]]:

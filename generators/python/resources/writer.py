@@ -1,4 +1,4 @@
-"""For `import`: trying a resource's forms of Python, tidiest first, until one builds it exactly."""
+"""For `import`: writing one resource as Python, in the tidiest form that rebuilds it exactly."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -52,7 +52,7 @@ class ResourceWriter:
                         self._announce(scope, form.service_class)
                         return statement, [*raw_properties(resource, statement.code, scope.calls)]
             for name, paths in differences.items():
-                # An activity that has no form left takes its whole resource along.
+                # If an activity has no plainer form left, the whole resource falls back a level.
                 blamed = name if fallbacks[name].level < Literalness.RAW else ""
                 fallbacks[blamed] = fallbacks[blamed].after(paths)
         return self._as_json(), [RawProperty(str(resource), None, None)]

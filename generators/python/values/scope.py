@@ -1,4 +1,4 @@
-"""For `import`: tracking what the code has defined so far, in the project and in one resource."""
+"""For `import`: the Python variables written so far, so that later code can refer to them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,7 +45,7 @@ class WrittenResource(NamedTuple):
 
 class ProjectScope:
     def __init__(self, blueprint: Blueprint, timeout: str | None, converts_types: bool) -> None:
-        """The last two are the factory's defaults, which its `adf.Policy` gives each step."""
+        """`timeout` and `converts_types` are what the factory's `adf.Policy` gives each step."""
         self.blueprint, self.timeout, self.converts_types = blueprint, timeout, converts_types
         self.names = Names()
         self.factory_name = "adf-imported" if blueprint.name is None else blueprint.factory.name

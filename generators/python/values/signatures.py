@@ -78,7 +78,7 @@ def parameter(variable: Code, name: str, default: Code | None, values: Values, *
 
 
 def take_declarations(properties: JsonObject, key: str, raw: JsonObject) -> list[Declaration]:
-    """Take out the parameters or variables. `raw` gets all but their known types and defaults."""
+    """Pop the parameters or variables. What a type and a default cannot say goes into `raw`."""
     unsaid = dict(properties.pop(key)) if isinstance(properties.get(key), dict) else {}
     declared = [each for each in Declarations(unsaid) if each.specification is unsaid[each.name]]
     for found in declared:

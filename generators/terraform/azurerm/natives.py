@@ -1,4 +1,4 @@
-"""Choosing the azurerm provider's own ("native") Terraform resource, and its arguments."""
+"""For `--provider azurerm`: a resource's native type, its arguments, and which cannot change."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -75,13 +75,13 @@ def native_types(label: str, kind: Kind) -> list[str]:
 
 
 def translate(member: ModuleMember) -> Native:
-    """The provider's type and arguments for a member. It raises `UnfaithfulError` for a loss."""
+    """A member's native type and arguments. Raises `UnfaithfulError` if anything is lost."""
     options = _NATIVES.get(member.kind, {})
     found = options.get(_ANY) or options.get(member.resource.type)
     if not found or member.label == GLOBAL_PARAMETERS:
         refuse("type", "has no resource for this")
     if member.external_in:
-        # This forgets its native resource everywhere, and so deletes it nowhere.
+        # Refusing makes Terraform forget its native resource everywhere, so nothing deletes it.
         refuse("external", "cannot let go of a resource in one environment")
     suffix, arguments_of = found
     source = ObjectParts(member.properties, f"local.{member.label}")
