@@ -1,4 +1,4 @@
-"""Connecting to the live factory that `--env` or `--to` names, and saving its address to a file."""
+"""Chooses and connects to a command's live factory, and keeps its address in deploy's journal."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Shortens a list of diagnostics: many warnings of one cause become the first, with a count."""
+"""Shortens the report of `check`: of many like warnings it keeps the first, with a count."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Arguments and options that several commands share."""
+"""Declares the command-line arguments and options that several commands share."""
 
 from datetime import datetime
 from pathlib import Path

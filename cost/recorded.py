@@ -53,7 +53,7 @@ def _of_container(container: Activity, runs: dict[Activity, list[JsonObject]]) -
         return {}
     ways = branches_of(container)
     shares = {name: passes(branch) for name, branch in ways.items()}
-    # A branch without activities leaves no trace, so it has what the others lack.
+    # An empty branch leaves no activity runs, so it gets the share that the others leave.
     if empty := [name for name, branch in ways.items() if not branch.activities]:
         shares[empty[0]] = round(max(1 - sum(shares.values()), 0), 3)
     return {"branches": shares}

@@ -1,4 +1,4 @@
-"""The result of `adf.estimate`: an estimate and its parts, and how their numbers are printed."""
+"""`Estimate`, the result of `adfgen cost`, with its parts and the formatting of their numbers."""
 
 from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
@@ -58,11 +58,11 @@ class Estimate:
     pipelines: list[PipelineCost] = field(default_factory=list)
     meters: list[MeterCost] = field(default_factory=list)
     firings: dict[str, float] = field(default_factory=dict)
-    """How often each trigger that counts fires."""
+    """How often each trigger that is not idle fires in the month."""
     idle_triggers: list[str] = field(default_factory=list)
     """The triggers that are stopped, or have ended."""
     assumptions: dict[Assumption, float] = field(default_factory=dict)
-    """What one more minute, item or firing, or the costliest branch, would add to each."""
+    """For each: the cost of one more minute, item or firing, or of the costliest branch."""
     savings: list[Saving] = field(default_factory=list)
     environments: dict[str, float] = field(default_factory=dict)
     """The monthly cost of each environment that was priced beside it."""

@@ -1,4 +1,4 @@
-"""The classes that hold the result of `diff`: changes, edits and risks, and their JSON form."""
+"""`Comparison`, the result of `diff`, and its parts, such as changes, edits and risks."""
 
 from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
@@ -128,7 +128,7 @@ class Comparison:
         return ", ".join(parts).capitalize()
 
     def to_json(self) -> JsonObject:
-        """The comparison as JSON. As to the service, a rename is an addition and a removal."""
+        """The comparison as JSON. A rename is an addition and a removal, as the service sees it."""
         changes = []
         for change in self.changes:
             entry = {key: value for key, value in asdict(change).items() if key != "picture"}

@@ -260,7 +260,7 @@ class Expr(Shared, Symbolic, Generic[T_co]):
         raise self._unknown_yet("search", "use fn.contains()")
 
     def __hash__(self) -> int:
-        # Allowed for `functools.cache`, which has no frame, and where the guards check lookups.
+        # Allow it where guards check lookups, or where the caller names a `functools.cache`.
         frame = sys._getframe(1)
         named = map(frame.f_globals.get, frame.f_code.co_names)
         if GUARDS in frame.f_globals or any(hasattr(found, "cache_info") for found in named):
@@ -457,7 +457,7 @@ def _json_within(value: Expr[object], opening: str, closing: str) -> Expr[str]:
 
 
 def _length(text: object) -> object:
-    # The service counts the units of UTF-16.
+    # The service counts UTF-16 units, so Python's `len` is trusted only for ASCII.
     if isinstance(text, str) and text.isascii() and not has_marker(text):
         return len(text)
     return call("length", text)

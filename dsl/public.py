@@ -1,4 +1,4 @@
-"""Re-exports the DSL's names that `adfgen` offers. Commands that read only JSON never load it."""
+"""Gathers the DSL's public names, such as `adf.Factory`. `adfgen` loads it only on first use."""
 
 from . import fn as fn
 from . import types as types

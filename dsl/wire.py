@@ -1,4 +1,4 @@
-"""Converting the Python values that users pass, expressions and settings too, to wire JSON."""
+"""Converts the DSL's arguments (plain values, expressions, settings) to Data Factory's JSON."""
 
 from collections.abc import Callable, Mapping
 from types import NoneType
@@ -131,7 +131,7 @@ def _text(text: str, evaluated: bool) -> Any:
 
 
 def _expression_node(text: str, uses: tuple[Any, ...]) -> ReferringNode:
-    # Even a marker that `json.dumps` has escaped holds a backslash.
+    # A marker is either not ASCII or, once `json.dumps` has escaped it, holds a backslash.
     is_plain = text.isascii() and "\\" not in text
     node = ReferringNode(value=text if is_plain else with_settings(text), type="Expression")
     node.origin, node.uses = None, uses

@@ -1,4 +1,4 @@
-"""A movement, the unit of lineage: what one activity reads and writes, down to its columns."""
+"""`Movement`: lineage's record of the tables and columns that one activity reads and writes."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -55,7 +55,7 @@ class Movement:
     through: str = ""
     """The data flow, or for code that adfgen cannot read, such as a notebook, its name."""
     variant: str = ""
-    """A flow's sink, or the SQL. It tells apart two movements between the same assets."""
+    """A data flow's sink, or the SQL text. It tells apart movements between the same assets."""
     deepest: int | None = None
     """For a read that stays out of sub-folders, the most parts that a file's path can have."""
     find_columns: Callable[[], Iterable[ColumnLink]] = field(default=tuple, repr=False)
@@ -107,7 +107,7 @@ class Movement:
 def with_conditions(
     links: Iterable[ColumnLink], named: Iterable[tuple[Asset, str]] | None
 ) -> list[ColumnLink]:
-    """Add a `WHICH_ROWS` link for `named` columns that feed no other. None means unknown ones."""
+    """Add a `WHICH_ROWS` link for the `named` columns that no link uses. None is unknown."""
     links = list(links)
     carried = {(asset, name.lower()) for link in links for asset, name in link.sources or ()}
     if named is None:

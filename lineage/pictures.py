@@ -1,4 +1,4 @@
-"""Draws lineage for `adfgen graph` and `docs`. Where tables are too many, they are grouped."""
+"""For `graph` and `docs`: draws how data moves between tables, or between their columns."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
@@ -45,7 +45,7 @@ def movements_picture(
 
 
 def _alike(movements: list[Movement]) -> dict[Store, str]:
-    """One key for the stores of one type that have the same tables, where they are several."""
+    """Give stores of one type with the same tables one key, so that they are drawn as one box."""
     contents: dict[Store, set[tuple[str, ...]]] = defaultdict(set)
     for asset in (asset for movement in movements for asset in movement.assets):
         contents[asset.store].add(asset.key)

@@ -1,4 +1,4 @@
-"""For lineage: splits a T-SQL script into statements, which sqlglot cannot without semicolons."""
+"""For lineage: splits T-SQL into statements, since the parser, sqlglot, needs semicolons."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The catalogue: the fields, types and defaults of each JSON object, from `catalogue.json`."""
+"""Reads `catalogue.json`, to look up the fields and defaults of Data Factory's JSON objects."""
 
 from functools import cache, cached_property
 from pathlib import Path
@@ -40,7 +40,7 @@ class Shape:
         self._entry = entry
         self.base = shape(entry["base"]) if "base" in entry else None
         self.tag: str | None = entry.get("tag")
-        """The value of `tag_key`, such as "Copy". None if abstract or without relatives."""
+        """The value of `tag_key`, such as "Copy". None if abstract or in no hierarchy."""
         self.tag_key: str | None = entry.get("tagKey") or (self.base.tag_key if self.base else None)
         self.needs_type_properties: bool = entry.get("needsTypeProperties", False)
         inherited = self.base.tolerated if self.base else ()

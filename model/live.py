@@ -1,4 +1,4 @@
-"""The blueprint of a factory read from Azure, and which pipelines hold its release record."""
+"""`LiveBlueprint`, a factory read from Azure, and a test for its release record's pipelines."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ RECORD_VARIABLE = "adfgen"
 
 
 def is_record(resource: Resource) -> bool:
-    """Whether a pipeline is part of the release record. Connecting to git copies those too."""
+    """Whether a pipeline holds the release record. Studio copies such pipelines into git too."""
     is_named = resource.kind is Kind.PIPELINE and resource.key[1].startswith(RECORD_PREFIX)
     return is_named and RECORD_VARIABLE in resource.view.members.within("variables")
 

@@ -1,4 +1,4 @@
-"""`Resource`: one pipeline, dataset or the like, and how a place in it maps to a source line."""
+"""`Resource`: one pipeline, dataset or the like. It also makes diagnostics at its source lines."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -36,7 +36,7 @@ class Resource:
     ignore: frozenset[str] = frozenset()
     """Diagnostic codes that are silenced for this resource."""
     parameter_rules: JsonObject | None = None
-    """For a resource of a Studio folder, the definition of what a release may override."""
+    """Studio's rules for which values become parameters, if read from a folder or from Azure."""
     encrypted_by: str | None = None
     """The factory that can read its `encryptedCredential`, where that is known."""
     key: Key = field(init=False)
@@ -84,7 +84,7 @@ class Resource:
         if activity:
             return self._path_to(activity) + (path_to(node, activity.node) or ())
         if self.kind is Kind.PIPELINE:
-            # What is no part of an activity lies near the top, so a walk of all would be wasted.
+            # A node outside the activities lies near the top, so indexing all nodes is wasteful.
             return path_to(node, self.properties) or ()
         return self._paths.get(id(node), ())
 

@@ -20,7 +20,7 @@ MAX_NESTING = 100
 _CONFLICT_MARKER = re.compile(r"^(<{7}|={7}|>{7})", re.MULTILINE)
 _ARM_SCHEMA = re.compile(r'(?i)deployment(?:Template|Parameters)\.json#?"')
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_ESCAPED_COLON = b"\\u003"  # then "a" or "A"; it would make up for a lost one
+_ESCAPED_COLON = b"\\u003"  # then "a" or "A"; in a count of colons it could hide a lost key
 _TOO_DEEP = b"\n" + b"  " * (MAX_NESTING + 1)
 
 
@@ -89,7 +89,7 @@ def _parse(text: str, file: FilePath) -> Any:
 
 
 def _is_read_exactly(data: bytes, printed: bytes) -> bool:
-    """Whether orjson lost nothing: it rounds long integers, and drops a repeated key's colon."""
+    """Whether orjson rounded no long integer and dropped no repeated key (so no colon is lost)."""
     has_all_keys = data.count(b":") == printed.count(b":") and _ESCAPED_COLON not in data
     return has_all_keys and not has_digits(data, 19)
 

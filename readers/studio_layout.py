@@ -17,7 +17,7 @@ FOLDER_KINDS = {kind.lower(): kind for kind in Kind}
 # Whoever lays a folder out by hand also writes "pipelines" or "linked_services".
 _LOOKALIKES = FOLDER_KINDS | COLLECTION_KINDS
 _MAX_FOLDER_DEPTH = 12
-# A folder "datasets" may hold any amount of data.
+# A folder named "datasets" may hold masses of real data, so only a few files are looked at.
 _FILES_TO_SAMPLE = 10
 
 
@@ -40,7 +40,7 @@ def files_outside(folder: FilePath) -> Iterator[FilePath]:
 
 
 def _folders_of_kinds(folder: FilePath) -> Iterator[tuple[FilePath, Kind, bool]]:
-    """Each resource folder, its kind and whether it is read: "pipelines" yields to "pipeline"."""
+    """Each resource folder, its kind, and if it is read ("pipelines" is not, beside "pipeline")."""
     named = [(entry, entry.name.lower()) for entry in entries(folder)]
     own = [(e, FOLDER_KINDS[name]) for e, name in named if name in FOLDER_KINDS and e.is_dir()]
     yield from ((entry, kind, True) for entry, kind in own)

@@ -1,4 +1,4 @@
-"""The write operations of `deploy`, which check for others' edits and wait for Azure to finish."""
+"""The REST calls by which `deploy` writes. They check for others' edits, and wait for Azure."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""For `plan` and `deploy`: finding the secret values that Data Factory hides when it is read."""
+"""Finds or strips the secrets that Azure hides on reading, which a release cannot compare."""
 
 from collections.abc import Container, Iterator
 from dataclasses import replace

@@ -33,7 +33,7 @@ class Release:
         remember_secrets_of(source, live)
         self.values = ReleaseValues(source, environment, live, service)
         factory, *resources = self.values.masked()
-        # The endpoints lie under the factory's network, or else under the one that is released.
+        # Private endpoints' URLs hold a network's name: the live one's, or else the source's.
         for network in (r for r in resources if r.kind is Kind.MANAGED_VIRTUAL_NETWORK):
             service.network = next(live.of_kind(network.kind), network).name
         self.unstartable = [r for r in resources if r.kind is Kind.TRIGGER and cannot_start(r)]
@@ -136,7 +136,7 @@ class Release:
         for new in self.wanted.of_kind(Kind.TRIGGER):
             if new.key not in started or is_started(self.live.index.get(new.key)):
                 continue
-            # Where its pipeline has a new name too, the schedule or that pipeline is as before.
+            # If its pipeline was renamed too, the signs are the same events or an equal pipeline.
             runs = filter(None, map(self.wanted.index.get, pipelines_of(new)))
             signs = same_events(old, new), any(is_deployed(a, b) for a in runs for b in gone)
             is_alike = any(signs) if owner.is_ours(self.record.entry_of(old)) else all(signs)

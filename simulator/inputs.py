@@ -1,4 +1,4 @@
-"""Evaluating an offline run's inputs: its arguments, and activities' properties and datasets."""
+"""For `adfgen run`: evaluates an activity's properties and datasets, and types the arguments."""
 
 from dataclasses import replace
 from functools import partial

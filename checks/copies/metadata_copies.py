@@ -1,4 +1,4 @@
-"""Rules for metadata-driven copies: none may write over its source, or collide with another."""
+"""Checks that a metadata-driven copy overwrites neither its source nor another copy's data."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +10,7 @@ from ...model.kinds import Kind
 
 # By destination and source name: the first environment that writes there, and its route.
 _FirstWriters = dict[tuple[object, str], tuple[str, TableRoute]]
-# The script that seeds each list of tables, by its control database and its name there.
+# By control database and `state_name`: the SQL script that fills that list of tables.
 _Scripts = dict[tuple[object, str], str]
 
 

@@ -1,4 +1,4 @@
-"""Rules for a Copy's or Lookup's formats and options. It also calls the other Copy rules here."""
+"""Checks that a Copy's or Lookup's formats and options fit, and runs the other rules for Copy."""
 
 from ...model.view import Activity
 from ..stores import LinkedStore

@@ -1,4 +1,4 @@
-"""Checks of a function call that pipelines and data flows share: time formats, argument counts."""
+"""For checking function calls: warns of bad time formats, and describes a wrong argument count."""
 
 import re
 

@@ -121,7 +121,7 @@ class Results:
                 continue
             message = f'"{name}" is declared as {a(wanted)}, and is given {describe(types)}'
             if wanted == "string":
-                # A pipeline gets it as JSON text, which is a usual way to pass one on.
+                # A pipeline gets an array or object as JSON text, a usual way to pass one on.
                 if types <= _COLLECTIONS and reference.kind is not Kind.PIPELINE:
                     note = "read one of its members, or wrap it in string()"
                     self._subject.warn("wrong-argument-type", message, place, note)

@@ -1,4 +1,4 @@
-"""Rules that each parameter, variable, item or trigger value that an expression reads exists."""
+"""Checks that each name an expression reads, such as a parameter, exists there; gives its type."""
 
 from ...model.diagnostics import misspelling_of, suggest
 from ...model.expressions.functions import ANY

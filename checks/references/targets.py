@@ -48,7 +48,7 @@ def _report(subject: Subject, reference: Reference) -> None:
 
 def cycles(blueprint: Blueprint) -> Iterator[Diagnostic]:
     """An error for each cycle, whose resources no release can put in order."""
-    # Before it is resolved, the graph has the edges of all environments.
+    # The unresolved graph has all environments' edges, so it shows whether any can have a cycle.
     is_ambiguous = len(blueprint.index) < len(blueprint.resources)
     for environment in blueprint.environments if is_ambiguous or blueprint.graph.cycles() else ():
         for first, second, *others in blueprint.resolve(environment).graph.cycles():

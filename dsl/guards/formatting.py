@@ -17,7 +17,7 @@ def formatted(value: Any, frame: FrameType) -> str:
     name = str(module.get("__name__"))
     if is_own(name) and not name.startswith(__package__):
         return marker_for(value.in_text(is_users=False))
-    # As the `default=` of `json.dumps`, whose quotes would turn a number or a list into text.
+    # Under `json.dumps(default=str)`, the added quotes would turn a number or a list into text.
     is_dumped = name == "json.encoder" and value.type != "string"
     meant = value.as_json() if is_dumped else value.in_text(is_users=True)
     if run.environment and not is_dumped and run.environment in (real := real_values(meant)):

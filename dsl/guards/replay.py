@@ -128,7 +128,7 @@ def _differences(usual: ProjectRun, changed: ProjectRun) -> Iterator[tuple[Any, 
 def _steps_outside(
     skipped: frozenset[BlockId], calls: list[RecordedCall]
 ) -> Iterator[RecordedCall]:
-    # What follows a `try_` without recovery runs only if all of it did.
+    # After a skipped `try_`, only handlers and `finally_` count, until a block that recovers.
     is_reached = all(block.kind != "try" for block in skipped)
     for step in [call for call in calls if call.is_step and call.function not in _BOOKKEEPING]:
         kinds = {block.kind for block in step.blocks}
@@ -147,7 +147,7 @@ def _is_same(first: RecordedCall, other: RecordedCall, run: ProjectRun) -> bool:
         names.append(_as_data([call.arguments[:skip], call.keywords.get("name")], None))
         content = [call.function, call.arguments[skip:], keywords]
         texts.append(repr(_as_data(content, run.environment)))
-    # A counter that numbers the steps may also stand in what they send.
+    # A counter in the steps' names may be in their arguments too, so those may differ alike.
     counted = set(zip(*(_numbers_in(repr(name)) for name in names), strict=False))
     changed = {(a, b) for a, b in zip(*map(_numbers_in, texts), strict=False) if a != b}
     is_counter = is_about_blocks and changed <= counted

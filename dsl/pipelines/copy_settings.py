@@ -1,4 +1,4 @@
-"""Building the source or sink of a copy or lookup from its dataset and options like `query=`."""
+"""Builds the `source` or `sink` JSON of `p.copy` and `p.lookup` from a dataset and options."""
 
 from collections.abc import Mapping
 from functools import cache, lru_cache

@@ -1,4 +1,4 @@
-"""Runs a step that reads a secret on a managed-network runtime, if its Key Vault is private."""
+"""Gives a `p.secret` step a managed-network runtime, if its Key Vault has a private endpoint."""
 
 import re
 from dataclasses import replace

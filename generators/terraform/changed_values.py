@@ -1,4 +1,4 @@
-"""Reporting the text and numbers that Terraform itself would change on their way to Azure."""
+"""Reports as errors the text that Terraform would normalize and the integers it would round."""
 
 from collections.abc import Iterator
 from unicodedata import is_normalized

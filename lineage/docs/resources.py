@@ -1,4 +1,4 @@
-"""The pages of `adfgen docs` on one pipeline, and on one data flow."""
+"""For `adfgen docs`: writes the Markdown page of each pipeline and of each data flow."""
 
 from ...generators.data_flow_picture import flow_picture
 from ...generators.pipeline_picture import branches_picture, calls_picture, pipeline_picture
@@ -53,7 +53,7 @@ def flow_page(site: DocumentationSite, flow: Resource) -> SitePage:
         page.say("adfgen cannot read this flow's script.")
     else:
         page.draw(flow_picture(flow))
-    # Each run of a flow has the same columns, whatever its tables.
+    # A flow writes the same columns whatever tables it is given, so list each set of them once.
     by_sink = {
         tuple(link.column for link in m.columns): m for m in movements if m.through == flow.name
     }

@@ -1,4 +1,4 @@
-"""What all pages of `adfgen docs` share: the factory, each page's path, and links between them."""
+"""For `adfgen docs`: gives each page a path, and writes the links and tables that pages share."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""For the access page of `adfgen docs`: the T-SQL grants that the factory needs in a database."""
+"""For `adfgen docs`: writes the T-SQL that grants the factory what it needs in a database."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ _ON_DATABASE: dict[Operation, str] = {
     "bulk load": "ADMINISTER DATABASE BULK OPERATIONS",
     "load by PolyBase": "CONTROL",
 }
-# Every user sees in these what it has rights to, and a grant on them can fail.
+# System schemas need no grant: each user sees there what it has rights to. A grant can even fail.
 _CATALOGS = ("sys", "information_schema")
 
 

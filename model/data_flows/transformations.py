@@ -1,4 +1,4 @@
-"""A table of a data flow's transformations, such as `join`, with their inputs and clauses."""
+"""Tables of the words in a data flow's script: transformations, such as `join`, and clauses."""
 
 from typing import NamedTuple
 

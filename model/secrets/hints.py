@@ -11,7 +11,7 @@ from .suspicion import NAME_HINTS
 
 # Hints that a neighbouring JSON value, not the text that holds them, may be a secret.
 _OF_STRUCTURE = ("securestring", 'headers"', '"-p"')
-# A hint that ends a value is mostly a column's name. Beside these, it may label another value.
+# A hint within a one-word value is mostly a column's name, but may label a secret if these occur.
 _OF_LABELS = (b'value"', b'content"', b'"-')
 _END_OF_VALUE = re.compile(rb'[\w.-]*+"(?!:)')
 

@@ -1,4 +1,4 @@
-"""Opening an ARM template's modules (linked or inline templates), with parameters and outputs."""
+"""For reading ARM: opens linked and inline templates, and evaluates parameters and outputs."""
 
 from collections.abc import Callable
 from functools import cache

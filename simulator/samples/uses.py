@@ -1,4 +1,4 @@
-"""For `run --write-mocks`: finding the types and values that a resource's expressions require."""
+"""For `run --write-mocks`: finds what each expression must give, so that the mocks can fit it."""
 
 from collections.abc import Iterator
 
@@ -28,7 +28,7 @@ def wants_in(resource: Resource, factory: Blueprint) -> Iterator[tuple[WrittenVa
     """Each value, or part of an expression, with what is asked of it."""
     for place in resource.view.expressions:
         nodes = list(walk(tree_of(place.value)))
-        # What is asked of `a.b` is asked of `a` on the way.
+        # A want for `a.b` already implies one for `a`, so `a` needs none of its own.
         implied = {id(node.target) for node in nodes if isinstance(node, Access)}
         for node in nodes:
             if isinstance(node, Access | Call) and id(node) not in implied:

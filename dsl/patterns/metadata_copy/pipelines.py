@@ -1,4 +1,4 @@
-"""A metadata-driven copy's pipelines that plan a run, and go through its tables group by group."""
+"""Builds a metadata-driven copy's outer pipelines, which plan a run and take its pages in turn."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ def start_pipeline(
     ) -> None:
         """Copy every enabled table of the control table, or those that the parameters choose."""
         p.attach(script, setup.copy)
-        # A variable's default holds any number of sources, which no expression could.
+        # A variable's default can list any number of sources; an expression's length is limited.
         sources = p.variable("sources", list, setup.sources.addresses())
         arguments = {
             "copy_name": setup.copy.state_name,
@@ -82,7 +82,7 @@ def start_pipeline(
             p.return_(f"Result{suffix}", {key: result[key] for key in ("run_id", *_RETURNED)})
 
         plan = setup.read(p, "Plan", "plan_run", **arguments, run_id=system.run_id).first_row
-        # A rerun keeps the answers of the steps that succeeded. Those of this branch are fresh.
+        # A rerun reuses the first run's output of "Plan", so it plans again in a new step.
         with p.if_("Run or rerun", plan["run_id"] != system.run_id):
             again = setup.read(p, "Plan again", "plan_run", **arguments, run_id=plan["run_id"])
             carry_out(again.first_row, " again")

@@ -16,12 +16,12 @@ from ...expressions import Value
 from ...settings import SettingExpr
 from .tables import Feed, Table
 
-# tools/generate.py writes it with queries.py, since compiling its templates would slow every build.
+# tools/generate.py renders this file in advance, since compiling its templates would slow builds.
 SHIPPED_SCRIPT = FOLDER / "sql" / "control.sql"
 
 # One collation throughout, so that no comparison depends on the database's own.
 EXACT = "COLLATE Latin1_General_100_BIN2"
-# sqlcmd would act on "$(" and on a line of "GO", and reads other than ASCII by its code page.
+# sqlcmd would act on "$(" and on a line of "GO", and decodes non-ASCII text by its code page.
 _UNSAFE_IN_SCRIPT = re.compile(r"[^ -~]|\$(?=\()")
 
 

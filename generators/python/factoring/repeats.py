@@ -21,7 +21,7 @@ from .variables import share_values
 # Savings are counted in characters, and a line counts as this many more.
 _LINE_WEIGHT = 40
 _SHORTEST_STEP = 100
-# Texts are compared with each other, so many more than can become parameters are not worth it.
+# Comparing the differing texts costs time, and so many could never all become parameters.
 _MOST_DIFFERENCES = 150
 
 
@@ -76,7 +76,7 @@ def _resource_functions(statements: list[TopStatement], names: Names) -> Iterato
         words = shared_words([row.name for row in rows])
         folder = shared_words([row.home.partition(".")[2] for row in rows]).removeprefix("folder_")
         titles = [words, f"{words}_in_{folder}" if folder else words, f"like_{rows[0].name}"]
-        # The prefix and a number say too little.
+        # Shared words that are only a prefix and a number, such as pl_1, make a poor name.
         is_telling = words.partition("_")[2].strip("0123456789_")
         name = names.claim(*(f"define_{t}" for t in titles if is_telling or t != words))
         for number, row in enumerate(rows):

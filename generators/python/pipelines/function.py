@@ -1,4 +1,4 @@
-"""For `import`: writing a pipeline's `@adf.pipeline` function: variables, steps and blocks."""
+"""For `import`: writes one pipeline as an `@adf.pipeline` function, with its steps and blocks."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -34,7 +34,7 @@ _VARIABLE_TYPES = {"string": "str", "boolean": "bool", "integer": "int", "array"
 class PipelineWriter:
     def __init__(self, source: View, values: Values, fallbacks: Mapping[str, Fallback]) -> None:
         self._scope, self._values, self._fallbacks = values.scope, values, fallbacks
-        # The normal form sorts the activities, which their author had in an order of their own.
+        # The normal form sorts the activities, so remember the order that their author chose.
         self._positions = {activity.key: index for index, activity in enumerate(source.activities)}
 
     def write(self, meaning: JsonObject) -> signatures.DecoratedFunction:
@@ -104,7 +104,7 @@ class PipelineWriter:
                     step.keep_raw(paths | _object_settings(activity))
                 return self._with_helper(step, after)
         if self._scope.project.timeout and takes_run_policy(activity.type):
-            # Null keeps the factory's default away.
+            # An explicit null stops the factory's default timeout from being added.
             raw |= {} if "timeout" in activity.policy else {"policy": {"timeout": None}}
         others = {"type": None} | {k: v for k, v in merged(node, raw).items() if k != "name"}
         code = call("types.Activity", type="", name=activity.name, raw=self._values.inert(others))

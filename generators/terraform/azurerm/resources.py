@@ -1,4 +1,4 @@
-"""Translating each kind of resource but triggers into the arguments of Terraform's azurerm."""
+"""For Terraform's azurerm provider: translates or refuses each kind of resource but triggers."""
 
 from ....model.catalogue import shape
 from ....model.declared_types import is_plain_string
@@ -124,7 +124,7 @@ def azure_runtime(source: ObjectParts, member: ModuleMember) -> JsonObject:
         refuse("name", "refuses this name")
     compute = source.child("typeProperties").child("computeProperties")
     flows, cores = compute.child("dataFlowProperties"), (8, 16, 32, 48, 80, 144, 272)
-    # It sends a region in lower case without spaces, and fills in the size of a cluster.
+    # The provider sends a region in lower case without spaces, and fills in a cluster's size.
     region = compute.valid("location", matches("[a-z0-9]+"), required=True)
     return {
         "description": source.text("description") or None,
@@ -166,7 +166,7 @@ def service_principal(source: ObjectParts, member: ModuleMember) -> JsonObject:
 def private_endpoint(source: ObjectParts, member: ModuleMember) -> JsonObject:
     if not matches(r"[A-Za-z0-9][-._A-Za-z0-9]{0,78}\w")(member.resource.name):
         refuse("name", "refuses this name")
-    # To a private link service, the provider wants host names and no part. Elsewhere the reverse.
+    # The provider wants host names for a private link service, and a `groupId` for other targets.
     is_target = matches(r"/subscriptions/[^/]+/resourceGroups/(?!.*/privateLinkServices/).+")
     target = source.valid("privateLinkResourceId", is_target, required=True)
     part = source.valid("groupId", matches(r"[A-Za-z0-9][\w.-]{1,61}[A-Za-z0-9]"), required=True)

@@ -1,4 +1,4 @@
-"""Translating the four types of trigger into the arguments of Terraform's azurerm resources."""
+"""For Terraform's azurerm provider: translates a trigger, or refuses one that it would alter."""
 
 from ....model.nodes import JsonObject
 from ..hcl import Blocks, Hcl
