@@ -55,7 +55,7 @@ def copy_mocks(
 
 @dataclass
 class _MockedCopy:
-    """Imitates the control database in a run with no late rows. A test compares their answers."""
+    """Imitates the control database in a run with no late rows. A test checks that both agree."""
 
     copy: MetadataCopy
     watermarks: Mapping[str, str | int]

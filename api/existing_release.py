@@ -38,7 +38,7 @@ def parameter_differences(
     if files and template:
         declared = orjson.loads(template)["parameters"]
         for file in files:
-            # A file that nobody named must not stop a build.
+            # A faulty file that we found, and that the user did not name, must not stop a build.
             with nullcontext() if named else suppress(AdfgenError):
                 yield from _differences(declared, file, is_asked_for=bool(named))
 

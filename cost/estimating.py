@@ -129,7 +129,7 @@ class _Bill:
         """The activities that keep compute warm share its hours, by their number of runs."""
         meter, runs = compute.meter, sum(compute.users.values())
         hours = compute.hours(meter.time_to_live)
-        # Longer activities cost no more than a month without a pause.
+        # However long the activities take, the compute costs at most a whole month of uptime.
         most = (MONTH_MINUTES / 60 * meter.units - hours) * meter.hour_price
         for charge, count in compute.users.items():
             share = hours * count / runs

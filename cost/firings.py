@@ -68,7 +68,7 @@ def _cycle(frequency: str, interval: int, start: datetime, times: Members) -> tu
         named = times.values("weekDays")
         days = {n for n, day in enumerate(_WEEKDAYS) if day in named} or {start.weekday()}
     elif frequency == "Month":
-        # A weekday in every week of a month needs the cycle of both.
+        # Weekdays fall on other dates each month, so the period spans the timeline's months.
         period *= MONTHS
         days = _days_of_months(times, interval, start)
     # Minutes without hours mean every hour. Whatever else is omitted follows the start time.

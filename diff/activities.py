@@ -16,7 +16,7 @@ def activity_pairs(
 ) -> Iterator[tuple[str, JsonObject | None, JsonObject | None]]:
     """Pair the activities of two pipelines in normal form: by name, or else by content.
 
-    Each side comes without the activities within it, and with `within` and `after` for its place.
+    Each loses its nested activities, and gains `within` (its parent) and `after` (dependencies).
     """
     before, after = _by_key(old), _by_key(new)
     successors = renames_among(

@@ -1,7 +1,7 @@
 """For `diff`: how the tables of metadata-driven copies change, and which will stop or reload.
 
-This foretells what `plan_run` in the control database will decide, if the old side has run.
-A test holds the two to the same answers.
+This foretells what `plan_run` in the control database will decide, if the old copy has run.
+A test checks that this file and `plan_run` agree.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Converting `strftime` formats to Data Factory's .NET formats, and durations to whole units."""
+"""For the DSL: turns `strftime` formats into Data Factory's, and a `timedelta` into whole units."""
 
 import re
 from datetime import timedelta

@@ -1,4 +1,4 @@
-"""Drawing a pipeline's activities, or what starts which pipeline, for `graph`, `docs`, `diff`."""
+"""For `graph`, `docs` and `diff`: drawing a pipeline's activities, or what starts each pipeline."""
 
 from collections.abc import Iterable, Mapping
 

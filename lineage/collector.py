@@ -1,4 +1,4 @@
-"""For lineage: collects a factory's movements, by following each pipeline with its arguments."""
+"""For lineage: follows each pipeline with its arguments, to list what activities read and write."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
@@ -96,7 +96,7 @@ def _branches_entered(
 ) -> Iterator[tuple[Branch, Knowledge]]:
     """Each branch that may run, with what is known in it. A loop's comes once for each item."""
     if container.type == "ForEach":
-        # An empty default stands for a list that each run is given.
+        # An empty list is taken for a default that each run replaces, so its item is unknown.
         items = items_of(container, known) or [unknown("item")]
         for item in [*items[:MOST_ITEMS], unknown("item")] if items[MOST_ITEMS:] else items:
             yield from ((branch, replace(known, item=item)) for branch in container.inner)

@@ -1,4 +1,4 @@
-"""For lineage: the store behind a linked service, its SQL dialect, and who signs in there."""
+"""For lineage: finds each linked service's store, SQL dialect and the identity that signs in."""
 
 from collections import defaultdict
 from typing import NamedTuple

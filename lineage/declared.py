@@ -1,7 +1,7 @@
-"""Lineage that users declare for a notebook, a job or a procedure, whose code adfgen cannot read.
+"""For lineage: parses what users declare that a notebook, a job or a procedure reads and writes.
 
-The declaration stands in two user properties of the activity, so a Studio factory can have it too:
-`adfgen_writes` might be "silver/orders in ls_lake; dbo.Facts".
+adfgen cannot read such code. The declaration stands in two user properties of the activity, so a
+Studio factory can have it too: `adfgen_writes` might be "silver/orders in ls_lake; dbo.Facts".
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Diagnostics: what is wrong with a factory and where, and the exception that carries them."""
+"""`Diagnostic`, an error or warning with its location; how to raise one; "did you mean" notes."""
 
 import os
 from collections.abc import Collection, Iterable

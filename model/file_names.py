@@ -1,4 +1,4 @@
-"""Turning a resource's name into a file name that is safe and valid on every system."""
+"""Turning a resource's name into a name for its generated file that is valid on every system."""
 
 import re
 from zlib import crc32

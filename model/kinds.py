@@ -41,7 +41,7 @@ class Kind(StrEnum):
         return f"{self.shape_name}Reference"
 
 
-# Names ignore case, and each kind has its own.
+# Identifies a resource. Names ignore case, and resources of two kinds may share a name.
 Key: TypeAlias = tuple[Kind, str]
 
 

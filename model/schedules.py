@@ -1,4 +1,4 @@
-"""Reading a trigger's start and end, and computing the windows of a tumbling window trigger."""
+"""For cost, `diff` and releases: reads a trigger's start and end, and counts tumbling windows."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple

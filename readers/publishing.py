@@ -1,4 +1,4 @@
-"""Reading a Studio folder's ARM export options: publish_config.json and the parameter rules."""
+"""Reading from a Studio folder what its ARM template includes, and which values are parameters."""
 
 import json
 from collections.abc import Mapping

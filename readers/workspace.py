@@ -1,4 +1,4 @@
-"""Reading the notebooks, SQL scripts and other artifacts in a Synapse workspace's git folder."""
+"""Reading a Synapse git folder's notebooks, SQL scripts and the like, as carried documents."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Parsing a factory's address, `azure://SUBSCRIPTION/GROUP/NAME`, and choosing Azure's cloud."""
+"""Where a live factory is: parses `azure://SUBSCRIPTION/GROUP/NAME`, and picks a cloud's URLs."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..model.diagnostics import fault, require_choice
 from ..model.nodes import spelling_in
 
-# A `Path` makes one slash of two, and on Windows a backslash of each.
+# The address may have been through a `Path`, which turns "//" into "/", or "\" on Windows.
 _ADDRESS = re.compile(r"azure:/{1,2}([\w-]+)/([\w.()-]*[\w()-])(?:/([A-Za-z0-9-]+))?/?")
 _RESOURCE_ID = re.compile(
     r"(?i)subscriptions/([^/]+)/resourceGroups/([^/]+)/providers/[^/]+/factories/([\w-]+)"

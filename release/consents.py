@@ -1,4 +1,4 @@
-"""Finding what a release would lose, and so needs `--overwrite`, `--recreate` or `--delete`."""
+"""Refusing a release that would lose or repeat work without consent, such as `--overwrite`."""
 
 from collections.abc import Iterator
 from datetime import datetime

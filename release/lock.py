@@ -68,7 +68,7 @@ class ReleaseLock:
             return False
         if self._etag:
             return True
-        # The API cannot create a pipeline only if it is absent, so another release may follow.
+        # The API cannot create a pipeline only if it is absent, so a rival may overwrite ours.
         self._service.waiter.sleep(_POLL_SECONDS)
         return self._read()[0] == self._id
 

@@ -1,4 +1,4 @@
-"""Reading a live factory, and its release record, into a blueprint."""
+"""Fetching a live factory over the REST API: a blueprint of it, and its release record."""
 
 from itertools import chain
 from typing import NamedTuple

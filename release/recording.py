@@ -39,7 +39,7 @@ def note_intent(release: Release) -> None:
             if not owner.other_owner(found) or owner.may_overwrite(found):
                 _note_as_found(release, found)
         elif found and owner.is_first_release:
-            # A later release of the rest of the source must find this as free as this one does.
+            # Recorded as nobody's, or a later release of the rest would take it for a hand edit.
             entries.setdefault(label, RecordEntry(label_of(found), digests=_digests(found)))
     for key in release.plan_to_run.keys_of(Verb.STOP):
         _note_stop(release, key)
@@ -72,7 +72,7 @@ def _note_as_found(release: Release, found: Resource) -> None:
 def _note_write(
     release: Release, wanted: Resource, found: Resource | None, is_recreated: bool
 ) -> None:
-    # Until a hand edit is overwritten, the next release is to ask again.
+    # A hand edit's digests are not recorded, so if this run dies the next asks for consent again.
     is_known = found and not release.ownership.is_hand_made(found)
     entry, places = release.ownership.claim(label_of(wanted)), release.values.secret_places(wanted)
     # An exposed secret is not in the factory yet, and a digest of it would give it away.

@@ -1,4 +1,4 @@
-"""The state of an offline run: `Simulation` for all of it, `Frame` for one pipeline or item."""
+"""The state that an offline run's expressions read, such as `pipeline()` and `activity(name)`."""
 
 import uuid
 from collections import ChainMap
@@ -38,7 +38,7 @@ class Simulation:
     def start(
         self, pipeline: Resource, arguments: JsonObject, now: datetime, system: JsonObject
     ) -> "Frame":
-        """The frame of a new run. `system` has what `pipeline()` gives beside the run's own."""
+        """The frame of a new run. `system` has the trigger's and factory's system variables."""
         parameters = bind(pipeline.view.parameters, arguments)
         variables = initial_variables(pipeline)
         run = PipelineRun(pipeline.name, self.new_id(), parameters, variables, now, now)

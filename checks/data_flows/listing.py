@@ -1,4 +1,4 @@
-"""Rules that a data flow's JSON lists the same sources, transformations and sinks as its script."""
+"""Rules that a data flow's JSON lists its script's steps, and each source and sink has a store."""
 
 from ...model.data_flows.flow import LISTS
 from ...model.data_flows.transformations import TRANSFORMATIONS

@@ -28,7 +28,7 @@ def _may_change(subject: Subject, loop: Activity, condition: str) -> bool:
     # A condition of constants alone is a way to run the body once, or to time out on purpose.
     if not (reads := reads_in(condition)):
         return True
-    # Plain reads call no function, and can be nested too deep to parse.
+    # Plain reads are not parsed: they call no function, and may be nested too deep for the parser.
     nodes = () if plain_reads(condition) else walk(parse(condition))
     called = {node.name.lower() for node in nodes if isinstance(node, Call)}
     return bool(called & _CHANGING) or any(_is_changed(subject, loop, read) for read in reads)

@@ -1,4 +1,4 @@
-"""Rules for a reference's arguments and for defaults: none is unknown, missing or mistyped."""
+"""Rules that report a reference's unknown, missing or mistyped arguments, and mistyped defaults."""
 
 import re
 from collections.abc import Collection
@@ -103,7 +103,7 @@ def _check_value(
         found = "other text" if isinstance(value, str) else a(type_of(value))
         verb = "its default is" if is_default else "is given"
         message = f'"{declaration.name}" is declared as {a(wanted)}, and {verb} {found}'
-        # The service prints a collection that is given for text.
+        # The service turns an array or object into text where text is declared, so that only warns.
         report = subject.warn if wanted in ("string", "object") else subject.suspect
         report("wrong-argument-type", message, place)
     elif wanted == "array" and isinstance(value, str) and stays_text:

@@ -114,7 +114,7 @@ class Stream(StepHandle):
         return self.select(*renamed, self._other_than([*old_to_new]))
 
     def _other_than(self, names: Sequence[str], *rules: Column[Any]) -> Item:
-        """A pattern for all other columns. It checks the names, as `check` sees only text in it."""
+        """A pattern for all other columns. The names are checked here: `check` sees only text."""
         if not all(isinstance(name, str) for name in names):
             note = 'to keep one side of a join, pick its columns: select(left["id"], ...)'
             raise misuse("unsupported-value", "give the names of columns here, as text", note)

@@ -1,4 +1,4 @@
-"""`Ordering`, the base class of `Pipeline`: it adds activities, each waiting for the one before."""
+"""`Pipeline`'s base class: adds activities, and sets `dependsOn` to run them in turn or at once."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`adf.LinkedService`, the base of connector helpers, and the `@adf.linked_service` decorator."""
+"""`adf.LinkedService`, the connector helpers' base, and `@adf.linked_service` to add parameters."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Helpers for integration runtimes, the managed virtual network and its private endpoints."""
+"""DSL classes that define integration runtimes, the managed network and its private endpoints."""
 
 from __future__ import annotations
 

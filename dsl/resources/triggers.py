@@ -1,4 +1,4 @@
-"""`adf.Trigger`, the base of all triggers, and the event and tumbling window triggers."""
+"""DSL classes that define triggers: the base `adf.Trigger`, event triggers and tumbling windows."""
 
 from __future__ import annotations
 

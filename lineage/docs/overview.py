@@ -1,4 +1,4 @@
-"""The top pages of `adfgen docs`: the overview, the lists of further pages, and the schedule."""
+"""For `adfgen docs`: writes the overview, the schedule, and the pages that list the other pages."""
 
 from collections import Counter
 from collections.abc import Iterator

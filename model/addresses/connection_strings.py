@@ -1,9 +1,9 @@
-"""Parsing a connection string, the `key=value;` text in which many linked services hold a host."""
+"""Parsing a `key=value;` connection string, to find a linked service's host or a secret in it."""
 
 import re
 
 _QUOTED = r"""(?:"((?:[^"]|"")*)"|'((?:[^']|'')*)'|\{((?:[^}]|\}\})*)\})(?=\s*(?:;|\Z))"""
-# Of the groups of a value, only one matches.
+# Each kind of quoting, and bare text, has a regex group. Only one of them matches.
 _VALUE = rf"\s*(?:{_QUOTED}|([^;]*))"
 _PART = rf"(?:^|(?<=;))([^=;]+)={_VALUE}"
 

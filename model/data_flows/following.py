@@ -114,7 +114,7 @@ class _StepFollower:
         self._read_by = streams.read_by.setdefault(step.name, [])
         self._scope = reduce(Columns.beside, self._inputs)
         self._locals: dict[str, list[StreamColumn]] = {}
-        # With several inputs, the service may well tell the sides apart by their place.
+        # Report an ambiguous name only with one input: the service may tell several apart by order.
         self._is_strict = len(self._inputs) == 1
 
     def result(self) -> Columns:
@@ -336,7 +336,7 @@ class _StepFollower:
             if not self._streams.may_reach(stream.partition("@")[0], self._step):
                 self._streams.unresolved.append(Unresolved(self._step, node, self._scope))
                 return [_NOT_TRACED]
-            # Studio names the step that defined a column. Any that it passed is let through.
+            # Studio writes the step that defined a column. We also accept any step that it passed.
             there = self._streams[stream]
             passed, is_known = there.named(node.text), not there.is_open
             found = [f for f in found if f in passed] or (found if passed or there.is_open else [])
@@ -352,7 +352,7 @@ class _StepFollower:
             self._streams.unresolved.append(Unresolved(self._step, node, self._scope, found))
 
     def _may_be_path(self, name: str) -> bool:
-        """Whether a name may mean a nested column. If `{a.b}` equals `a.b` is not documented."""
+        """Whether a name may mean a nested column. No doc says whether `{a.b}` equals `a.b`."""
         is_within = "." in name and bool(self._scope.named(name.partition(".")[0]))
         return is_within or any(field.name.startswith(f"{name}.") for field in self._scope.fields)
 

@@ -1,4 +1,4 @@
-"""The syntax tree of a data flow's script. Equality ignores positions and comments."""
+"""The classes that a data flow's script is parsed into. Equality ignores positions and comments."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

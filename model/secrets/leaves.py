@@ -1,4 +1,4 @@
-"""Listing the strings and long numbers in JSON, each rated by how much its name suggests a secret.
+"""For the secret search: lists JSON's strings and long numbers, each with its name's suspicion.
 
 This reads the JSON as written, since a secret is masked or made a parameter at its path. Like the
 service, it ignores the case of keys and types, and whether an expression is wrapped in an object.
@@ -83,7 +83,7 @@ class LeafFinder:
         # Any header may hold a secret, whatever it is called.
         if not self._is_promising or name.lower().endswith("headers"):
             return True
-        # These are most of the object around them, which has just been searched.
+        # These make up most of their parent, whose bytes just matched, so another search is wasted.
         if name == "typeProperties" or (name in _BRANCHES and isinstance(node, list)):
             return True
         try:
@@ -162,7 +162,7 @@ def _of_option(option: str, command: list[Any]) -> Suspicion:
 
 
 def _name_beside(node: JsonObject, key: str) -> str:
-    """What "ParameterName" holds, for "ParameterValue"."""
+    """For a key such as "ParameterValue", the text of "ParameterName" or "ParameterKey"."""
     stem = key[: -len("value")]
     return _text(node, f"{stem}Name") or _text(node, f"{stem}Key")
 

@@ -1,4 +1,4 @@
-"""Finding which Set Variable gives a variable the value that an activity reads, before a run."""
+"""Working out, without a run, which Set Variable last sets a variable that an activity reads."""
 
 from collections import defaultdict
 from enum import Enum, auto
@@ -56,7 +56,7 @@ class Assignments:
 
 
 def _has_succeeded(setter: Activity, reader: Activity) -> bool:
-    """Whether the reader runs only after the setter succeeds, as it must on a known value."""
+    """Whether the reader runs only after the setter succeeds. A known value always gets set."""
     waits = setter.siblings.waits
     starts = [other for other in (reader, *reader.containers()) if other in waits]
     have_run = reachable(starts, lambda a: [u for u, allowed in waits[a] if SKIPPED not in allowed])

@@ -1,4 +1,4 @@
-"""Reading the parameters, variables and global parameters that a resource declares."""
+"""For the view: the type and default of each declared parameter, variable and global parameter."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""For `run --write-mocks`: working back from an expression's wanted result to its operands."""
+"""For `run --write-mocks`: finds what an expression's operands must be to give a wanted result."""
 
 from collections.abc import Iterator
 from typing import TypeAlias
@@ -11,7 +11,7 @@ from .needs import NOTHING, Want
 Demand: TypeAlias = tuple[Expression, ValuePath, Want]
 """An operand, a path that its value must have, and what is wanted there."""
 
-# The arguments of which a function gives one, or a part.
+# For functions that return an argument, or a part of one: which arguments that can be.
 _PASSED_ON = {
     **dict.fromkeys(("coalesce", "union", "intersection"), slice(None)),
     **dict.fromkeys(("skip", "take", "replace"), slice(1)),
@@ -41,7 +41,7 @@ def _of_call(
     if name == "json":
         yield first, (Within.JSON, *path), want
     elif name == "string":
-        # What is printed and then read as JSON can be the JSON itself.
+        # In `json(string(x))`, `x` can be the wanted JSON itself.
         inner = want._replace(kind="any") if want.kind == "string" and not path else want
         yield first, path[1:] if path[:1] == (Within.JSON,) else path, inner
     elif name in _PASSED_ON and (name != "replace" or path):

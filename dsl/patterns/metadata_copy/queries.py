@@ -101,7 +101,7 @@ _QUERIES = {
         n="COUNT(*)",
         h=f"COUNT(CASE WHEN column_name <> {_RENAMED} THEN 1 END)",
     ),
-    # The closer look. Equal values can differ in their text, as times in two zones do.
+    # The second round, where something differs. Equal values can differ as text, as in two zones.
     "closer": _branch(
         "part",
         "FROM (SELECT CASE WHEN {col} IS NULL THEN 'unmarked' "

@@ -1,4 +1,4 @@
-"""Checking a metadata-driven copy's list of tables as a whole, against its source and sink."""
+"""Loading a metadata-driven copy's tables; refusing those that clash or that it cannot copy."""
 
 import os
 import re
@@ -51,7 +51,7 @@ def checked_list(
             what = "feed" if isinstance(entry, Feed) else "table"
             raise fault("invalid-table", f"the {what} {table} {problem}", location)
         checked[table] = entry
-    # A file that was cut short would have the release empty the control table.
+    # Refuse an empty list: from a truncated file, it would make a release empty the control table.
     if not checked:
         note = "to keep the list only in the control table, pass no tables"
         raise misuse("invalid-table", "the table list is empty", note)

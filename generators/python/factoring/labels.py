@@ -21,7 +21,7 @@ def names_for(found: Sequence[Occurrence]) -> list[str]:
 
 
 def constant_names(owners: Sequence[str], found: Sequence[Occurrence]) -> list[str]:
-    """Possible names for a constant. It stands far from its uses, so they say what those share."""
+    """Possible names for a constant. It stands far from its uses, so each says what it is for."""
     subjects = [owner.partition("_")[2] for owner in owners]
     common = shared_words(subjects).strip("0123456789_")
     label, *qualifiers = _shared_labels(found)

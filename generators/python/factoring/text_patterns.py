@@ -29,9 +29,9 @@ class ColumnSlot(NamedTuple):
 Pattern: TypeAlias = list[str | ColumnSlot]
 
 _METHODS: dict[str, Callable[[str], str]] = {"": str, "lower": str.lower, "upper": str.upper}
-# Whether an empty match lies between two words.
+# Matches at the edge of a word, also within snake_case and camelCase.
 _BOUNDARY = re.compile(r"(?<![^\W_])|(?![^\W_])|(?<=[a-z])(?=[A-Z0-9])")
-# Of so many rows, one is likely to show the pattern without coincidences.
+# How many rows to guess a pattern from. One of them is likely to be free of chance matches.
 _SAMPLES = 4
 
 

@@ -93,7 +93,7 @@ class HelperCall:
             without = helper.members_with(*(p.name for p in given if p is not optional))
             if is_same(value_at(without, optional.path), given[optional]):
                 del given[optional]
-        # A parameter for a part of a member serves only if the helper gets the rest right.
+        # Keep an optional argument only if the helper gets right the whole member that it goes in.
         made = _made(helper, given)
         wrong = [key for key in made if not is_same(made[key], self.members.get(key))]
         return {p: value for p, value in given.items() if p.is_required or p.path[0] not in wrong}

@@ -1,4 +1,4 @@
-"""For `import`: writing the options that all activities' helpers share, such as `retries=`."""
+"""For `import`: writing an activity as a `p.` call, with the common options such as `retries=`."""
 
 from collections.abc import Iterable
 from datetime import timedelta
