@@ -1,4 +1,4 @@
-"""`adfgen check`, and its steps that other commands share: configure, run the rules, filter."""
+"""`adf.check`, which finds a factory's diagnostics, and the parts of it that `build` also runs."""
 
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime

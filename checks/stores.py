@@ -1,4 +1,4 @@
-"""Lets rules see a dataset's linked service and runtime, and its values for given arguments."""
+"""Lets rules look up a dataset's linked service and runtime, and the path that arguments give."""
 
 from collections.abc import Callable
 

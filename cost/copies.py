@@ -1,4 +1,4 @@
-"""For `adfgen cost`: the usage of a metadata-driven copy, which follows from its table list."""
+"""For `adfgen cost`: estimates how often a metadata-driven copy's loops run, from its tables."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping

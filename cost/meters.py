@@ -1,4 +1,4 @@
-"""For `adfgen cost`: the meters by which Azure bills, their prices, and each activity's meter."""
+"""For `adfgen cost`: finds the meter by which Azure bills an activity, with its size and price."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path

@@ -11,7 +11,7 @@ from .impact import direct_users
 from .results import Change
 from .sides import own_name
 
-# Each change takes a walk through the whole factory's lineage.
+# With more changes the line is left out, as each takes a walk through the factory's lineage.
 _MAX_CHANGES = 20
 
 

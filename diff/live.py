@@ -1,4 +1,4 @@
-"""For `plan` and `diff`: removing from a live factory the differences that the service causes.
+"""Rewrites a live factory in its source's spelling, so `plan` and `diff` show only real changes.
 
 The service adds keys, hides secrets and ignores the case of names. A secret that it hides cannot
 be compared, and counts as equal.
@@ -57,7 +57,7 @@ def in_terms_of(
 ) -> LiveBlueprint:
     """The live factory in the source's spelling, without what the source may not delete.
 
-    `with_masks` says in which resources ten asterisks are a mask, and not just text. Default: all.
+    `with_masks` names the resources in which ten asterisks stand for a secret. Default: all.
     """
     masked = {live.factory.key, *live.index} if with_masks is None else with_masks
     own = source.index
@@ -178,7 +178,7 @@ def _unmasked(wanted: Any, live: Any, has_masks: bool, key: str = "") -> Any:
         return live
     if _fits(wanted, live):
         return wanted
-    # The live text holds the secret, and nothing says where. A connection string has its parts.
+    # Hide live text, as its secret could be anywhere. A connection string is compared by parts.
     return live if key == "connectionString" else _OTHER_TEXT
 
 

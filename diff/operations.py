@@ -1,4 +1,4 @@
-"""The classes of a release plan and its operations, which `plan` shows and `deploy` runs."""
+"""Defines the release plan that `plan` shows and `deploy` runs: phases, groups and operations."""
 
 from dataclasses import dataclass
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""For `diff`: making a printable edit from an old and a new value, with secrets masked."""
+"""For `diff`: turns a property's old and new value into lines to print, with secrets masked."""
 
 import re
 from typing import Any

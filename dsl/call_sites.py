@@ -19,7 +19,7 @@ _CONFUSED_WITH = {"parameters": "arguments", "arguments": "parameters"}
 def caller(depth: int = 1) -> FrameType:
     """The nearest frame outside the DSL, from `depth` levels up."""
     frame = sys._getframe(depth)
-    # By its module's file, since the `__init__` that a dataclass generates has none of its own.
+    # Test the module's file, since the `__init__` that a dataclass generates has no file.
     while str(frame.f_globals.get("__file__")).startswith(_DSL_FOLDER) and frame.f_back:
         frame = frame.f_back
     return frame

@@ -1,4 +1,4 @@
-"""Follows references from what `adf.Factory` is given, and adds what it finds to the blueprint."""
+"""Fills a blueprint with each resource, global parameter and side file that the roots reach."""
 
 from collections.abc import Iterable
 from dataclasses import replace

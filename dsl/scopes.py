@@ -1,6 +1,6 @@
 """Scopes, which let the build refuse an expression used outside its own pipeline or loop.
 
-Elsewhere Data Factory would silently read another step, parameter or item of the same name.
+Used elsewhere, the expression would silently read another step, parameter or item of the same name.
 """
 
 from contextvars import ContextVar

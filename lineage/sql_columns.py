@@ -1,4 +1,4 @@
-"""For lineage: the source columns of each column that a SQL statement returns or writes."""
+"""For lineage: traces each column that a SQL statement returns or writes to its tables' columns."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -200,7 +200,7 @@ def _sources(name: str, node: Node, dialect: str, has_one_table: bool) -> Source
             continue
         is_star, table = "*" in step.name, name_of(step.expression)
         column = name if is_star else exp.to_column(step.name, dialect=dialect).name
-        # Behind a star over several tables, only their schemas could tell.
+        # With a star over several tables, only their schemas could tell which has the column.
         is_ambiguous = is_star and name != "*" and not has_one_table
         if is_ambiguous or is_temporary(table) or stands_for_unknown(column):
             return None

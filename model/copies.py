@@ -1,4 +1,4 @@
-"""A description of each metadata-driven copy and its tables, for previews, lineage and cost."""
+"""Records of what a metadata-driven copy loads from where to where, for diff, lineage and cost."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -27,7 +27,7 @@ LISTED_VALUES = 1000
 ANSWER_PIECES, ROWS_IN_PIECE = 4, 1200
 # The landed files of a feed that a run compares with the source, at two activity runs each.
 CHECKED_FILES = 20
-# About so many tables fit one query and its answer.
+# Roughly how many tables fit one probe's query and its answer, in each round.
 _TABLES_IN_PROBE = {"Bounds": 35, "Closer": 4, "Recount": 160}
 
 
@@ -143,7 +143,7 @@ class TableRoute(NamedTuple):
         if table.mode == "watermark":
             is_recounted = not table.keys and table.watermark_type != "rowversion"
             return {"Bounds", "Closer", "Recount"} if is_recounted else {"Bounds", "Closer"}
-        # A whole table is only asked for names of columns that its file format refuses.
+        # A table that loads in full is probed only for column names that the file format refuses.
         asks_names = self.copy.sink.renames and not (table.columns or table.query)
         return {"Bounds"} if table.mode == "changes" or asks_names else set()
 

@@ -1,7 +1,7 @@
-"""The paths of a Synapse workspace's notebooks and other artifacts within its git folder.
+"""Maps a Synapse artifact, such as a notebook, to its path in a git folder, and back to its kind.
 
-A blueprint carries each as a document under that path, so only readers and the `synapse` target
-need to know what they are.
+A blueprint carries each artifact as a document under that path, so only readers and the `synapse`
+target need to know the kinds.
 """
 
 from .file_names import file_stem

@@ -1,4 +1,4 @@
-"""Choosing the factory when a Studio folder's `factory/` has several files, or merging them."""
+"""Reads a Studio folder's `factory/` as one factory: the chosen file, or what all files share."""
 
 from dataclasses import replace
 from typing import Any
@@ -38,7 +38,7 @@ def pick_factory(
 
 
 def _common_factory(candidates: list[Resource], is_owned: bool) -> Resource:
-    """What the factories agree on. The rest become settings, under Studio's names."""
+    """One factory of the values that all agree on. Others become settings, named as in Studio."""
     all_constants = [as_object(c.properties.get("globalParameters")) for c in candidates]
     prefix = "dataFactory_properties_globalParameters" if is_owned else "default_properties"
     properties = _common([c.properties for c in candidates], "dataFactory_properties")

@@ -24,14 +24,14 @@ def gaps_in(source: Blueprint) -> dict[str, str]:
     for found in source.diagnostics:
         if found.code == "stray-file" and found.location:
             file = Path(found.location.file)
-            # A file that could be read may have been meant only as the resource of its name.
+            # A readable file can only be the resource of its name. Another could be any resource.
             is_known = re.search(r"left out: it (is|holds) |\" is at ", found.message)
             gaps[file.stem if is_known else "*"] = f"{file.name} was left out of the source"
     folder, file_name = source.folder, source.source_file.name if source.source_file else ""
     if folder is None:
         return gaps
     if source.factory.is_python:
-        # Beside a project's own file, another may hold just a few of its pipelines.
+        # A file beside or below the project's entry file may hold just a few of its pipelines.
         is_part = bool(file_name) and any(
             (f / ENTRY_FILE).is_file() for f in (folder, folder.parent)
         )

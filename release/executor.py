@@ -19,7 +19,7 @@ from .release import Release
 from .verification import discrepancies, read_back
 from .waiting import WORKERS, new_pool
 
-# Under throttling, a stopped trigger waits for its turn behind all other requests under way.
+# Few triggers stop at once: under throttling, each restart waits behind all requests under way.
 _STOPPED_AT_ONCE = 4
 # On Windows, a wait without a limit is deaf to Ctrl-C.
 _TICK_SECONDS = 0.2
@@ -46,7 +46,7 @@ class Executor:
             self._waiter.stop_heeding_signals()
             found = read_back(release)
             note_outcome(release, found)
-            # What is left to restart is not this release's, so it does not fail for that.
+            # Another release stopped any trigger still left, so a failed restart is only a warning.
             self._recovery.restart_stopped()
             warnings = [replace(d, severity=Severity.WARNING) for d in self._recovery.problems]
             return [*discrepancies(release, found), *warnings]

@@ -1,4 +1,4 @@
-"""Rules for `activity('X').output` in an expression: X must run earlier, and give that member."""
+"""Rules for `activity('X')` in an expression: X must exist, run earlier, and have what is read."""
 
 from collections.abc import Iterable
 
@@ -46,7 +46,7 @@ def check_output(subject: Subject, read: Read, place: Place) -> ValueType:
 def follow(
     subject: Subject, read: Read, place: Place, source: Activity, part: str, found: ValueType
 ) -> ValueType:
-    """Check each member on a read's path, and return the last one's type. `found` is `part`'s."""
+    """Check each member on a read's path, from the type `found`, and return the last's type."""
     start = 1 if read.accessor == "activity" else 0
     for index in range(start, len(read.path)):
         name = read.path[index]

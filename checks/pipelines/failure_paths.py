@@ -1,4 +1,4 @@
-"""Rules for failure handling: activities that cannot run, and handlers that hide a failure."""
+"""Rules that warn of activities that can never run, and of handlers that miss or hide failures."""
 
 from ...model.view import FAILED, SKIPPED, SUCCEEDED, Activity, Branch
 from ..subject import PythonNote, Subject
@@ -82,7 +82,7 @@ def _check_outcomes(subject: Subject, branch: Branch, can_fail: set[Activity]) -
         if FAILED in allowed and SUCCEEDED not in allowed
     }
     for failing, handler in handlers.items():
-        # With a Fail behind it, the author has decided when the run fails.
+        # Where a Fail activity follows, the author has decided when the run fails.
         later = (s.siblings.all_downstream(s) for s in (failing, *failing.containers()))
         if not failing.is_active or (can_fail and not all(map(can_fail.isdisjoint, later))):
             continue

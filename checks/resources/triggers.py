@@ -1,4 +1,4 @@
-"""Rules for triggers: their schedules, windows and event filters."""
+"""Rules that find invalid triggers: a bad schedule, window or event filter, or no pipeline."""
 
 from datetime import timedelta
 

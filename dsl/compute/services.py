@@ -1,4 +1,4 @@
-"""Helpers for the linked services of Batch, Machine Learning, Functions, Synapse and HDInsight."""
+"""Helpers such as `adf.Batch` and `adf.HDInsight`, which define linked services that run code."""
 
 from __future__ import annotations
 

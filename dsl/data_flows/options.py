@@ -20,7 +20,7 @@ from ..settings import SettingExpr
 from .columns import Column, array_of, code_by_environment, is_code, keyword, node_of
 
 _WITH_FORMAT = frozenset("source sink cache input output call parse stringify".split())
-# The options of those steps. Connectors have more.
+# The options of the steps in `_WITH_FORMAT`. Some connectors have more, which are not listed.
 _OF_STORES = """
     addResponseCode allowCopyCommand allowSchemaDrift alternateKeyName autoCompact autoFlatten
     batchSize bodyColumnName booleanFormat columnDelimiter columnNamesAsHeader columnTypeMap

@@ -1,4 +1,4 @@
-"""Options that activities share, such as `retries=`, and `adf.Policy`, which holds defaults."""
+"""Declares the options that steps share, such as `retries=`, and applies them and `adf.Policy`."""
 
 from __future__ import annotations
 

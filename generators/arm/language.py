@@ -31,7 +31,7 @@ def to_template(value: object) -> Any:
         return escape(value)
     if not isinstance(value, dict | list):
         return f"[{expression(value)}]" if isinstance(value, DeployTimeValue) else value
-    # Most hold neither a setting nor text that starts with a bracket, which is quick to see.
+    # Most values hold no setting and no text that starts with a bracket, and need no walk.
     if b'"[' not in dump_json(value, compact=True, fill=lambda _: "["):
         return value
     if isinstance(value, list):

@@ -48,7 +48,7 @@ class Fixed(NamedTuple):
 def order_and_guards(
     member: ModuleMember, needs: Iterable[str], fixed: Sequence[Fixed], *ignored: str
 ) -> dict[str, object]:
-    """A resource's `depends_on` and `lifecycle`, which guards `fixed` and delays its deletion.
+    """A resource's `depends_on`, and a `lifecycle` that protects `fixed` and delays deletion.
 
     Without `create_before_destroy`, a dataset would go before its pipeline stops using it. Only a
     private endpoint must go first, since its successor may have the same target.

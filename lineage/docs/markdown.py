@@ -31,7 +31,7 @@ def escaped(text: str) -> Markup:
     if isinstance(text, Markup):
         return text
     if _PLAIN.fullmatch(text):
-        # The mask on the finished page finds a secret that stands as it was written.
+        # This text is unchanged, so masking the finished page still finds any secret in it.
         return Markup(text)
     line = " ".join(current_mask().text(text).split())
     return Markup(_AS_ENTITY.sub(lambda m: f"&#{ord(m[0])};", _SYNTAX.sub(r"\\\g<0>", line)))

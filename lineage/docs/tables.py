@@ -1,4 +1,4 @@
-"""The page of `adfgen docs` on a table or path: where it comes from, and what depends on it."""
+"""Writes the `adfgen docs` page of one table or path: what writes it, and what depends on it."""
 
 from ..assets import Asset
 from ..graph import Direction

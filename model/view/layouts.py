@@ -1,4 +1,4 @@
-"""Lookup tables made from the catalogue, which tell `reading` what to expect under each key."""
+"""Turns the catalogue into tables of what each JSON key may hold, to build views quickly."""
 
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache

@@ -1,8 +1,8 @@
-"""Building a resource's view, in one walk over its JSON.
+"""Builds `resource.view`: one walk finds a resource's activities, references and expressions.
 
-Keys and values are respelt as the catalogue has them. An object that needs no change, as is usual,
-is reused and not copied. Every build walks every object, so for speed the common cases are tested
-first, without a function call.
+The walk also notes oddities, and respells keys and values as the catalogue has them. An object that
+needs no change, as is usual, is reused and not copied. Every build walks every object, so for speed
+the common cases are tested first, without a function call.
 """
 
 import re
@@ -91,7 +91,7 @@ class Reader:
             return respelt(self._members(node, layout_of(found)), tag_key, tag_key, found.tag)
         if not isinstance(tag, DeployTimeValue):
             self.oddities.append(UnknownType(self._at(node), expected))
-        # What its family shares, such as an activity's name, still holds.
+        # The type is unknown, so read only what all types share, such as an activity's name.
         known = len(self.oddities)
         canonical = self._members(node, layout_of(expected))
         del self.oddities[known:]
@@ -271,7 +271,7 @@ class Reader:
             given = as_object(member(call, "parameters"))
             self.references.append(Reference(kind, name, node, call, given, use, self._activity))
         elif isinstance(name, DeployTimeValue):
-            # Each environment's name counts.
+            # Record a reference for the name that the setting has in each environment.
             for environment in {e: None for setting in name.settings() for e in setting.values}:
                 self._note_reference(kind, name.resolve(environment), node, holder, use)
 

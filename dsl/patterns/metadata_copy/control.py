@@ -1,7 +1,7 @@
-"""`TableLoad`, the control database's row that tells a metadata-driven copy how to load a table.
+"""Defines `TableLoad`, a metadata-driven copy's orders for one table, and helpers of its steps.
 
-Also small functions that the copy's pipelines share: to make a column's name valid in Parquet,
-read a prefixed time, catch a step's failure, and refuse an unsafe rerun.
+The control database gives that row. The helpers make a column's name valid in Parquet, read a
+prefixed time, catch a step's failure, and refuse an unsafe rerun.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A metadata-driven copy's pipelines for one group of tables: find what is new, then copy it."""
+"""Builds the steps by which a metadata-driven copy finds and copies new rows, for one page."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def _probe_pipeline(setup: CopySetup) -> PipelineDefinition[...]:
 def _ask_source(
     p: Pipeline, setup: CopySetup, look: Look, run_id: Value[str], page: Value[int]
 ) -> None:
-    """Add steps that run the due probes on the source, and pass the answers to control."""
+    """Add steps that run the due probes on the source, and give the control database the rows."""
     settings = setup.copy_options["source"]
     # A probe takes the user's source settings, such as the isolation level, but adds no columns.
     reading: Any = settings and {k: v for k, v in settings.items() if k != "additionalColumns"}
@@ -112,7 +112,7 @@ def _copy_pipeline(setup: CopySetup, appends: bool) -> PipelineDefinition[...]:
             landing = landing_in(setup, load)
             source = setup.sources.at(p, setup.source_dataset, load.source_name)
             is_behind = landing.look_for_later_load(p) if appends else False
-            # A key that the row lacks fails the copy before it starts, and costs no If.
+            # If the sink holds a later load, reading a missing key fails the Copy, and saves an If.
             key = fn.if_(is_behind, "the sink holds a later load", "query") if appends else "query"
             options = _options(setup, load, landing.options())
             copied = p.copy("Copy rows", source, query=row[key], **options)

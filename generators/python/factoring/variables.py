@@ -1,4 +1,4 @@
-"""For `import`: moving a repeated value, or repeated keywords, into a variable or a constant."""
+"""For `import`: moves values and keyword arguments that the Python repeats into variables."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def share_values(statements: list[TopStatement], names: Names) -> list[TopStatem
     """Rewrite the statements in place, and return the constants that they now need."""
     groups: dict[tuple[Code, object], _Uses] = defaultdict(list)
     for owner, found in _candidates(statements):
-        # A value that needs resources stays in its module.
+        # A value that reads locals stays in its statement, and one with resources in its module.
         reach = owner if found.code.reads_locals else found.code.variables and owner.home
         groups[found.code, reach or None].append((owner, found))
     constants: list[TopStatement] = []
@@ -33,7 +33,7 @@ def share_values(statements: list[TopStatement], names: Names) -> list[TopStatem
     for (value, _), uses in sorted(groups.items(), key=lambda group: -len(group[0][0].source)):
         if len(uses) < 2 or len(uses) * len(value.source) < _LEAST_TOTAL:
             continue
-        # A longer value may have taken some of its uses along.
+        # Some uses may lie within a longer value that has already moved to a constant.
         holders = (next(filter(None, map(moved.get, o.parents)), s) for s, o in uses)
         marked = {s: _replaced(s.code, value, _MARK) for s in dict.fromkeys(holders)}
         owners = [s for s, code in marked.items() if code is not s.code]

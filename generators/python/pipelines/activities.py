@@ -12,7 +12,7 @@ _NOTEBOOK_TYPES = {"string": "string", "int": "integer", "float": "float", "bool
 
 
 class ActivityCall(DataMovementCall):
-    """A method `take_x` finds the arguments of `p.x`. For other helpers, `learning.py` does."""
+    """Writes a call of `p.x`, with arguments from `take_x` or, lacking one, `learning.py`."""
 
     def write(self, after: Code | None) -> tuple[Code, type[Step]]:
         """The call, and the class of the step that it gives."""

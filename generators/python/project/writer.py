@@ -1,4 +1,4 @@
-"""The importer's main steps: write each resource, factor out repeats, and lay out the files."""
+"""Turns a blueprint into a Python project's files for `import`, or one resource for `pull`."""
 
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
@@ -37,7 +37,7 @@ _HOMES = {
 
 
 class PythonProject:
-    """A prepared blueprint as Python. `on_resource` is called with the count of those done.
+    """A blueprint written as Python. `on_resource` gets the count of resources written so far.
 
     A resource in `unfactored` shares no code with others, and stays just as its trial ran it.
     """
@@ -59,7 +59,7 @@ class PythonProject:
             self._written[resource.key] = replace(statement, home=homes[resource])
             self.raw += raw
             on_resource(len(self._written))
-        # What the trials ran refers to itself, and would stay in memory while the collector rests.
+        # The trials' objects form cycles, which stay in memory while garbage collection is paused.
         scope.trial.namespace.clear()
         factored = [statement for key, statement in self._written.items() if key not in unfactored]
         shared = factor(factored, scope.names)
@@ -94,7 +94,7 @@ class PythonProject:
     def ignore(self, codes: Mapping[Key, Sequence[str]]) -> None:
         """Add `.ignoring(...)` for these diagnostic codes to the code of these resources.
 
-        A shared function gets the codes of all its rows, and a row the rest, so it can be copied.
+        A shared function gets the codes that all its rows have, so that a user can copy a row.
         """
         left = {self._written[key]: found for key, found in codes.items() if key in self._written}
         for function in self._functions:

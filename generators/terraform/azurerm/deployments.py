@@ -1,4 +1,4 @@
-"""For Terraform's azurerm provider: ARM deployments of what its own resources cannot express.
+"""Writes the HCL of an ARM deployment for each resource that the azurerm provider cannot express.
 
 A deployment cannot stop or start a trigger, so this also writes Azure CLI calls that do.
 """
@@ -28,7 +28,7 @@ def deployment_of(member: ModuleMember, conditions: tuple[str, ...], needs: list
     ]
     arguments = {
         "count": count(*conditions),
-        # A forgotten deployment stays in the group's history, so each needs a name of its own.
+        # A deployment that left the state stays in the group's history, so each name is unique.
         "name": Hcl(f'"{member.label[:_LABEL_IN_NAME]}-${{{form}.id}}"'),
         "resource_group_name": group,
         "deployment_mode": "Incremental",
