@@ -16,7 +16,7 @@ from .stores import LinkedStore
 Rule: TypeAlias = "Callable[[Subject], None]"
 Where = TypeVar("Where")
 
-# The service does not validate an inactive activity, but these hold for it all the same.
+# The service does not validate an inactive activity, but these codes still apply to it.
 _FOR_INACTIVE_TOO = frozenset(
     ("dependency-cycle", "duplicate-name", "limit-exceeded", "unknown-dependency")
 )
@@ -40,7 +40,7 @@ class Reporter(Generic[Where]):
     ) -> None:
         """Report a mistake that the service may accept: an error in Python, a warning in JSON.
 
-        JSON that has it may well be in production. With `is_certain`, it is an error there too.
+        JSON with the mistake may be in production. With `is_certain`, it is an error in JSON too.
         """
         self.report(is_certain or self.is_python, code, message, where, *notes)
 

@@ -18,7 +18,7 @@ _WORTH_SAYING = 1.0
 def savings_in(
     blueprint: Blueprint, charges: Mapping[Charge, float], warm: Iterable[WarmCompute]
 ) -> list[Saving]:
-    """All savings, the largest first. `charges` must list a caller's before its children's."""
+    """All savings, the largest first. `charges` must list a pipeline before those it calls."""
     found = [*_warm_nodes(warm)]
     runs: dict[Activity, float] = defaultdict(float)
     for charge, count in charges.items():
@@ -49,7 +49,7 @@ def _warm_nodes(warm: Iterable[WarmCompute]) -> Iterator[Saving]:
 
 
 def _in_loop(charge: Charge, loop: Activity, extra_runs: float) -> Iterator[Saving]:
-    """The saving for a data flow or small copy in a loop. `extra_runs` exceed one per loop run."""
+    """The saving for a looped data flow or small copy. `extra_runs`: those after a loop's first."""
     meter = charge.meter
     is_smallest = 0 < charge.hours * 60 / meter.units <= 1 + charge.queue_minutes
     if meter.kind == "data-flow" and not meter.time_to_live:

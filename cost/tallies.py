@@ -31,7 +31,7 @@ class Tally:
     counts: dict[Charge | PipelineCall | Assumption, float] = field(
         default_factory=lambda: defaultdict(float)
     )
-    """The number of each charge and call. For an assumption, what one more would cost."""
+    """The number of each charge and call. For an assumption, the cost of one more unit."""
     dollars: float = 0
     """The cost with its child pipelines, and without the time that compute stays warm."""
     ticks: int = 0

@@ -148,7 +148,7 @@ class _Planner:
                     replaced.update([predecessor, resource.key])
             elif resource.kind is Kind.TRIGGER and before and cannot_become(before, resource):
                 replaced.add(resource.key)
-        # The service deletes no trigger that another depends on, so that one goes and comes too.
+        # The service deletes no trigger that another depends on, so the dependant is replaced too.
         leaving_keys = {resource.key for resource in self._leaving}
         for trigger in _in_order(old, old.of_kind(Kind.TRIGGER)) if replaced else ():
             if any(target.key in replaced for target in old.graph.dependencies(trigger)):

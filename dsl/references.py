@@ -1,4 +1,4 @@
-"""Base types for references to resources, which remember the definition that they point to."""
+"""Base types by which a reference remembers its resource, so that a factory can collect it."""
 
 from abc import abstractmethod
 from typing import Any, Generic, Self, TypeAlias, TypeVar, cast

@@ -29,7 +29,7 @@ def agreed(options: Mapping[str, Any], keyword: str, short: str, value: T) -> T:
 def check_agreement(keyword: str, option: object, derived: object) -> None:
     """Raise if `option` would override a value that the user passed under another keyword.
 
-    It may override a default. The helper's frame tells which it is, so no helper needs a table.
+    Overriding a default is fine. The helper's frame tells the two apart, so no table is needed.
     """
     if derived is None or _are_same(option, derived):
         return

@@ -1,4 +1,4 @@
-"""Handling arguments that vary by environment: running code for each, and merging the JSON."""
+"""Running a helper for each environment where an argument varies, and merging the JSON it makes."""
 
 from collections.abc import Callable, Mapping
 from itertools import chain, repeat

@@ -1,4 +1,4 @@
-"""Printing a picture as Mermaid text, for `graph`, `docs` and `diff`, in parts if it is large."""
+"""`Picture`: a flowchart for `graph`, `docs` and `diff`, printed as Mermaid, in parts if large."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""`Lineage`: all movements of a factory, with searches up and downstream of a table or column."""
+"""`Lineage`: finds what a table, path or column is made from, and what is made from it."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator

@@ -62,7 +62,7 @@ _USUAL_FIELDS = {
     "Sftp": ("password",),
     "SnowflakeV2": ("password",),
 }
-# Needed however the connector signs in.
+# The secrets that these connectors need with every way of signing in.
 _CONSTANT_FIELDS = {
     "AzureFunction": ("functionKey",),
     "AzureML": ("apiKey",),
@@ -71,7 +71,7 @@ _CONSTANT_FIELDS = {
     "Informix": ("credential",),
     "MicrosoftAccess": ("credential",),
 }
-# Within the driver's group, which no catalogue describes. By connector and way, from their manuals.
+# Secrets in `DRIVER_GROUP`, which the catalogue lacks, by connector and way, from their manuals.
 _DRIVER_FIELDS = {
     ("Concur", "oauth_2.0"): ("password",),
     ("Concur", "oauth_2.0_bearer"): ("clientSecret", "password"),
@@ -84,7 +84,7 @@ _DRIVER_FIELDS = {
     ("Xero", "oauth_2.0"): ("consumerKey", "privateKey", "refreshToken"),
     ("Zoho", "access token"): ("accessToken",),
 }
-# The service takes these only as a Key Vault reference, or within the connection string.
+# The service takes fields of this type only as a Key Vault reference, or in a connection string.
 _VAULT_ONLY = "AzureKeyVaultSecretReference"
 
 
@@ -99,7 +99,7 @@ def hidden_secrets(connector: str, settings: JsonObject) -> tuple[str, ...] | No
     """The fields that a linked service's `encryptedCredential` stands for.
 
     `settings` are its `typeProperties`. The fields belong in their `DRIVER_GROUP` if they have one.
-    The answer is None where they do not tell.
+    The answer is None where `settings` do not show which fields are hidden.
     """
     needed: Sequence[str] | None
     composite = _composite(connector, settings)
@@ -142,7 +142,7 @@ def _needed_fields(connector: str, settings: JsonObject, has_composite: bool) ->
     needed = [key for key in (*_CONSTANT_FIELDS.get(connector, ()), *wanted) if key in own]
     if wanted and not needed:
         return None
-    # The key is then a file on the runtime's machine, or the password is in the string.
+    # A key with a path is a file on the runtime. With no user, the password is in the string.
     if "privateKeyPath" in settings:
         needed = [key for key in needed if key != "privateKeyContent"]
     if has_composite and not _has_user(settings):

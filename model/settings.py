@@ -1,6 +1,6 @@
-"""Settings, the values that are made from them, and resolving both for one environment.
+"""`DeployTimeValue`: a setting or a value made from settings, and resolving it for an environment.
 
-They stand in a resource's JSON in place of values. Each generator prints them in its own language.
+These stand in a resource's JSON in place of values. Each generator prints them in its own language.
 """
 
 from abc import abstractmethod
@@ -221,7 +221,7 @@ def resolve(value: Any, environment: str, supply: Supply = None) -> Any:
         }
         if not isinstance(value, Node):
             return resolved
-        # A reference knows how Python made it, which a copy would forget.
+        # Keep an unchanged node: a copy of a reference would forget how Python made it.
         if len(resolved) == len(value) and all(resolved[key] is value[key] for key in value):
             return value
         node = Node(resolved)

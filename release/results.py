@@ -1,4 +1,4 @@
-"""The results that `plan` and `deploy` return, and building the plan's result from a `Release`."""
+"""What `plan` and `deploy` return, and `describe`, which lists a release's changes and risks."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -26,7 +26,7 @@ class ReleasePlan:
     kept: list[str]
     """What the source lacks, and stays in the factory."""
     rotated: list[str]
-    """What is written because a secret is supplied, or is another than before."""
+    """The resources that are written because a secret is supplied or has changed."""
     scripts: list[str]
     """The control SQL, which every release runs first."""
     unreadable: list[str]
@@ -65,7 +65,7 @@ class Deployment:
     operations: list[PlanOperation] = field(default_factory=list)
     """The operations that ran, in the order in which they ended."""
     warnings: list[Diagnostic] = field(default_factory=list)
-    """What reading back showed."""
+    """The problems found by reading the factory again after the release."""
 
 
 def describe(release: Release, plan: Plan, warnings: list[Diagnostic]) -> ReleasePlan:

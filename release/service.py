@@ -1,4 +1,4 @@
-"""A client of Data Factory's REST API, for one factory."""
+"""`Service`: the REST calls by which commands read, write and start a live factory's resources."""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Recording each metadata-driven copy's tables at `deploy`, so `plan` can show what changes."""
+"""Noting each metadata-driven copy's tables in the release record, so `plan` can show changes."""
 
 import zlib
 from base64 import b64decode, b64encode

@@ -1,4 +1,4 @@
-"""Rules for a data flow's sinks that update, upsert or delete rows."""
+"""Checking that a data flow sink can update, upsert or delete: its keys, flags and marked rows."""
 
 from ...model.data_flows.transformations import ROW_POLICIES, TRANSFORMATIONS
 from ...model.data_flows.tree import Array, FlowStep, Keyword, Text
@@ -9,7 +9,7 @@ from .flow_subject import FlowSubject
 _CHANGES = {clause: flag for clause, flag in ROW_POLICIES.items() if clause != "insertIf"}
 _FLAGS = frozenset(_CHANGES.values())
 _TRUE, _FALSE = Keyword("true"), Keyword("false")
-# Others, such as Cosmos DB, Dataverse and REST, find a row by a key of their own.
+# These stores need `keys`. Cosmos DB, Dataverse, REST and others find a row by a key of their own.
 _KEYED_STORES = ("sql", "synapseanalytics", "postgres", "snowflake", "oracle", "delta")
 _CHANGE_FEEDS = ("enableCdc", "enableNativeCdc", "enableChangeFeed", "readMode")
 

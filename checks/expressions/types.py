@@ -20,7 +20,7 @@ Types: TypeAlias = frozenset[str]
 STRING = frozenset(("string",))
 _OF_LITERALS = {type(value): frozenset((type_of(value),)) for value in ("", 0, 0.0, True, None)}
 _TIME_UNITS = ("Second", "Minute", "Hour", "Day", "Week", "Month", "Year")
-# The engine that Data Factory shares with Logic Apps has these, and Data Factory's reference not.
+# Functions of the engine shared with Logic Apps, which Data Factory's documentation leaves out.
 _UNDOCUMENTED = frozenset(
     "actions addproperty body chunk datedifference decimal formatnumber isfloat isint nthindexof "
     "parameters parsedatetime removeproperty reverse setproperty slice sort".split()

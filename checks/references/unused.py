@@ -8,7 +8,7 @@ from ...model.kinds import Kind
 from ..expressions.scopes import ReadableNames
 from ..subject import Subject
 
-# Only these are useless unless referred to. Others are started from outside, or work alone.
+# These kinds are useless unless referred to. Other kinds start from outside, or work alone.
 _SERVING_KINDS = (Kind.DATASET, Kind.LINKED_SERVICE, Kind.DATA_FLOW, Kind.CREDENTIAL)
 
 

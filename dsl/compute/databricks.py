@@ -1,4 +1,4 @@
-"""Helpers for the linked services of Azure Databricks, its clusters and Delta Lake."""
+"""`adf.Databricks` and `adf.DeltaLake`, two linked services, and the job clusters of the first."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`@adf.data_flow` and `@adf.flowlet`, which run a function and print its steps as a script."""
+"""`@adf.data_flow` and `@adf.flowlet`: turning a function into a data flow and its script."""
 
 from __future__ import annotations
 

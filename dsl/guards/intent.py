@@ -1,4 +1,4 @@
-"""Guessing a statement's purpose, such as adding a step or logging, to choose its guard."""
+"""Guessing from syntax what user code does, such as add a step, so `rewriting` picks its guard."""
 
 import ast
 import builtins
@@ -38,7 +38,7 @@ def origin_of(node: ast.AST | None) -> Origin:
 
 
 def origins_of_parameters(function: Any) -> dict[str, Origin]:
-    """A helper's parameters are optional if its annotations or defaults speak of None."""
+    """A resource's parameters are never None. Others may be, if the signature mentions None."""
     given, origin = function.args, NEVER_NONE
     if not _DEFINING & names_in(*getattr(function, "decorator_list", ())):
         origin = OPTIONAL if re.search("None|Optional", ast.unparse(given)) else PARAMETER

@@ -29,7 +29,7 @@ def job_text(value: object) -> object:
     if isinstance(value, SettingExpr) and value.type in ("integer", "boolean"):
         return f"{value}"
     if isinstance(value, Expr):
-        # The service prints "True".
+        # The service prints a boolean as "True", and JSON needs "true".
         return stringify(value).lower() if value.type == "boolean" else stringify(value)
     wire = to_wire(value, evaluated=False)
     view = View(Kind.DATASET, {"value": wire})

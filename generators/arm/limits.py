@@ -1,4 +1,4 @@
-"""Checking a generated template against ARM's limits on size, parameters and variables."""
+"""Checking a built template against ARM's limits: whether to split it, and what is too large."""
 
 from collections.abc import Iterator
 

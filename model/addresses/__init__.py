@@ -1,4 +1,4 @@
-"""Where a linked service points: its host and database, without any secret."""
+"""Finding the host and database of a linked service, for lineage, `diff`, checks and releases."""
 
 from .connection_strings import connection_parts
 from .services import STORAGE_TYPES, Address, address_of

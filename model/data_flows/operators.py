@@ -1,4 +1,4 @@
-"""The precedence of operators in a data flow's expressions, and where brackets are needed."""
+"""Deciding where a data flow expression needs brackets, for the DSL, `import` and `diff`."""
 
 from .tree import FlowNode, Group, Operation, Pair, Prefix
 

@@ -1,4 +1,4 @@
-"""Evaluating an expression's tree to a value, optionally logging each call and its result."""
+"""Computing a pipeline expression's value offline, and logging each call's result if asked."""
 
 from collections.abc import Callable
 from typing import Any
@@ -24,7 +24,7 @@ from .context import (
 from .values import print_text
 
 _MISSING = object()
-# These give the first argument that decides the matter, or else the last, and evaluate no further.
+# These short-circuit: each returns the first argument that passes its test, or else the last.
 _DECIDES: dict[str, Callable[[Any], bool]] = {
     "and": lambda value: value is False,
     "or": lambda value: value is True,

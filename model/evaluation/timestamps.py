@@ -1,4 +1,4 @@
-"""`Timestamp`: a time within an expression, and parsing one from the formats that .NET reads."""
+"""`Timestamp`: the value that the time functions of expressions work on, parsed as .NET does."""
 
 import re
 from datetime import UTC, datetime, timedelta

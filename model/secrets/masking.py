@@ -64,7 +64,7 @@ class Mask:
         return replace(found, message=message, notes=notes)
 
     def _key(self, key: str) -> str:
-        """Mask a key, unless it is a plain word: such a password must not change the layout."""
+        """Mask a key, unless it is a plain word: a password like "name" must not rename keys."""
         return key if key.isalpha() and not looks_random(key) else self.text(key)
 
     def _cut_short(self, text: str) -> Iterator[tuple[int, int]]:
@@ -118,7 +118,7 @@ def masked_source(line: str, message: str = "") -> str:
 
 
 def _may_be_password(text: str, before: str) -> bool:
-    """Whether a string looks like a password. "Wait1" does only after a service's name."""
+    """Whether a string looks like a password. "Wait1" does only as a class's later argument."""
     if not all(re.search(kind, text) for kind in ("[a-z]", "[A-Z]", "[0-9]", r"\A[^/{(]*\Z")):
         return False
     return bool(re.search(r"[^\w .-]", text) or re.search(r"\b[A-Z]\w+\([^()]*,[^()]*\Z", before))

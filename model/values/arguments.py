@@ -1,4 +1,4 @@
-"""Binding the parameters of a pipeline, dataset or linked service to arguments and defaults."""
+"""Giving each parameter its argument or default, for the checks, simulator, lineage and cost."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -20,7 +20,7 @@ def bind(
     """A value for each parameter, in its declared type. Names ignore case.
 
     `evaluate` gives an argument's value. A default is never evaluated. `missing` serves a
-    parameter that has neither. The service passes over an argument without a parameter.
+    parameter that has neither. As in the service, an argument for no parameter is ignored.
     """
     values = {}
     for parameter in parameters:
@@ -45,7 +45,7 @@ def unbound(parameters: Iterable[Declaration], given: Iterable[str]) -> list[str
 
 
 def read_as(value: Any, wanted: str | None) -> Any:
-    """Text as the wanted type, as when a trigger or a person passes it. Other text stays text."""
+    """Parse text as the wanted type, as for a trigger's argument. Text that does not fit stays."""
     if not isinstance(value, str) or wanted in (None, "string"):
         return value
     try:

@@ -1,4 +1,4 @@
-"""Evaluating an expression before a run, with a mark for each part that only a run knows."""
+"""`Knowledge`: evaluates expressions before a run, as for lineage and cost, marking unknowns."""
 
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
@@ -16,7 +16,7 @@ from .unknowns import MARK, SomeOf, has_unknown, is_unknown, unknown
 
 _ABSENT = object()
 _SOME_ITEM = unknown("item")
-# These work on the known parts of their first argument, whatever the others turn out to be.
+# These work on the known parts of a text, whatever its unknown parts turn out to be.
 _PIECEWISE = ("tolower", "toupper", "trim", "replace")
 _PASSING_ON = ("createarray", "string", "json", "array")
 

@@ -166,7 +166,7 @@ class TemplateContext:
         if text.startswith("[["):
             return text[1:]
         try:
-            # Both languages are calls, accesses and literals, spelt alike.
+            # The pipeline parser serves ARM too: both spell calls, accesses and literals alike.
             return self._tree(parse("@ " + _USERS_FUNCTION.sub(_as_one_name, text[1:-1])))
         except ExpressionSyntaxError as error:
             reason = f'this is no ARM expression: {error.reason}; for text, write "[[" first'

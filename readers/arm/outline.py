@@ -1,4 +1,4 @@
-"""Reading and validating the outer structure of an ARM template or values file, unevaluated."""
+"""Reading an ARM template's parameters and resources, or a values file, before any evaluation."""
 
 from typing import Any
 

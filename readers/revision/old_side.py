@@ -1,4 +1,4 @@
-"""`OldSide`: the base revision's source for `diff --base`, read from its temporary copy."""
+"""`OldSide`: reads the base revision's factory for `diff --base`, from a temporary checkout."""
 
 import os
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""Finding packages whose pinned version changed, which `diff --base` reports as not compared."""
+"""For `diff --base`: naming the Python packages whose pinned version changed since the base."""
 
 import json
 import re
@@ -33,7 +33,7 @@ def _pins(root: Path, source: Path) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     for folder in (root / path for path in (source, *source.parents)):
         for name, version in _pins_in(folder) if folder.is_dir() else ():
-            # An address may hold a token.
+            # Drop a URL's user part, which may hold a token.
             version = re.sub(r"(?<=://)[^/@]*@", "", version.strip()) or "any version"
             found.setdefault(re.sub(r"[-_.]+", "-", name).lower(), set()).add(version)
     return found

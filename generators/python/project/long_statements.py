@@ -17,7 +17,7 @@ _TALLEST, _TALLEST_PART, _SMALLEST_PART = 700, 400, 15
 
 
 class _Run(NamedTuple):
-    """Neighbours that can move out together: constant items, or statements."""
+    """Adjacent list or dict items, or statements, that can become one constant or function."""
 
     is_constant: bool
     height: int

@@ -1,4 +1,4 @@
-"""For `import`: replacing plain-text secrets with settings, and undoing it to verify the result."""
+"""For `import`: keeping secrets out of the Python as settings, and restoring them for the proof."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -32,7 +32,7 @@ class LiftedSecrets:
         for before, after in pairs:
             if after is not before:
                 self._note_hidden(before.properties, after.properties)
-        # Only as a setting may a value have a name that marks it as a secret.
+        # Search the parameterized resources too: a setting's name may show that it is a secret.
         changed = [after for before, after in pairs[1:] if after is not before]
         found, named = secrets_of(source), secrets_of(replace(released, resources=changed))
         self.resources = [

@@ -1,4 +1,4 @@
-"""The classes of the tree of Python code that `import` writes. Each node holds its own source."""
+"""The syntax tree of the Python that `import` writes. Each node prints itself as Python code."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -68,7 +68,7 @@ class Code:
             stack += node.children[::-1]
 
     def rewrite(self, change: Callable[["Code"], "Code | None"]) -> "Code":
-        """The tree with what `change` gives for a node. Where it gives None, the walk goes on."""
+        """Replace each node by `change(node)`. Where that is None, rewrite the node's children."""
         if changed := change(self):
             return changed
         children = tuple([child.rewrite(change) for child in self.children])
@@ -132,7 +132,7 @@ class FString(Code):
 class Slot(Code):
     def _print(self) -> str:
         source = self.children[0].operand(_COMPARISON + 1)
-        # Python takes these within an f-string only from 3.12.
+        # Before 3.12, Python refuses these characters within an f-string's braces.
         if re.search(r'["\\#\n{}]', source):
             raise InexactError
         return f"{{{source}}}"
