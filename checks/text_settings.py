@@ -31,8 +31,11 @@ class _Watched(Node):
         self._subject.varies_by_environment |= key in self._keys
         return super().__getitem__(key)
 
-    # A dict's own versions of these would bypass `__getitem__`.
-    get, items, values = Mapping.get, Mapping.items, Mapping.values  # type: ignore[assignment]
+    # A dict's own versions of the rest would bypass `__getitem__`.
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401
+
+    items, values = Mapping.items, Mapping.values  # type: ignore[assignment]
 
 
 def has_only_text_settings(view: View, environments: Sequence[str]) -> bool:

@@ -1,4 +1,4 @@
-"""For data flows in Python: checks column and step names, and makes script nodes of types."""
+"""Checking a data flow's column and step names, and writing column types in its script's syntax."""
 
 import re
 from collections.abc import Mapping, Sequence

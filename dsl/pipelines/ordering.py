@@ -190,7 +190,7 @@ class Ordering:
         block = self._block
         activity.origin = activity.origin or call_site(depth)
         if after is not None or not activity.get("dependsOn"):
-            activity["dependsOn"] = [each.to_wire() for each in self._upstream(after)]
+            activity["dependsOn"] = list(map(Dependency.to_wire, self._upstream(after)))
         block.activities.append(activity)
         runs.current.steps += 1
         block.advance([Dependency(activity["name"])])

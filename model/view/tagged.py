@@ -1,6 +1,6 @@
 """Correcting the letter case of the keys and `type` in secret, reference and expression objects.
 
-Where the catalogue allows any value, only an object's `type` key (its tag) shows what it is.
+They can stand where the catalogue allows any value, so they are found by their `type` (their tag).
 """
 
 from typing import Any, NamedTuple
