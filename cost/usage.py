@@ -10,6 +10,7 @@ from ..model.nodes import JsonObject, as_object, member
 from ..model.resource import Resource
 from ..model.values.following import branch_for
 from ..model.view import Activity, Branch
+from ..readers.validation import closed
 
 _KEYS_OF_KIND = {
     Kind.TRIGGER: ("firings", "started"),
@@ -36,9 +37,8 @@ _VALUES: JsonObject = {
 
 def usage_schema(environments: tuple[str, ...]) -> JsonObject:
     """The usage file's JSON Schema. An entry may hold a table of overrides for each environment."""
-    entry = {"type": "object", "additionalProperties": False, "properties": _VALUES}
-    within = entry | {"properties": dict.fromkeys(environments, entry) | _VALUES}
-    return {"type": "object", "additionalProperties": within}
+    overrides = dict.fromkeys(environments, closed(_VALUES))
+    return {"type": "object", "additionalProperties": closed(overrides | _VALUES)}
 
 
 class Usage:
